@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpucompat VERSION 0.1.0 DESCRIPTION "Finds and fixes what breaks between CUDA or ROCm releases" LANGUAGES CXX)
+
+option(GPUCOMPAT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GPUCOMPAT_PROBE_ONLY "Build only gpucompat-probe, which needs no libclang" OFF)
+option(GPUCOMPAT_WERROR "Make the compiler's warnings errors" ${PROJECT_IS_TOP_LEVEL})
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+include(GNUInstallDirs)
+include(cmake/Embed.cmake)
+
+add_library(gpucompat_warnings INTERFACE)
+target_compile_options(gpucompat_warnings INTERFACE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
+    $<$<BOOL:${GPUCOMPAT_WERROR}>:-Werror>)
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/src/probe/CMakeLists.txt")
+    add_subdirectory(src/probe)
+endif()
+if(NOT GPUCOMPAT_PROBE_ONLY)
+    add_subdirectory(src)
+endif()
+if(GPUCOMPAT_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

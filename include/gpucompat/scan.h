@@ -1,0 +1,49 @@
+#pragma once
+
+#include "gpucompat/error.h"
+#include "gpucompat/report.h"
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace gpucompat {
+
+/// Contents to use in place of files on disk, by canonical path.
+using Overlay = std::map<std::filesystem::path, std::string>;
+
+enum class Caching { on, off };
+
+/// Part `index` of `count`, from 1.
+struct Shard {
+    unsigned index = 1;
+    unsigned count = 1;
+};
+
+struct ScanOptions {
+    std::vector<std::filesystem::path> paths;             ///< Files and folders; empty for the current folder.
+    std::optional<std::filesystem::path> build_directory; ///< Holds compile_commands.json.
+    std::vector<std::filesystem::path> sdks;              ///< If any, the only toolkits to use.
+    std::string targets;                                  ///< As `--target` takes them; empty for the toolkits in use.
+    std::vector<std::string> flags;                       ///< Added to every file's.
+    std::vector<std::filesystem::path> rule_directories;
+    std::vector<std::string> exclude; ///< Patterns relative to the root, as in .gitignore.
+    /// If set, only the files that are or include one of these canonical paths are scanned.
+    std::optional<std::set<std::filesystem::path>> affected_by;
+    Shard shard;
+    Overlay overlay;
+    unsigned jobs = 0; ///< 0 for one a processor.
+    Caching caching = Caching::on;
+    std::function<void(std::size_t done, std::size_t total)> on_progress;
+};
+
+/// Judges the project on each target. It forks worker processes, so call it while no other thread runs.
+/// Throws `Error` on bad input.
+Report scan(const ScanOptions& options);
+
+} // namespace gpucompat

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+namespace gpucompat::cli {
+
+inline constexpr int exit_ok = 0;
+inline constexpr int exit_broken = 1;
+inline constexpr int exit_failed = 2;
+inline constexpr int exit_incomplete = 3;
+
+/// What `main` shares with the subcommands.
+struct Invocation {
+    std::vector<std::string> compiler_flags; ///< The words after `--`.
+    int exit_status = exit_ok;
+};
+
+// Each adds a subcommand whose callback does the work and sets the exit status.
+
+} // namespace gpucompat::cli

@@ -1,0 +1,30 @@
+#include "cli/commands.h"
+#include "io/build_info.h"
+
+#include <algorithm>
+#include <iostream>
+
+int main(int argc, char** argv) {
+    using namespace gpucompat::cli;
+    Invocation invocation;
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    invocation.compiler_flags.assign(std::min(dashes + 1, argv + argc), argv + argc);
+
+    CLI::App app("Finds and fixes what breaks between CUDA or ROCm releases.", "gpucompat");
+    try {
+        app.set_version_flag("--version", "gpucompat " + std::string(gpucompat::program_version()));
+        app.require_subcommand(1);
+
+        app.parse(static_cast<int>(dashes - argv), argv);
+    } catch (const CLI::ParseError& error) {
+        invocation.exit_status = app.exit(error) == 0 ? exit_ok : exit_failed;
+    } catch (const std::exception& error) {
+        std::cerr << "gpucompat: " << error.what() << '\n';
+        return exit_failed;
+    }
+    if (!std::cout.flush()) {
+        std::cerr << "gpucompat: cannot write to standard output\n";
+        return exit_failed;
+    }
+    return invocation.exit_status;
+}

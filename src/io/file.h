@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace gpucompat {
+
+inline constexpr std::size_t max_source_bytes = std::size_t{64} << 20U;
+
+/// The bytes of a regular file. Throws `Error` if it is anything else, unreadable, or longer than `limit`.
+std::string read_file(const std::filesystem::path& path, std::size_t limit = max_source_bytes);
+
+/// Writes beside `path` and renames, so the file is always whole, old or new. An existing file keeps its mode.
+/// Throws `Error`.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+/// Whether `path` is `folder` or lies under it. Both are compared as written.
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+/// `path` relative to `root` if it lies under it, else as it is.
+std::string display_path(const std::filesystem::path& path, const std::filesystem::path& root);
+
+std::filesystem::path cache_directory(); ///< $XDG_CACHE_HOME/gpucompat. It may not exist yet.
+std::filesystem::path data_directory();  ///< $XDG_DATA_HOME/gpucompat. It may not exist yet.
+
+/// A new private folder, removed with all that it holds.
+class TemporaryDirectory {
+public:
+    explicit TemporaryDirectory(const std::filesystem::path& parent = std::filesystem::temp_directory_path());
+    TemporaryDirectory(const TemporaryDirectory&) = delete;
+    TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+    ~TemporaryDirectory();
+
+    const std::filesystem::path& path() const { return path_; }
+
+private:
+    std::filesystem::path path_;
+};
+
+} // namespace gpucompat

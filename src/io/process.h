@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpucompat {
+
+struct ProcessResult {
+    int status = 0; ///< The exit status, 128 plus the signal that ended it, or 127 if it could not be started.
+    bool timed_out = false;
+    std::string out;
+    std::string err;
+};
+
+/// Runs a program, found as the shell would find it, with no shell and no input, in `directory` if one is given.
+ProcessResult run_process(const std::vector<std::string>& arguments, const std::filesystem::path& directory = {},
+                          std::chrono::seconds limit = std::chrono::minutes(10));
+
+/// Where `name` is on PATH.
+std::optional<std::filesystem::path> find_program(const std::string& name);
+
+} // namespace gpucompat

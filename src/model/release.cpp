@@ -1,0 +1,93 @@
+#include "gpucompat/release.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <vector>
+
+namespace gpucompat {
+namespace {
+
+struct FamilyNames {
+    std::string_view id;
+    std::string_view title;
+};
+
+constexpr FamilyNames family_names[] = {{"cuda", "CUDA"}, {"rocm", "ROCm"}, {"cudnn", "cuDNN"}, {"nccl", "NCCL"}};
+
+std::optional<int> whole_number(std::string_view text) {
+    int value = 0;
+    const char* const end = std::to_address(text.end());
+    const std::from_chars_result result = std::from_chars(std::to_address(text.begin()), end, value);
+    return result.ec == std::errc() && result.ptr == end && value >= 0 ? std::optional(value) : std::nullopt;
+}
+
+} // namespace
+
+std::string id_of(Family family) {
+    return std::string(family_names[static_cast<std::size_t>(family)].id);
+}
+
+std::string title_of(Family family) {
+    return std::string(family_names[static_cast<std::size_t>(family)].title);
+}
+
+std::string version_of(Release release) {
+    return fmt::format("{}.{}", release.major, release.minor);
+}
+
+std::string id_of(Release release) {
+    return id_of(release.family) + '@' + version_of(release);
+}
+
+std::string title_of(Release release) {
+    return title_of(release.family) + ' ' + version_of(release);
+}
+
+Family platform_of(Family family) {
+    return family == Family::rocm ? Family::rocm : Family::cuda;
+}
+
+std::optional<Family> parse_family(std::string_view id) {
+    for (const Family family : all_families) {
+        if (id_of(family) == id) {
+            return family;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Release> parse_version(Family family, std::string_view version) {
+    const std::size_t dot = version.find('.');
+    if (dot == std::string_view::npos) {
+        return std::nullopt;
+    }
+    const std::optional<int> major = whole_number(version.substr(0, dot));
+    const std::optional<int> minor = whole_number(version.substr(dot + 1));
+    return major && minor ? std::optional(Release{family, *major, *minor}) : std::nullopt;
+}
+
+std::optional<Release> parse_release(std::string_view id) {
+    const std::size_t at = id.find('@');
+    const std::optional<Family> family = parse_family(id.substr(0, at));
+    return family && at != std::string_view::npos ? parse_version(*family, id.substr(at + 1)) : std::nullopt;
+}
+
+std::string describe_ranges(const ReleaseSet& releases, const ReleaseSet& among) {
+    std::vector<std::string> ranges;
+    for (auto first = releases.begin(); first != releases.end();) {
+        auto last = first;
+        for (auto next = std::next(last); next != releases.end() && next->family == last->family; ++next) {
+            const auto neighbour = among.upper_bound(*last);
+            if (neighbour != among.end() && *neighbour < *next) {
+                break;
+            }
+            last = next;
+        }
+        ranges.push_back(first == last ? version_of(*first) : version_of(*first) + '-' + version_of(*last));
+        first = std::next(last);
+    }
+    return fmt::format("{}", fmt::join(ranges, ", "));
+}
+
+} // namespace gpucompat

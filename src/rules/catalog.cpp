@@ -1,0 +1,113 @@
+#include "rules/catalog.h"
+
+#include "gpucompat/error.h"
+#include "io/json.h"
+#include "rules/release_range.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+using Table = std::map<std::string, std::string>;
+
+VersionMacro read_version_macro(const Json& entry, Family family) {
+    const std::string source = entry.at("source");
+    return {.name = entry.at("name"),
+            .family = family,
+            .per_major = entry.at("major"),
+            .per_minor = entry.at("minor"),
+            .has_patch = entry.value("patch", false),
+            .source = source == "header"     ? MacroSource::header
+                      : source == "compiler" ? MacroSource::compiler
+                                             : MacroSource::build,
+            .header = entry.value("header", "")};
+}
+
+} // namespace
+
+Catalog::Catalog() {
+    const Json document = resource_json("releases.json");
+    for (const Family family : all_families) {
+        const Json& entry = document.at("families").at(id_of(family));
+        ReleaseSet& known = releases_[family];
+        for (const std::string version : entry.at("releases")) {
+            known.insert(parse_version(family, version).value());
+        }
+        for (const Json& macro : entry.at("version_macros")) {
+            version_macros_.push_back(read_version_macro(macro, family));
+        }
+        for (const auto& [name, ranges] : entry.value("architectures", Table())) {
+            architectures_[name] = select_releases(ranges, known).value();
+        }
+        for (const auto& [name, ranges] : entry.value("standards", Table())) {
+            standards_[name] = select_releases(ranges, known).value();
+        }
+        for (const auto& [ranges, name] : entry.value("default_architectures", Table())) {
+            default_architectures_[*select_releases(ranges, known).value().begin()] = name;
+        }
+    }
+}
+
+const ReleaseSet& Catalog::releases(Family family) const {
+    return releases_.at(family);
+}
+
+ReleaseSet Catalog::parse_targets(std::string_view list, const ReleaseSet& at_hand) const {
+    ReleaseSet targets;
+    for (const std::string_view item : split(list, ',')) {
+        const std::size_t at = item.find('@');
+        const std::optional<Family> family = parse_family(item.substr(0, at));
+        if (!family || at == std::string_view::npos) {
+            throw Error(fmt::format("unknown target '{}'; write cuda, rocm, cudnn or nccl, then @ and the releases, as "
+                                    "in cuda@12.4, cuda@11.8..13.2, cuda@12.. or rocm@all",
+                                    item));
+        }
+        ReleaseSet known = releases(*family);
+        std::ranges::copy_if(at_hand, std::inserter(known, known.end()),
+                             [&](Release release) { return release.family == *family; });
+        const std::string_view range = item.substr(at + 1);
+        ReleaseSet selected = range == "all" ? known : select_releases(range, known).value_or(ReleaseSet());
+        if (const std::optional<Release> one = parse_release(item); one && !known.empty() && *known.rbegin() < *one) {
+            selected = {*one};
+        }
+        if (selected.empty()) {
+            std::string versions;
+            for (const Release release : known) {
+                versions += ' ' + version_of(release);
+            }
+            throw Error(
+                fmt::format("unknown target '{}'; the releases of {} are{}", item, title_of(*family), versions));
+        }
+        targets.merge(selected);
+    }
+    return targets;
+}
+
+const VersionMacro* Catalog::version_macro(std::string_view name) const {
+    const auto found = std::ranges::find(version_macros_, name, &VersionMacro::name);
+    return found == version_macros_.end() ? nullptr : &*found;
+}
+
+std::optional<ReleaseSet> Catalog::releases_with_architecture(std::string_view name) const {
+    const auto found = architectures_.find(name.substr(name.find('_') + 1));
+    return found == architectures_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<ReleaseSet> Catalog::releases_with_standard(std::string_view name) const {
+    const auto found = standards_.find(name);
+    return found == standards_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string Catalog::default_architecture(Release release) const {
+    auto entry = default_architectures_.upper_bound(release);
+    if (entry != default_architectures_.begin() && std::prev(entry)->first.family == release.family) {
+        --entry;
+    }
+    return entry == default_architectures_.end() ? std::string() : entry->second;
+}
+
+} // namespace gpucompat

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "gpucompat/release.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpucompat {
+
+/// Who defines a version macro.
+enum class MacroSource { header, compiler, build };
+
+/// A macro whose value follows from the release: major * `per_major` + minor * `per_minor`, plus a patch level if
+/// `has_patch`. One that holds only the major or the minor number has the other factor 0.
+struct VersionMacro {
+    std::string name;
+    Family family = Family::cuda;
+    long long per_major = 0;
+    long long per_minor = 0;
+    bool has_patch = false;
+    MacroSource source = MacroSource::header;
+    std::string header; ///< The header to include for it, if there is one.
+
+    long long value_on(Release release) const { return (release.major * per_major) + (release.minor * per_minor); }
+};
+
+/// What rules/releases.json says: which releases there are, and what their compilers accept.
+class Catalog {
+public:
+    Catalog();
+
+    const ReleaseSet& releases(Family family) const;
+
+    /// Reads "cuda@12.4", "cuda@12", "cuda@11.8..13.2", "cuda@12..", "cuda@..12" and "rocm@all", separated by commas.
+    /// `at_hand` are known too. So is a single release newer than any known one. Throws `Error`.
+    ReleaseSet parse_targets(std::string_view list, const ReleaseSet& at_hand = {}) const;
+
+    const std::vector<VersionMacro>& version_macros() const { return version_macros_; }
+    const VersionMacro* version_macro(std::string_view name) const;
+
+    /// The releases whose nvcc takes "sm_90a" or "compute_80". Nothing for a name that the catalog does not know.
+    std::optional<ReleaseSet> releases_with_architecture(std::string_view name) const;
+    /// The releases whose nvcc takes "c++20". Nothing for a name that the catalog does not know.
+    std::optional<ReleaseSet> releases_with_standard(std::string_view name) const;
+    /// What the release's compiler builds for when no flag names an architecture: "sm_52".
+    std::string default_architecture(Release release) const;
+
+private:
+    std::map<Family, ReleaseSet> releases_;
+    std::vector<VersionMacro> version_macros_;
+    std::map<std::string, ReleaseSet, std::less<>> architectures_;
+    std::map<std::string, ReleaseSet, std::less<>> standards_;
+    std::map<Release, std::string> default_architectures_;
+};
+
+} // namespace gpucompat

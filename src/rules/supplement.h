@@ -1,0 +1,41 @@
+#pragma once
+
+#include "gpucompat/release.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpucompat {
+
+enum class DatedChange { added, removed, changed, deprecated };
+
+/// When a symbol or a header changed, where no headers at hand say so. The change came after `after` and no later
+/// than `by`. On the releases strictly between the two, it is not known which form holds.
+struct DatedFact {
+    std::string symbol; ///< As in `Declaration::name`, or a header's path.
+    DatedChange change = DatedChange::added;
+    Release after;
+    Release by;
+    /// For `changed` and `removed`: the older form as a C declaration or #define line, where the history lacks it.
+    std::string before;
+    std::string header; ///< The header that held `before`, for a symbol that the history lacks altogether.
+    std::string source;
+};
+
+/// What rules/supplement/ says.
+class Supplement {
+public:
+    /// The facts about `symbol` in `family`, oldest first.
+    std::vector<DatedFact> facts(Family family, std::string_view symbol) const;
+
+    /// All the facts of `family`.
+    std::vector<DatedFact> facts(Family family) const;
+
+    /// Whether the supplement lists every addition to `component` from `release` up to the oldest extracted release.
+    /// Then a name with no fact already existed on `release`; otherwise that is unknown.
+    bool is_complete(Release release, std::string_view component) const;
+};
+
+} // namespace gpucompat

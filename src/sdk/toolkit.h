@@ -1,0 +1,32 @@
+#pragma once
+
+#include "gpucompat/release.h"
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gpucompat {
+
+/// An installation or a set of headers. A folder with CUDA and cuDNN in it is two toolkits.
+struct Toolkit {
+    Release release;
+    std::filesystem::path root;
+    /// Canonical. A pip layout has several, and a distribution's is /usr/include. CUDA 13's include/cccl is not
+    /// listed, because only nvcc searches it.
+    std::vector<std::filesystem::path> include_directories;
+    std::map<std::string, std::string> components; ///< Each one's version, from its headers: "cuBLAS", "12.4.5".
+    std::string origin;                            ///< How it was found: "--sdk", "CUDA_HOME", "sdk install".
+};
+
+/// The toolkits under `root`, CUDA or ROCm first. Throws `Error` if there is none.
+std::vector<Toolkit> identify_toolkits(const std::filesystem::path& root);
+
+/// The toolkits on this machine, the one that a build would pick first in each family.
+std::vector<Toolkit> installed_toolkits();
+
+/// The header sets from `sdk install` and `sdk add`, oldest first.
+std::vector<Toolkit> stored_toolkits();
+
+} // namespace gpucompat

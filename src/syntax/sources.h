@@ -1,0 +1,26 @@
+#pragma once
+
+#include "gpucompat/scan.h"
+#include "syntax/source_file.h"
+
+#include <memory>
+#include <unordered_map>
+
+namespace gpucompat {
+
+/// Reads and lexes each file once, taking it from the overlay if it is there.
+class Sources {
+public:
+    explicit Sources(Overlay overlay = {}) : overlay_(std::move(overlay)) {}
+
+    /// Null if it cannot be read. The result lives as long as this object.
+    const SourceFile* find(const std::string& path);
+
+    const Overlay& overlay() const { return overlay_; }
+
+private:
+    Overlay overlay_;
+    std::unordered_map<std::string, std::unique_ptr<SourceFile>> files_;
+};
+
+} // namespace gpucompat

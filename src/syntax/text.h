@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpucompat {
+
+std::string_view trimmed(std::string_view text);
+
+/// The pieces between separators, trimmed, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+bool contains(std::string_view text, std::string_view part);
+
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+
+/// "clockRate" for "cudaDeviceProp::clockRate".
+std::string_view unqualified(std::string_view name);
+
+/// The fewest insertions, deletions and substitutions that turn one into the other.
+std::size_t edit_distance(std::string_view a, std::string_view b);
+
+} // namespace gpucompat
