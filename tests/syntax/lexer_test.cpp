@@ -18,7 +18,7 @@ std::string words(const std::string& text) {
 } // namespace
 
 TEST_CASE("literals and comments hide what is in them") {
-    CHECK(words(R"(f("a\")", ')' /* ) */) // x)") == R"(f|(|"a\")"|,|')'|)|)");
+    CHECK(words(R"-(f("a\")", ')' /* ) */) // x)-") == R"-(f|(|"a\")"|,|')'|)|)-");
     CHECK(words("R\"x(a)\"\n#b)x\" c") == "R\"x(a)\"\n#b)x\"|c|");
     CHECK(words("1'000+1e+3 u8\"a\"") == "1'000|+|1e+3|u8\"a\"|");
     CHECK(words("// a \\\r\n b\nc") == "c|");
