@@ -1,0 +1,107 @@
+#include "gpucompat/report.h"
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+
+namespace gpucompat {
+namespace {
+
+std::strong_ordering compare_identity(const Finding& a, const Finding& b) {
+    return std::tie(a.place, a.severity, a.kind, a.symbol, a.rule) <=>
+           std::tie(b.place, b.severity, b.kind, b.symbol, b.rule);
+}
+
+std::strong_ordering compare_notes(const Note& a, const Note& b) {
+    return std::tie(a.place, a.message) <=> std::tie(b.place, b.message);
+}
+
+std::strong_ordering compare_guards(const GuardFault& a, const GuardFault& b) {
+    return std::tie(a.place, a.kind, a.macro, a.text, a.corrected, a.declared_when) <=>
+           std::tie(b.place, b.kind, b.macro, b.text, b.corrected, b.declared_when);
+}
+
+/// Orders the wordings of one finding, the one that explains most first. It covers every field but the targets, so
+/// the first is the same however the parts were grouped, and whether or not they were settled before.
+std::strong_ordering compare_wording(const Finding& a, const Finding& b) {
+    const auto key = [](const Finding& f) {
+        return std::tuple_cat(std::tuple(!f.guard, f.cause.empty(), f.needed_header.empty(), f.details.empty(),
+                                         f.notes.empty(), !f.generated),
+                              std::tie(f.message, f.details, f.cause, f.needed_header, f.length, f.fix, f.source_line));
+    };
+    if (const std::strong_ordering order = key(a) <=> key(b); std::is_neq(order)) {
+        return order;
+    }
+    const std::strong_ordering order = std::lexicographical_compare_three_way(
+        a.notes.begin(), a.notes.end(), b.notes.begin(), b.notes.end(), compare_notes);
+    return std::is_eq(order) && a.guard ? compare_guards(*a.guard, *b.guard) : order;
+}
+
+/// Keeps the first of each run of items that are the `same`, with the targets of them all.
+template <typename Item, typename Same>
+void join_targets(std::vector<Item>& items, Same same) {
+    std::vector<Item> joined;
+    for (Item& item : items) {
+        if (!joined.empty() && same(joined.back(), item)) {
+            joined.back().targets.merge(item.targets);
+        } else {
+            joined.push_back(std::move(item));
+        }
+    }
+    items = std::move(joined);
+}
+
+void settle_targets(Report& report) {
+    ReleaseSet broken;
+    for (const Finding& finding : report.findings) {
+        if (finding.severity == Severity::error) {
+            broken.insert(finding.targets.begin(), finding.targets.end());
+        }
+    }
+    ReleaseSet incomplete;
+    for (const Unchecked& unchecked : report.unchecked) {
+        incomplete.insert(unchecked.targets.begin(), unchecked.targets.end());
+    }
+    // A target that any part predicted counts as predicted.
+    std::ranges::sort(report.targets, [](const Target& a, const Target& b) {
+        return std::tie(a.release, b.evidence) < std::tie(b.release, a.evidence);
+    });
+    report.targets.erase(std::ranges::unique(report.targets, {}, &Target::release).begin(), report.targets.end());
+    for (Target& target : report.targets) {
+        target.status = broken.contains(target.release)       ? Status::broken
+                        : incomplete.contains(target.release) ? Status::incomplete
+                                                              : Status::ok;
+    }
+}
+
+} // namespace
+
+void append(Report& whole, Report part) {
+    if (whole.root.empty()) {
+        whole.root = std::move(part.root);
+    }
+    std::ranges::move(part.targets, std::back_inserter(whole.targets));
+    std::ranges::move(part.findings, std::back_inserter(whole.findings));
+    std::ranges::move(part.unchecked, std::back_inserter(whole.unchecked));
+    whole.ignored_errors.merge(part.ignored_errors);
+    whole.checked_files.merge(part.checked_files);
+    whole.project_files.merge(part.project_files);
+    whole.driver_symbols.merge(part.driver_symbols);
+}
+
+void settle(Report& report) {
+    std::ranges::sort(report.findings, [](const Finding& a, const Finding& b) {
+        const std::strong_ordering order = compare_identity(a, b);
+        return std::is_lt(std::is_eq(order) ? compare_wording(a, b) : order);
+    });
+    join_targets(report.findings,
+                 [](const Finding& a, const Finding& b) { return std::is_eq(compare_identity(a, b)); });
+
+    const auto key = [](const Unchecked& unchecked) { return std::tie(unchecked.file, unchecked.reason); };
+    std::ranges::sort(report.unchecked, {}, key);
+    join_targets(report.unchecked, [key](const Unchecked& a, const Unchecked& b) { return key(a) == key(b); });
+
+    settle_targets(report);
+}
+
+} // namespace gpucompat

@@ -1,0 +1,182 @@
+#include "report/summary.h"
+
+#include "model/report_names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+namespace gpucompat {
+namespace {
+
+std::vector<const Finding*> errors_on(const std::vector<Finding>& findings, Release release) {
+    std::vector<const Finding*> errors;
+    for (const Finding& finding : findings) {
+        if (finding.severity == Severity::error && finding.targets.contains(release)) {
+            errors.push_back(&finding);
+        }
+    }
+    return errors;
+}
+
+std::string verdict_of(const std::vector<Cell>& cells) {
+    ReleaseSet all;
+    ReleaseSet building;
+    ReleaseSet unsure;
+    for (const Cell& cell : cells) {
+        all.insert(cell.target.release);
+        if (!cell.breaks()) {
+            (cell.target.status == Status::ok ? building : unsure).insert(cell.target.release);
+        }
+    }
+    std::vector<std::string> parts;
+    if (!building.empty()) {
+        parts.push_back("builds on " + describe_ranges(building, all));
+    }
+    if (!unsure.empty()) {
+        parts.push_back("not fully checked on " + describe_ranges(unsure, all));
+    }
+    return parts.empty() ? "breaks on " + describe_ranges(all, all) : fmt::format("{}", fmt::join(parts, "; "));
+}
+
+std::vector<RangeEnd> ends_of(const std::vector<Cell>& cells, const Outcome& outcome) {
+    std::vector<RangeEnd> ends;
+    for (std::size_t i = 1; i < cells.size(); ++i) {
+        if (cells[i - 1].breaks() == cells[i].breaks()) {
+            continue;
+        }
+        const bool upper = cells[i].breaks();
+        const Release inside = cells[upper ? i - 1 : i].target.release;
+        const Release outside = cells[upper ? i : i - 1].target.release;
+        RangeEnd end{fmt::format("{} is the {} end; {} breaks at", title_of(inside), upper ? "upper" : "lower",
+                                 version_of(outside)),
+                     errors_on(outcome.report.findings, outside)};
+        std::ranges::copy(errors_on(outcome.baselined, outside), std::back_inserter(end.errors));
+        ends.push_back(std::move(end));
+    }
+    return ends;
+}
+
+} // namespace
+
+std::vector<FamilySummary> summarise(const Outcome& outcome) {
+    std::vector<FamilySummary> families;
+    for (const Target& target : outcome.report.targets) {
+        if (families.empty() || families.back().family != target.release.family) {
+            families.push_back({target.release.family});
+        }
+        families.back().cells.push_back({target, errors_on(outcome.report.findings, target.release).size(),
+                                         errors_on(outcome.baselined, target.release).size()});
+    }
+    for (FamilySummary& family : families) {
+        family.verdict = verdict_of(family.cells);
+        family.ends = ends_of(family.cells, outcome);
+    }
+    return families;
+}
+
+std::string label_of(const Cell& cell) {
+    if (cell.breaks()) {
+        return cell.errors > 0 ? std::to_string(cell.errors) : fmt::format("({})", cell.baselined_errors);
+    }
+    return cell.target.status == Status::ok ? "ok" : "?";
+}
+
+std::string heading_of(const Target& target) {
+    return (target.evidence == Evidence::predicted ? "~" : "") + version_of(target.release);
+}
+
+std::string legend_of(const std::vector<FamilySummary>& families) {
+    std::set<std::string_view, std::greater<>> marks;
+    for (const FamilySummary& family : families) {
+        for (const Cell& cell : family.cells) {
+            if (cell.target.evidence == Evidence::predicted) {
+                marks.insert("~ predicted from the API history, not parsed");
+            }
+            if (cell.errors == 0 && cell.baselined_errors > 0) {
+                marks.insert("(n) errors in the baseline");
+            } else if (cell.target.status == Status::incomplete) {
+                marks.insert("? no error found, but not fully checked");
+            }
+        }
+    }
+    return fmt::format("{}", fmt::join(marks, "; "));
+}
+
+std::string totals_of(const Outcome& outcome) {
+    const Report& report = outcome.report;
+    std::vector<std::string> parts;
+    for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+        if (const std::ptrdiff_t count = std::ranges::count(report.findings, severity, &Finding::severity); count > 0) {
+            parts.push_back(counted(static_cast<std::size_t>(count), name_of(severity)));
+        }
+    }
+    if (!outcome.baselined.empty()) {
+        parts.push_back(counted(outcome.baselined.size(), "finding") + " in the baseline");
+    }
+    if (outcome.silenced > 0) {
+        parts.push_back(counted(outcome.silenced, "finding") + " ignored");
+    }
+    std::set<std::string_view> unchecked;
+    for (const Unchecked& item : report.unchecked) {
+        unchecked.insert(item.file);
+    }
+    unchecked.erase(".");
+    return fmt::format("{}; {} checked{}", parts.empty() ? "no findings" : fmt::format("{}", fmt::join(parts, ", ")),
+                       counted(report.checked_files.size(), "file"),
+                       unchecked.empty() ? "" : fmt::format(", {} not fully", unchecked.size()));
+}
+
+std::string describe_targets(const ReleaseSet& releases, const Report& report) {
+    ReleaseSet among;
+    for (const Target& target : report.targets) {
+        among.insert(target.release);
+    }
+    std::map<Family, ReleaseSet> by_family;
+    for (const Release release : releases) {
+        by_family[release.family].insert(release);
+    }
+    std::vector<std::string> parts;
+    parts.reserve(by_family.size());
+    for (const auto& [family, own] : by_family) {
+        parts.push_back(title_of(family) + ' ' + describe_ranges(own, among));
+    }
+    return fmt::format("{}", fmt::join(parts, " and "));
+}
+
+std::vector<std::vector<const Finding*>> group_by_cause(const std::vector<Finding>& findings) {
+    std::vector<std::vector<const Finding*>> groups;
+    std::map<std::string_view, std::size_t> group_of;
+    for (const Finding& finding : findings) {
+        const std::size_t index =
+            finding.cause.empty() ? groups.size() : group_of.try_emplace(finding.cause, groups.size()).first->second;
+        groups.resize(std::max(groups.size(), index + 1));
+        groups[index].push_back(&finding);
+    }
+    return groups;
+}
+
+std::vector<UncheckedGroup> group_unchecked(const Report& report) {
+    std::map<std::pair<std::string, ReleaseSet>, std::vector<std::string>> files;
+    for (const Unchecked& item : report.unchecked) {
+        files[{item.reason, item.targets}].push_back(item.file);
+    }
+    std::vector<UncheckedGroup> groups;
+    groups.reserve(files.size());
+    for (auto& [key, own] : files) {
+        groups.push_back({key.first, key.second, std::move(own)});
+    }
+    std::ranges::stable_sort(groups, std::greater(), [](const UncheckedGroup& group) { return group.files.size(); });
+    return groups;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string file_and_line(const Place& place) {
+    return fmt::format("{}:{}", place.file, place.line);
+}
+
+} // namespace gpucompat

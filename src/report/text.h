@@ -1,0 +1,28 @@
+#pragma once
+
+#include "report/outcome.h"
+
+#include <string>
+
+namespace gpucompat {
+
+enum class Colour { off, on };
+
+/// `full` lists what `brief` only counts.
+enum class Detail { brief, full };
+
+struct TextStyle {
+    Colour colour = Colour::off;
+    Detail detail = Detail::brief;
+};
+
+/// On if the file descriptor is a terminal that can show it, and NO_COLOR is unset or empty.
+Colour colour_for(int descriptor);
+
+/// The findings as a compiler would give them, what went unchecked, and the matrix.
+std::string format_text(const Outcome& outcome, TextStyle style = {});
+
+/// Only the matrix, the range that works and the totals. It holds no text of the project's.
+std::string format_matrix(const Outcome& outcome, Colour colour = Colour::off);
+
+} // namespace gpucompat
