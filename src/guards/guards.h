@@ -1,0 +1,58 @@
+#pragma once
+
+#include "analysis/context.h"
+
+#include <memory>
+
+namespace gpucompat {
+
+/// How the macros from outside the project differ from those of the parse. The project's own #define and #undef
+/// lines still act on them.
+struct MacroChanges {
+    /// New definitions, wherever the command, the compiler or a header now gives one. What is undefined stays so.
+    MacroDefinitions redefined;
+    /// Like `redefined`, and also defined before the first line: `__CUDA_ARCH__` for a device pass.
+    MacroDefinitions predefined;
+    std::set<std::string, std::less<>> undefined; ///< Nothing outside the project defines these.
+};
+
+enum class FlagSource { build, inferred };
+
+class Scenarios;
+
+/// The #if conditions of one parse. Make one for each parse and keep it: it replays the project's directives once,
+/// and works out the rest when it is first asked. What `context` refers to must outlive it.
+class Guards {
+public:
+    explicit Guards(const Context& context);
+    ~Guards();
+
+    /// Equal keys mean that the preprocessor takes the same branches in the project's files. The key is empty if they
+    /// are those of this parse. Where that cannot be told, only equal changes give equal keys.
+    std::string outcomes(const MacroChanges& changes) const;
+
+    /// Every macro that a reached condition depends on, defined or not.
+    std::set<std::string> tested_macros() const;
+
+    /// For an error on a name that the history does not explain (`symbol` is `name` or `Record::member`; a missing
+    /// overload or constructor counts). True if a version test skipped the branch that declares it or includes its
+    /// header. It then sets the message, notes, details, `cause` and `guard`.
+    bool trace_missing_name(Finding& finding) const;
+
+    /// For any other error, with `kind`, `symbol`, `place` and `message` set. True if a version test chose the branch
+    /// that it lies in, and then it adds the notes. If that test is at fault it also sets `guard` and `cause`, extends
+    /// the message, and sets `needed_header` where a missing #include leaves the version macro undefined.
+    bool blame_guard(Finding& finding) const;
+
+    /// Warnings of suspect version tests. `targets` are all known releases that each concerns, so intersect them
+    /// with the releases that share the parse.
+    std::vector<Finding> check_guards(FlagSource flags) const;
+
+    /// A note for each file and feature macro that nobody defined and that hides GPU code there.
+    std::vector<Finding> hidden_gpu_code() const;
+
+private:
+    std::unique_ptr<Scenarios> scenarios_;
+};
+
+} // namespace gpucompat
