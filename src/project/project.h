@@ -50,6 +50,9 @@ struct Project {
     std::vector<std::filesystem::path> named_toolkits; ///< The roots that the compile commands use, most used first.
     std::vector<std::filesystem::path> generated_directories; ///< Build folders: reported, and never edited.
     Overlay filled_templates;                                 ///< config.h for each config.h.in, beside it.
+    std::optional<std::filesystem::path> database;            ///< The compile_commands.json in use.
+    /// The .cu and .hip files under the scanned paths that the database neither lists nor reaches.
+    std::vector<std::filesystem::path> unlisted_sources;
 };
 
 /// The family of the SDK header that an #include spells so, if it is one.

@@ -23,10 +23,19 @@ struct Toolkit {
 /// The toolkits under `root`, CUDA or ROCm first. Throws `Error` if there is none.
 std::vector<Toolkit> identify_toolkits(const std::filesystem::path& root);
 
+/// The same, but empty if there is none or `root` does not exist.
+std::vector<Toolkit> toolkits_under(const std::filesystem::path& root, const std::string& origin);
+
 /// The toolkits on this machine, the one that a build would pick first in each family.
 std::vector<Toolkit> installed_toolkits();
 
 /// The header sets from `sdk install` and `sdk add`, oldest first.
 std::vector<Toolkit> stored_toolkits();
+
+/// Where those are kept: a folder, or a link to one, for each release.
+std::filesystem::path store_directory();
+
+/// "cuda-12.4".
+std::string folder_name(Release release);
 
 } // namespace gpucompat

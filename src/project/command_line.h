@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpucompat {
+
+inline constexpr int max_response_depth = 16;
+inline constexpr int max_response_files = 256;
+inline constexpr std::size_t max_response_bytes = std::size_t{16} << 20U;
+
+/// Splits a command into words by a POSIX shell's rules for quotes and backslashes. Nothing is expanded.
+std::vector<std::string> split_command(std::string_view text);
+
+/// Splits the value of an nvcc option at each comma that is neither quoted nor escaped.
+std::vector<std::string> split_comma_list(std::string_view text);
+
+/// Replaces `@FILE` and nvcc's `--options-file FILE` with the files' words. Throws `Error` if one cannot be read, or
+/// if together they pass a limit.
+std::vector<std::string> expand_response_files(const std::vector<std::string>& words,
+                                               const std::filesystem::path& directory);
+
+} // namespace gpucompat

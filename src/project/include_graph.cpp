@@ -1,0 +1,236 @@
+#include "project/include_graph.h"
+
+#include "io/file.h"
+#include "project/file_kind.h"
+#include "sdk/folders.h"
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+/// Compilers give up at this depth too.
+constexpr int max_include_depth = 200;
+
+std::vector<std::string> values_of(const std::vector<std::string>& arguments,
+                                   std::initializer_list<std::string_view> options) {
+    std::vector<std::string> values;
+    for (const std::string_view option : options) {
+        for (const std::string& argument : arguments) {
+            if (argument.starts_with(option)) {
+                values.push_back(argument.substr(option.size()));
+            }
+        }
+    }
+    return values;
+}
+
+struct NeededFolder {
+    std::string_view path;
+    bool by_angle_brackets = false;
+};
+
+/// The folders nearest to the unit come first. One that holds a namesake of a standard or SDK header is searched in
+/// a way that keeps the real one in front.
+std::vector<std::string> search_flags(std::vector<NeededFolder> folders, std::string_view unit,
+                                      const HeaderIndex& index) {
+    std::ranges::stable_sort(folders, std::greater(), [unit](const NeededFolder& folder) {
+        const auto parting = std::ranges::mismatch(folder.path, unit).in1;
+        return std::count(folder.path.begin(), parting, '/');
+    });
+    std::vector<std::string> flags;
+    for (const auto& [path, by_angle_brackets] : folders) {
+        const bool is_standard = index.holds_standard_name(path);
+        const bool goes_last = index.holds_sdk_name(path) || (is_standard && by_angle_brackets);
+        flags.push_back((goes_last     ? "-idirafter"
+                         : is_standard ? "-iquote"
+                                       : "-I") +
+                        std::string(path.substr(0, std::max<std::size_t>(path.size(), 2) - 1)));
+    }
+    return flags;
+}
+
+} // namespace
+
+IncludeGraph::IncludeGraph(const HeaderFamily& family_of, fs::path root, Overlay overlay)
+    : family_of_(family_of), root_(std::move(root)), overlay_(std::move(overlay)) {}
+
+IncludeGraph::Node& IncludeGraph::node_for(const std::string& canonical_path) {
+    return nodes_.try_emplace(canonical_path, Node{.path = canonical_path}).first->second;
+}
+
+IncludeGraph::Node* IncludeGraph::find(const std::string& path) {
+    const auto [entry, is_new] = found_.try_emplace(path, nullptr);
+    std::error_code ignored;
+    if (is_new && (fs::is_regular_file(path, ignored) ||
+                   (!overlay_.empty() && overlay_.contains(fs::path(path).lexically_normal())))) {
+        entry->second = &node_for(resolved(path));
+    }
+    return entry->second;
+}
+
+const IncludeGraph::Name& IncludeGraph::name_for(const std::string& spelled) {
+    const auto [entry, is_new] = names_.try_emplace(spelled);
+    if (is_new) {
+        entry->second = {spelled, family_of_(spelled), is_standard_header(spelled)};
+    }
+    return entry->second;
+}
+
+void IncludeGraph::read(Node& node) {
+    node.is_read = true;
+    try {
+        const auto replacement = overlay_.find(node.path);
+        std::string text = replacement != overlay_.end() ? replacement->second : read_file(node.path);
+        if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+            throw Error("it is UTF-16, which gcc and clang do not read; save it as UTF-8");
+        }
+        if (std::string_view(text).substr(0, 4096).find('\0') != std::string_view::npos) {
+            throw Error("it is a binary file, not source code");
+        }
+        node.outline = outline_of(SourceFile(node.path, std::move(text)));
+    } catch (const Error& error) {
+        node.problem = error.what();
+    }
+    for (const Inclusion& inclusion : node.outline.inclusions) {
+        const std::string& spelled = inclusion.spelled;
+        Node* const beside = spelled[0] == '/'     ? find(spelled)
+                             : inclusion.is_quoted ? find(std::string(folder_above(node.path)) + spelled)
+                                                   : nullptr;
+        node.edges.push_back({&name_for(spelled), &inclusion, beside == &node ? nullptr : beside});
+    }
+}
+
+IncludeGraph::Node* IncludeGraph::search(const Name& name, const std::vector<std::string>& folders, Lookups& known) {
+    if (folders.empty()) {
+        return nullptr;
+    }
+    const auto [entry, is_new] = known.try_emplace(&name, nullptr);
+    for (std::size_t i = 0; is_new && entry->second == nullptr && i < folders.size(); ++i) {
+        entry->second = find(folders[i] + '/' + name.text);
+    }
+    return entry->second;
+}
+
+IncludeGraph::Guess IncludeGraph::guess(const Node& includer, Edge& edge, const Node& unit, HeaderIndex& index) {
+    if (edge.guess) {
+        return *edge.guess;
+    }
+    const std::string& spelled = edge.name->text;
+    Guess result;
+    std::string_view folder = index.folder_for(spelled, includer.path, unit.path);
+    // "math.h" is the project's only where a build would plainly search: above the includer, or in an include/ there.
+    if (edge.name->is_standard &&
+        !includer.path.starts_with(folder.ends_with("/include/") ? folder_above(folder) : folder)) {
+        folder = {};
+    }
+    if (!folder.empty()) {
+        result = {find(std::string(folder) + spelled), folder};
+    }
+    // The index lacks ignored files, linked folders, unusual extensions and spellings with dots.
+    for (folder = folder_above(includer.path);
+         result.node == nullptr && !edge.name->is_standard && is_within(folder, root_); folder = folder_above(folder)) {
+        for (const char* const below : {"", "include/"}) {
+            const std::string path = std::string(folder) + below + spelled;
+            if (result.node == nullptr && find(path) != nullptr) {
+                result = {find(path),
+                          std::string_view(found_.find(path)->first).substr(0, path.size() - spelled.size())};
+            }
+        }
+    }
+    // vendors/x.h that includes <x.h> means another one.
+    result = result.node == &includer ? Guess() : result;
+    if (index.count(spelled) <= 1) {
+        edge.guess = result;
+    }
+    return result;
+}
+
+Reach IncludeGraph::reach(const Unit& unit, HeaderIndex* index) {
+    const std::vector<std::string> quote_folders = values_of(unit.arguments, {"-iquote"});
+    const std::vector<std::string> folders = values_of(unit.arguments, {"-I", "-isystem", "-idirafter"});
+    Lookups& quote_lookups = lookups_[quote_folders];
+    Lookups& lookups = lookups_[folders];
+
+    struct Step {
+        Node* node;
+        int depth;
+        bool is_certain;
+    };
+    std::vector<Step> steps;
+    const auto visit = [&steps, walk = ++walks_](Node* node, int depth, bool is_certain) {
+        if (node != nullptr && node->last_walk != walk && depth <= max_include_depth) {
+            node->last_walk = walk;
+            steps.push_back({node, depth, is_certain});
+        }
+    };
+    Reach reach;
+    Node& start = node_for(unit.file);
+    visit(&start, 0, true);
+    for (const std::string& forced : values_of(unit.arguments, {"-include", "-imacros"})) {
+        visit(forced[0] == '/' ? find(forced) : search(name_for(forced), folders, lookups), 1, true);
+        if (const std::optional<Family> family = name_for(forced).family) {
+            reach.families.insert(*family);
+        }
+    }
+
+    std::vector<NeededFolder> needed;
+    std::unordered_map<std::string_view, std::size_t> needed_at;
+    bool has_gap = false;
+    std::optional<Family> called_family;
+    for (std::size_t next = 0; next < steps.size(); ++next) {
+        const auto [node, depth, is_certain] = steps[next];
+        if (!node->is_read) {
+            read(*node);
+        }
+        reach.files.push_back(&node->path);
+        reach.always_launches |= is_certain && node->outline.always_launches;
+        reach.tests_hip_platform |= node->outline.tests_hip_platform;
+        reach.defines_hip_platform |= node->outline.defines_hip_platform;
+        has_gap |= node->outline.has_computed_include || !node->problem.empty();
+        called_family = called_family ? called_family : node->outline.called_family;
+        for (Edge& edge : node->edges) {
+            const Name& name = *edge.name;
+            const bool is_quoted = edge.inclusion->is_quoted;
+            Node* target = edge.beside;
+            if (target == nullptr && name.family) {
+                reach.families.insert(*name.family);
+            }
+            target = target == nullptr && is_quoted ? search(name, quote_folders, quote_lookups) : target;
+            target = target == nullptr ? search(name, folders, lookups) : target;
+            if (target == nullptr && index != nullptr && !name.family && (is_quoted || !name.is_standard)) {
+                const Guess found = guess(*node, edge, start, *index);
+                target = found.node;
+                if (target != nullptr) {
+                    const auto [place, is_new] = needed_at.try_emplace(found.folder, needed.size());
+                    if (is_new) {
+                        needed.push_back({found.folder});
+                    }
+                    needed[place->second].by_angle_brackets |= !is_quoted;
+                }
+            }
+            if (target == nullptr && !name.family && !name.is_standard) {
+                has_gap = true;
+                for (const std::string& subdirectory : unit.toolkit_subdirectories) {
+                    if (const std::optional<Family> family = name_for(subdirectory + '/' + name.text).family) {
+                        reach.families.insert(*family);
+                    }
+                }
+            }
+            visit(target, depth + 1, is_certain && !edge.inclusion->is_conditional);
+        }
+    }
+    // The SDK's header may come through one that could not be followed. To leave the file out would pass it unseen.
+    if (reach.families.empty() && has_gap && called_family) {
+        reach.families.insert(*called_family);
+    }
+    reach.own = &start.outline;
+    reach.problem = start.problem;
+    if (index != nullptr) {
+        reach.search_flags = search_flags(std::move(needed), start.path, *index);
+    }
+    return reach;
+}
+
+} // namespace gpucompat

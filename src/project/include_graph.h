@@ -1,0 +1,73 @@
+#pragma once
+
+#include "project/header_index.h"
+#include "project/outline.h"
+
+namespace gpucompat {
+
+/// What a file's #includes lead to, in every branch.
+struct Reach {
+    std::vector<const std::string*> files; ///< Canonical; the file itself comes first.
+    std::set<Family> families;
+    const Outline* own = nullptr;
+    std::string problem;                   ///< Why the file itself cannot be parsed, if so.
+    std::vector<std::string> search_flags; ///< The inferred -I, -iquote and -idirafter.
+    bool always_launches = false;
+    bool tests_hip_platform = false;
+    bool defines_hip_platform = false;
+};
+
+/// Follows #includes without preprocessing. Each file is read once.
+class IncludeGraph {
+public:
+    IncludeGraph(const HeaderFamily& family_of, std::filesystem::path root, Overlay overlay);
+
+    /// Searches the folders in `unit.arguments`, and then, given an index, the whole project. The result points into
+    /// this object.
+    Reach reach(const Unit& unit, HeaderIndex* index);
+
+private:
+    struct Node;
+    struct Name {
+        std::string text;
+        std::optional<Family> family;
+        bool is_standard = false;
+    };
+    struct Guess {
+        Node* node = nullptr;
+        std::string_view folder;
+    };
+    struct Edge {
+        const Name* name = nullptr;
+        const Inclusion* inclusion = nullptr;
+        Node* beside = nullptr;
+        std::optional<Guess> guess; ///< Kept if it is the same for every unit.
+    };
+    struct Node {
+        std::string path;
+        bool is_read = false;
+        std::string problem;
+        Outline outline;
+        std::vector<Edge> edges;
+        std::size_t last_walk = 0;
+    };
+    using Lookups = std::unordered_map<const Name*, Node*>;
+
+    Node& node_for(const std::string& canonical_path);
+    Node* find(const std::string& path);
+    const Name& name_for(const std::string& spelled);
+    void read(Node& node);
+    Node* search(const Name& name, const std::vector<std::string>& folders, Lookups& known);
+    Guess guess(const Node& includer, Edge& edge, const Node& unit, HeaderIndex& index);
+
+    const HeaderFamily& family_of_;
+    std::filesystem::path root_;
+    Overlay overlay_;
+    std::unordered_map<std::string, Node> nodes_;
+    std::unordered_map<std::string, Node*> found_;
+    std::unordered_map<std::string, Name> names_;
+    std::map<std::vector<std::string>, Lookups> lookups_;
+    std::size_t walks_ = 0;
+};
+
+} // namespace gpucompat

@@ -1,0 +1,355 @@
+#include "project/project.h"
+
+#include "io/file.h"
+#include "project/command_line.h"
+#include "project/database.h"
+#include "project/file_kind.h"
+#include "project/file_tree.h"
+#include "project/header_template.h"
+#include "project/ignore_rules.h"
+#include "project/inference.h"
+#include "sdk/folders.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+bool is_folder(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_directory(path, ignored);
+}
+
+void sort_and_merge(std::vector<Unit>& units) {
+    const auto key = [](const Unit& unit) {
+        return std::tie(unit.file.native(), unit.language, unit.compiler, unit.arguments, unit.standard,
+                        unit.architectures, unit.toolkit_subdirectories);
+    };
+    std::ranges::sort(units, {}, key);
+    units.erase(std::ranges::unique(units, {}, key).begin(), units.end());
+}
+
+class Loader {
+public:
+    Loader(const ScanOptions& options, const HeaderFamily& family_of)
+        : options_(options), family_of_(family_of), project_{.root = project_root(options.paths)},
+          excluded_(project_.root, options.exclude), translator_(project_.root) {
+        for (const fs::path& path : options.paths.empty() ? std::vector<fs::path>{"."} : options.paths) {
+            if (!is_present(path)) {
+                throw Error(fmt::format("{} does not exist; name a source file or a folder to scan", path.string()));
+            }
+            (is_folder(path) ? folders_ : named_files_).push_back(resolved(path));
+        }
+        const fs::path here = fs::current_path();
+        extra_ = translator_.translate(expand_response_files(options.flags, here), Compiler::gcc, here);
+        count_toolkits(extra_.toolkits);
+    }
+
+    Project run() {
+        read_commands();
+        list_tree();
+        Overlay overlay = options_.overlay;
+        overlay.insert(project_.filled_templates.begin(), project_.filled_templates.end());
+        graph_.emplace(family_of_, project_.root, std::move(overlay));
+        for (const CompileCommand& command : commands_) {
+            if (is_scanned(command.file)) {
+                add_command(command);
+            }
+        }
+        add_unlisted_files();
+        finish();
+        return std::move(project_);
+    }
+
+private:
+    bool is_named(const fs::path& file) const { return std::ranges::count(named_files_, file) > 0; }
+
+    bool is_scanned(const fs::path& file) const {
+        return (is_named(file) ||
+                std::ranges::any_of(folders_, [&](const fs::path& f) { return is_within(file, f); })) &&
+               !excluded_.ignores_with_parents(file.native());
+    }
+
+    void count_toolkits(const std::vector<fs::path>& roots) {
+        for (const fs::path& root : std::set(roots.begin(), roots.end())) {
+            ++toolkit_uses_[root];
+        }
+    }
+
+    void read_commands() {
+        const fs::path first = options_.paths.empty() ? fs::current_path() : resolved(options_.paths[0]);
+        const std::optional<fs::path> path = find_database(options_.build_directory, project_.root, first);
+        commands_ = path ? read_database(*path) : std::vector<CompileCommand>();
+        if (commands_.empty()) {
+            return;
+        }
+        project_.database = path;
+        const auto is_here = [this](const CompileCommand& command) {
+            return (is_within(command.file, project_.root) || is_scanned(command.file) || folders_.empty()) &&
+                   is_present(command.file);
+        };
+        if (std::ranges::none_of(commands_, is_here)) {
+            throw Error(fmt::format("{} lists no file that exists under {} (its first is {}), so it is stale or was "
+                                    "written for another checkout; configure the build again here, or {} to have the "
+                                    "flags inferred",
+                                    path->string(), project_.root.string(), commands_[0].file.string(),
+                                    options_.build_directory ? "leave out -p" : "delete it"));
+        }
+        std::ranges::stable_sort(commands_, {},
+                                 [](const CompileCommand& c) -> const std::string& { return c.file.native(); });
+    }
+
+    void list_tree() {
+        std::vector<fs::path> starts = folders_;
+        starts.insert(starts.begin(), project_.root);
+        tree_ = list_files(project_.root, starts,
+                           [](std::string_view path) { return is_includable(path) || template_output(path); });
+        std::set<std::string> includable = tree_.files;
+        const Definitions definitions = definitions_in(extra_.arguments);
+        // With a database the build has been configured, and a filled template could hide the real header.
+        for (const std::string& file : project_.database ? std::set<std::string>() : tree_.files) {
+            const std::optional<std::string> output = template_output(file);
+            try {
+                if (output && includable.insert(*output).second && !is_present(*output)) {
+                    project_.filled_templates[*output] = fill_template(read_file(file), definitions);
+                    template_of_[*output] = file;
+                }
+            } catch (const Error& error) {
+                skip(file, error.what());
+            }
+        }
+        index_.emplace(std::move(includable), family_of_);
+    }
+
+    void skip(const fs::path& file, std::string reason) {
+        if (is_scanned(file) && (!options_.affected_by || options_.affected_by->contains(file))) {
+            project_.skipped.push_back({file, std::move(reason)});
+        }
+    }
+
+    /// Whether the unit belongs in the result. Notes why not, if it cannot be read.
+    bool admits(const Unit& unit, const Reach& reach) {
+        if (!reach.problem.empty()) {
+            skip(unit.file, reach.problem);
+            return false;
+        }
+        const auto has_changed = [this](const std::string* file) {
+            const auto source = template_of_.find(*file);
+            return options_.affected_by->contains(source == template_of_.end() ? *file : source->second);
+        };
+        return !unit.families.empty() && (!options_.affected_by || std::ranges::any_of(reach.files, has_changed));
+    }
+
+    /// Headers take the language of their includers. One that both C and CUDA include may hold code for either.
+    void note_included(const Unit& unit, const Reach& reach) {
+        for (std::size_t i = 1; i < reach.files.size(); ++i) {
+            Language& language = included_as_.try_emplace(reach.files[i], unit.language).first->second;
+            language = std::max(language, unit.language);
+        }
+    }
+
+    Flags flags_of(const CompileCommand& command) {
+        return translator_.translate(expand_response_files(command.words, command.directory), command.compiler,
+                                     command.directory);
+    }
+
+    void add_command(const CompileCommand& command) {
+        listed_.insert(command.file);
+        Flags flags;
+        try {
+            flags = flags_of(command);
+        } catch (const Error& error) {
+            skip(command.file, fmt::format("its compile command is incomplete: {}", error.what()));
+            return;
+        }
+        const std::optional<Language> language = flags.language ? flags.language : default_language(command);
+        if (!language) {
+            return;
+        }
+        if (!is_present(command.file) && !options_.overlay.contains(command.file)) {
+            skip(command.file, "the compile database lists it, but it does not exist; configure the build again, or "
+                               "run it if it generates the file");
+            return;
+        }
+        if ((command.compiler == Compiler::nvcc || command.compiler == Compiler::hipcc) &&
+            fs::path(command.program).parent_path().filename() == "bin") {
+            flags.toolkits.push_back(resolved(command.directory / command.program).parent_path().parent_path());
+        }
+        count_toolkits(flags.toolkits);
+        Unit unit = make_unit(command.file, extra_.language.value_or(*language), command.compiler, flags, extra_);
+        unit.flag_source = FlagSource::database;
+        const Reach reach = graph_->reach(unit, nullptr);
+        unit.families = families_of(unit.language, reach);
+        note_included(unit, reach);
+        if (admits(unit, reach)) {
+            project_.units.push_back(std::move(unit));
+        }
+    }
+
+    /// The flags of the listed file whose path is most like that of `file`.
+    Flags borrowed_flags(const fs::path& file) {
+        if (commands_.empty()) {
+            return {};
+        }
+        const auto shared_length = [&file](const CompileCommand& command) {
+            return std::ranges::mismatch(file.native(), command.file.native()).in1 - file.native().begin();
+        };
+        auto nearest = std::ranges::partition_point(
+            commands_, [&file](const CompileCommand& command) { return command.file.native() < file.native(); });
+        if (nearest == commands_.end() ||
+            (nearest != commands_.begin() && shared_length(nearest[-1]) > shared_length(*nearest))) {
+            --nearest;
+        }
+        try {
+            return flags_of(*nearest);
+        } catch (const Error&) {
+            return {};
+        }
+    }
+
+    struct Inferred {
+        Unit unit;
+        Reach reach;
+    };
+
+    Inferred infer(const fs::path& file, Language usual) {
+        const Flags borrowed = borrowed_flags(file);
+        Reach reach = graph_->reach(make_unit(file, usual, Compiler::gcc, borrowed, extra_), &*index_);
+        const auto included = included_as_.find(reach.files[0]);
+        if (!source_language(file.native())) {
+            const bool may_be_c = usual == Language::c && file.extension() == ".h" && !reach.own->has_cxx;
+            usual = included != included_as_.end() ? included->second : may_be_c ? Language::c : Language::cxx;
+        }
+        Unit unit = infer_unit(file, usual, reach, borrowed, extra_);
+        return {std::move(unit), std::move(reach)};
+    }
+
+    void add_unlisted_files() {
+        std::set<fs::path> files;
+        bool has_c = false;
+        bool has_cxx = false;
+        for (const std::string& file : tree_.files) {
+            const std::optional<Language> language = source_language(file);
+            (language == Language::c ? has_c : has_cxx) |= language.has_value();
+            if ((language || is_header(file)) && is_scanned(file)) {
+                files.insert(resolved(file));
+            }
+        }
+        for (const fs::path& file : named_files_) {
+            if (!is_includable(file.native()) && !extra_.language && !listed_.contains(file)) {
+                throw Error(fmt::format("{} is not named like a C, C++, CUDA or HIP file; if it is one, give its "
+                                        "language, as in `-- -x cuda`",
+                                        file.string()));
+            }
+            files.insert(file);
+        }
+        std::erase_if(files, [this](const fs::path& file) {
+            return listed_.contains(file) || excluded_.ignores_with_parents(file.native());
+        });
+        add_unlisted_sources(files);
+        for (const fs::path& file : files) {
+            if (is_includable(file.native()) && !source_language(file.native())) {
+                Inferred header = infer(file, has_c && !has_cxx ? Language::c : Language::cxx);
+                if (admits(header.unit, header.reach)) {
+                    project_.headers.push_back(std::move(header.unit));
+                }
+            }
+        }
+    }
+
+    void add_unlisted_sources(const std::set<fs::path>& files) {
+        std::unordered_set<std::string_view> reached_by_commands;
+        for (const auto& [file, language] : included_as_) {
+            reached_by_commands.insert(*file);
+        }
+        std::vector<std::pair<Unit, const std::string*>> sources;
+        for (const fs::path& file : files) {
+            const std::optional<Language> language =
+                is_includable(file.native()) ? source_language(file.native()) : extra_.language;
+            if (language && project_.database && !is_named(file)) {
+                if (language >= Language::cuda && !reached_by_commands.contains(file.native())) {
+                    project_.unlisted_sources.push_back(file);
+                }
+            } else if (language) {
+                Inferred source = infer(file, *language);
+                // Of two sources that include each other, the first stays a unit.
+                if (!included_as_.contains(source.reach.files[0])) {
+                    note_included(source.unit, source.reach);
+                }
+                if (admits(source.unit, source.reach)) {
+                    sources.emplace_back(std::move(source.unit), source.reach.files[0]);
+                }
+            }
+        }
+        // The #include of a source may be in a dead branch, so it is kept as a header is.
+        for (auto& [unit, file] : sources) {
+            const bool is_part = included_as_.contains(file) && !is_named(unit.file);
+            (is_part ? project_.headers : project_.units).push_back(std::move(unit));
+        }
+    }
+
+    void finish() {
+        sort_and_merge(project_.units);
+        sort_and_merge(project_.headers);
+        for (const SkippedFile& folder : tree_.unreadable_folders) {
+            skip(folder.file, folder.reason);
+        }
+        std::vector<SkippedFile>& skipped = project_.skipped;
+        std::ranges::stable_sort(skipped, {}, &SkippedFile::file);
+        skipped.erase(std::ranges::unique(skipped, {}, &SkippedFile::file).begin(), skipped.end());
+        for (const auto& [root, uses] : toolkit_uses_) {
+            project_.named_toolkits.push_back(root);
+        }
+        std::ranges::stable_sort(project_.named_toolkits, std::greater(),
+                                 [this](const fs::path& root) { return toolkit_uses_.at(root); });
+        if (project_.database) {
+            const fs::path folder = project_.database->parent_path();
+            if (!is_within(project_.root, folder) &&
+                (is_build_directory(folder) || folder.filename().native().starts_with("build"))) {
+                tree_.build_directories.insert(folder);
+            }
+        }
+        project_.generated_directories.assign(tree_.build_directories.begin(), tree_.build_directories.end());
+    }
+
+    const ScanOptions& options_;
+    const HeaderFamily& family_of_;
+    Project project_;
+    IgnoreRules excluded_;
+    FlagTranslator translator_;
+    std::vector<fs::path> folders_;
+    std::vector<fs::path> named_files_;
+    Flags extra_;
+    std::vector<CompileCommand> commands_; ///< Sorted by file.
+    std::set<fs::path> listed_;
+    FileTree tree_;
+    std::optional<HeaderIndex> index_;
+    std::optional<IncludeGraph> graph_;
+    std::map<std::string, std::string> template_of_;
+    std::unordered_map<const std::string*, Language> included_as_; ///< By the graph's own copy of each path.
+    std::map<fs::path, std::size_t> toolkit_uses_;
+};
+
+} // namespace
+
+fs::path project_root(const std::vector<fs::path>& paths) {
+    const fs::path first = resolved(paths.empty() ? "." : paths[0]);
+    const fs::path start = is_folder(first) ? first : first.parent_path();
+    for (fs::path folder = start; folder.has_relative_path(); folder = folder.parent_path()) {
+        if (is_present(folder / ".git")) {
+            return folder;
+        }
+    }
+    const fs::path here = resolved(".");
+    return is_within(first, here) || !is_folder(start) ? here : start;
+}
+
+Project load_project(const ScanOptions& options, const HeaderFamily& family_of) {
+    return Loader(options, family_of).run();
+}
+
+} // namespace gpucompat

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace gpucompat {
+
+/// Whether there is anything at `path`. A path that cannot be examined counts as absent.
+bool is_present(const std::filesystem::path& path);
+
+/// Absolute, with no trailing slash, and with links resolved as far as the path exists.
+std::filesystem::path resolved(const std::filesystem::path& path);
+
+/// What a shell pattern matches under `folder`, whose own name is taken literally. The highest version comes first.
+std::vector<std::filesystem::path> matches_under(const std::filesystem::path& folder, std::string_view pattern);
+
+/// The entries of an environment variable that lists folders, as PATH does.
+std::vector<std::filesystem::path> folders_in(const char* variable);
+
+} // namespace gpucompat
