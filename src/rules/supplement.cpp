@@ -28,6 +28,14 @@ Release read_release(Family family, const Json& version) {
     return parse_version(family, version.get<std::string>()).value();
 }
 
+std::string read_sources(const Json& keys, const Json& descriptions) {
+    std::string sources;
+    for (const std::string key : keys) {
+        sources += (sources.empty() ? "" : "; ") + descriptions.at(key).get<std::string>();
+    }
+    return sources;
+}
+
 void read_facts(const Json& file, Family family, FamilyFacts& into) {
     if (file.contains("complete_from")) {
         into.complete_from[file.at("component")] = read_release(family, file.at("complete_from"));
@@ -39,7 +47,7 @@ void read_facts(const Json& file, Family family, FamilyFacts& into) {
                                .by = read_release(family, group.at("by")),
                                .before = {},
                                .header = group.value("header", ""),
-                               .source = file.at("sources").at(group.at("source").get<std::string>())};
+                               .source = read_sources(group.at("sources"), file.at("sources"))};
         for (const Json& entry : group.at("symbols")) {
             DatedFact fact = shared;
             fact.symbol = (entry.is_string() ? entry : entry.at(0)).get<std::string>();
