@@ -1,0 +1,154 @@
+#include "sdk/packages.h"
+
+#include "gpucompat/error.h"
+#include "io/file.h"
+#include "io/process.h"
+#include "sdk/folders.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::chrono::hours download_limit(2);
+constexpr const char* debian_keyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
+
+std::string output_of(std::string_view what, Words command, const Words& more, const fs::path& directory = {}) {
+    command.insert(command.end(), more.begin(), more.end());
+    const ProcessResult result = run_process(command, directory, download_limit);
+    if (result.status != 0) {
+        const std::string all = result.out + result.err;
+        const std::size_t shown = 1500;
+        throw Error(fmt::format("{} failed, and nothing was installed. It said:\n{}", what,
+                                trimmed(std::string_view(all).substr(all.size() - std::min(all.size(), shown)))));
+    }
+    return result.out;
+}
+
+std::string debian_mirror() {
+    if (const char* const named = std::getenv("GPUCOMPAT_DEBIAN_MIRROR")) {
+        return named;
+    }
+    const std::string known =
+        run_process({"apt-get", "indextargets", "--format", "$(REPO_URI)", "Origin: Debian", "Label: Debian"}).out;
+    if (!trimmed(known).empty()) {
+        return std::string(split(known, '\n')[0]);
+    }
+    // Container images delete the package lists, and then apt knows only the addresses.
+    const std::string configured =
+        run_process({"apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)", "Component: main"}).out;
+    for (const std::string_view address : split(configured, '\n')) {
+        if (address.ends_with("/debian/")) {
+            return std::string(address);
+        }
+    }
+    throw Error("these headers come from Debian's packages, and apt has no Debian mirror here; set "
+                "GPUCOMPAT_DEBIAN_MIRROR to one, or name headers that you have with `gpucompat sdk add DIR`");
+}
+
+/// `apt-get download --print-uris` prints: 'ADDRESS' FILE SIZE HASH
+long long megabytes_in(const std::string& listing) {
+    long long bytes = 0;
+    for (const std::string_view line : split(listing, '\n')) {
+        const std::vector<std::string_view> fields = split(line, ' ');
+        bytes += fields.size() > 2 ? std::strtoll(std::string(fields[2]).c_str(), nullptr, 10) : 0;
+    }
+    return (bytes + 999'999) / 1'000'000;
+}
+
+} // namespace
+
+std::optional<fs::path> conda_client() {
+    for (const char* const name : {"micromamba", "mamba", "conda"}) {
+        if (std::optional<fs::path> client = find_program(name)) {
+            return client;
+        }
+    }
+    // A shell that has been set up for one may know it only as a function.
+    for (const char* const variable : {"MAMBA_EXE", "CONDA_EXE"}) {
+        for (const fs::path& client : folders_in(variable)) {
+            if (is_present(client)) {
+                return client;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+void unpack_conda_packages(const Words& specs, Dependencies dependencies, const fs::path& prefix) {
+    const std::optional<fs::path> client = conda_client();
+    if (!client) {
+        throw Error("these headers come from conda-forge, and none of micromamba, mamba and conda is on PATH; install "
+                    "one, or choose a release that `gpucompat sdk list` offers through apt");
+    }
+    Words command = {"/usr/bin/env",
+                     "CONDA_SUBDIR=linux-64",
+                     "CONDA_REGISTER_ENVS=false",
+                     *client,
+                     "create",
+                     "--quiet",
+                     "--yes",
+                     "--prefix",
+                     prefix,
+                     "--override-channels",
+                     "--channel",
+                     "conda-forge"};
+    if (dependencies == Dependencies::without) {
+        command.emplace_back("--no-deps");
+    }
+    output_of(client->filename().native(), command, specs);
+}
+
+void unpack_debian_packages(const Words& packages, const Words& suites, const fs::path& work,
+                            const Announce& announce) {
+    if (!find_program("apt-get") || !find_program("dpkg-deb") || !is_present(debian_keyring)) {
+        throw Error(
+            "these headers come from Debian's packages, which takes apt-get, dpkg-deb and the package "
+            "debian-archive-keyring; install those, or name headers that you have with `gpucompat sdk add DIR`");
+    }
+    for (const char* const folder : {"lists/partial", "cache/archives/partial", "empty", "root"}) {
+        fs::create_directories(work / folder);
+    }
+    const std::string mirror = debian_mirror();
+    std::string sources;
+    for (const std::string& suite : suites) {
+        sources += fmt::format("deb [signed-by={}] {} {} main non-free\n", debian_keyring, mirror, suite);
+    }
+    write_file(work / "sources.list", sources);
+    // The system's hooks are about the system's lists, and one of them empties its cache.
+    write_file(work / "apt.conf", "#clear APT::Update::Pre-Invoke;\n#clear APT::Update::Post-Invoke;\n"
+                                  "#clear APT::Update::Post-Invoke-Success;\n#clear APT::Default-Release;\n"
+                                  "#clear Acquire::IndexTargets::deb::DEP-11;\n#clear APT::Architectures;\n"
+                                  "APT::Update::Error-Mode any;\nAPT::Sandbox::User root;\nAcquire::Retries 3;\n");
+    Words apt = {
+        "apt-get", "-qq", "-c", work / "apt.conf", "-oAcquire::Languages=none", "-oDir::State::status=/dev/null"};
+    for (const auto& [setting, name] :
+         {std::pair("Etc::SourceList", "sources.list"), std::pair("Etc::SourceParts", "empty"),
+          std::pair("Etc::Preferences", "preferences"), std::pair("Etc::PreferencesParts", "empty"),
+          std::pair("State::Lists", "lists"), std::pair("Cache", "cache")}) {
+        apt.push_back(fmt::format("-oDir::{}={}", setting, (work / name).string()));
+    }
+    output_of("apt-get update", apt, {"update"});
+    apt.insert(apt.end(), {"-t", suites[0], "download"});
+    apt.insert(apt.end(), packages.begin(), packages.end());
+    announce(fmt::format("downloading {} MB from Debian {}",
+                         megabytes_in(output_of("apt-get download", apt, {"--print-uris"}, work)), suites[0]));
+    output_of("apt-get download", apt, {}, work);
+    for (const fs::path& package : matches_under(work, "*.deb")) {
+        // Unpacked whole, CUDA's libraries would take gigabytes.
+        output_of("unpacking " + package.filename().string(),
+                  {"bash", "-o", "pipefail", "-c",
+                   R"(dpkg-deb --fsys-tarfile "$0" | tar -x --no-same-owner --exclude='*.a' --exclude='*.so' )"
+                   R"(--exclude='*.so.*' --exclude=./usr/share)"},
+                  {package}, work / "root");
+        fs::remove(package);
+    }
+}
+
+} // namespace gpucompat

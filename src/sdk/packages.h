@@ -1,0 +1,29 @@
+#pragma once
+
+#include "gpucompat/release.h"
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace gpucompat {
+
+/// Takes a line of progress for the user.
+using Announce = std::function<void(const std::string& line)>;
+
+enum class Dependencies { without, with };
+
+/// micromamba, mamba or conda, if the user has one.
+std::optional<std::filesystem::path> conda_client();
+
+/// Makes `prefix` from these conda-forge packages. Throws `Error`.
+void unpack_conda_packages(const std::vector<std::string>& specs, Dependencies dependencies,
+                           const std::filesystem::path& prefix);
+
+/// Unpacks these Debian packages, less their libraries, into `work`/root. It uses the user's mirror, with package lists
+/// of its own, so it needs no root and changes nothing on the system. The first suite is preferred. Throws `Error`.
+void unpack_debian_packages(const std::vector<std::string>& packages, const std::vector<std::string>& suites,
+                            const std::filesystem::path& work, const Announce& announce);
+
+} // namespace gpucompat

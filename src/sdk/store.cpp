@@ -1,0 +1,240 @@
+#include "sdk/store.h"
+
+#include "gpucompat/error.h"
+#include "io/descriptor.h"
+#include "io/file.h"
+#include "io/json.h"
+#include "rules/release_range.h"
+#include "sdk/folders.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// Marks a folder as laid out here, so that it may be replaced.
+constexpr const char* marker_name = "gpucompat-sdk.json";
+
+constexpr std::string_view debian_nvcc_profile = R"x(TOP = $(_HERE_)/..
+NVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice
+PATH += $(_HERE_):
+INCLUDES += "-I$(TOP)/include" $(_SPACE_)
+)x";
+
+const Json& package_facts() {
+    static const Json facts = resource_json("packages.json");
+    return facts;
+}
+
+/// A folder to work in, beside the result so that one rename finishes it. One process has it at a time, and clears
+/// away what an interrupted one left.
+class Workplace {
+public:
+    explicit Workplace(const fs::path& parent) : path_(parent / ".gpucompat-partial") {
+        std::error_code failure;
+        fs::create_directories(parent, failure);
+        lock_ = Descriptor(::open(parent.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+        if (!failure) {
+            TEMP_FAILURE_RETRY(::flock(lock_.get(), LOCK_EX));
+            fs::remove_all(path_, failure);
+            fs::create_directory(path_, failure);
+        }
+        if (failure) {
+            throw Error(fmt::format("cannot write in {}: {}; choose another folder with --into or XDG_DATA_HOME",
+                                    parent.string(), failure.message()));
+        }
+    }
+    Workplace(const Workplace&) = delete;
+    Workplace& operator=(const Workplace&) = delete;
+    ~Workplace() {
+        std::error_code ignored;
+        fs::remove_all(path_, ignored);
+    }
+
+    fs::path operator/(const char* name) const { return path_ / name; }
+
+private:
+    fs::path path_;
+    Descriptor lock_;
+};
+
+Words packages_of(const Json& set, const Json& compiler, const char* way) {
+    Words packages = set[way];
+    for (const std::string& package : compiler.value(way, Words())) {
+        packages.push_back(package);
+    }
+    return packages;
+}
+
+void lay_out_from_debian(const Json& set, const Json& compiler, const Workplace& work, const Announce& announce) {
+    const fs::path out = work / "out";
+    unpack_debian_packages(packages_of(set, compiler, "apt"), set["suites"], work / "apt", announce);
+    const fs::path root = work / "apt/root";
+    fs::create_directory(out);
+    fs::rename(root / "usr/include", out / "include");
+    if (!compiler.empty()) {
+        for (const auto& [from, to] : package_facts()["debian_nvcc"].get<std::map<std::string, std::string>>()) {
+            fs::create_directories((out / to).parent_path());
+            fs::rename(root / from, out / to);
+        }
+        write_file(out / "bin/nvcc.profile", debian_nvcc_profile);
+    }
+}
+
+void lay_out_from_conda(const Json& set, const Json& compiler, const Workplace& work, const Announce& announce) {
+    const fs::path out = work / "out";
+    const fs::path prefix = work / "prefix";
+    const fs::path target = "targets/x86_64-linux";
+    announce(fmt::format("downloading about {} MB from conda-forge",
+                         set["megabytes"].get<int>() + compiler.value("megabytes", 0)));
+    unpack_conda_packages(packages_of(set, compiler, "conda"), Dependencies::without, prefix);
+    if (compiler.empty()) {
+        fs::create_directory(out);
+        fs::copy(prefix / (is_present(prefix / target / "include") ? target : "") / "include", out / "include",
+                 fs::copy_options::recursive);
+        return;
+    }
+    fs::rename(prefix, out);
+    fs::remove_all(out / "include");
+    fs::create_directory_symlink(target / "include", out / "include");
+    // nvcc looks for cicc there, and the package that links it would bring a host compiler along.
+    if (!is_present(out / target / "nvvm")) {
+        fs::create_directory_symlink("../../nvvm", out / target / "nvvm");
+    }
+}
+
+void install_host_compiler(const std::string& name, const fs::path& parent, const Announce& announce) {
+    if (is_present(parent / name)) {
+        return;
+    }
+    if (!conda_client()) {
+        announce(fmt::format("this nvcc needs an older GCC, and there is no conda client to get {} with", name));
+        return;
+    }
+    const Workplace work(parent);
+    if (!is_present(parent / name)) {
+        const Json& set = package_facts()["host_compilers"][name];
+        announce(fmt::format("downloading about {} MB from conda-forge for {}", set["megabytes"].get<int>(), name));
+        unpack_conda_packages(set["conda"], Dependencies::with, work / "prefix");
+        fs::rename(work / "prefix", parent / name);
+    }
+}
+
+bool holds(const fs::path& folder, Release release) {
+    return std::ranges::count(toolkits_under(folder, ""), release, &Toolkit::release) > 0;
+}
+
+} // namespace
+
+std::map<Release, std::string> packaged_releases() {
+    std::map<Release, std::string> releases;
+    for (const auto& [id, set] : package_facts()["sets"].items()) {
+        releases[parse_release(id).value()] = set.contains("apt") ? "apt" : "conda";
+    }
+    return releases;
+}
+
+ReleaseSet select_packaged(std::string_view request) {
+    const std::size_t at = request.find('@');
+    const std::optional<Family> family = parse_family(request.substr(0, at));
+    if (!family || at == std::string_view::npos) {
+        throw Error(
+            fmt::format("'{}' is not a release; write one as cuda@12.4, rocm@6.4, cudnn@9.8 or nccl@2.27", request));
+    }
+    ReleaseSet offered;
+    Words versions;
+    for (const auto& [release, way] : packaged_releases()) {
+        if (release.family == *family) {
+            offered.insert(release);
+            versions.push_back(version_of(release));
+        }
+    }
+    const std::string_view range = request.substr(at + 1);
+    ReleaseSet chosen = range == "all" ? offered : select_releases(range, offered).value_or(ReleaseSet());
+    if (chosen.empty()) {
+        throw Error(fmt::format("gpucompat knows no package of {}; it can install {} {}. Other releases can be scanned "
+                                "without their headers (--target), or added with `gpucompat sdk add DIR`",
+                                request, title_of(*family), fmt::join(versions, ", ")));
+    }
+    return chosen;
+}
+
+fs::path install_sdk(Release release, Contents contents, const fs::path& parent, const Announce& announce) {
+    const Json& set = package_facts()["sets"].at(id_of(release));
+    const Json compiler = contents == Contents::with_compiler ? set.value("compiler", Json::object()) : Json::object();
+    const fs::path place = resolved(parent);
+    fs::path folder = place / folder_name(release);
+    const Announce tell = [&](const std::string& line) { announce(id_of(release) + ": " + line); };
+    const auto is_finished = [&] {
+        return holds(folder, release) && (compiler.empty() || is_present(folder / "bin/nvcc"));
+    };
+    if (!is_finished()) {
+        const Workplace work(place);
+        if (!is_finished()) { // Another process may have been at it.
+            if (fs::is_symlink(folder) || (is_present(folder) && !is_present(folder / marker_name))) {
+                throw Error(fmt::format("{} is in the way: `sdk install` did not make it, and it lacks {}; move it "
+                                        "away, or use `gpucompat sdk remove` if it was added",
+                                        folder.string(), holds(folder, release) ? "nvcc" : "these headers"));
+            }
+            (set.contains("apt") ? lay_out_from_debian : lay_out_from_conda)(set, compiler, work, tell);
+            if (!holds(work / "out", release)) {
+                const std::vector<Toolkit> found = toolkits_under(work / "out", "");
+                throw Error(fmt::format("the packages for {} now hold {}, so nothing was installed; name headers that "
+                                        "you have with `gpucompat sdk add DIR`",
+                                        title_of(release), found.empty() ? "no toolkit" : title_of(found[0].release)));
+            }
+            write_file(work / "out" / marker_name, Json{{"schema", 1}, {"release", id_of(release)}}.dump() + '\n');
+            if (is_present(folder)) {
+                fs::rename(folder, work / "old");
+            }
+            fs::rename(work / "out", folder);
+        }
+    }
+    if (compiler.contains("host")) {
+        install_host_compiler(compiler["host"], place, tell);
+    }
+    return folder;
+}
+
+std::vector<Toolkit> add_sdk(const fs::path& root) {
+    std::vector<Toolkit> toolkits = identify_toolkits(root);
+    for (const Toolkit& toolkit : toolkits) {
+        const fs::path entry = store_directory() / folder_name(toolkit.release);
+        if (is_present(entry) && resolved(entry) != toolkit.root) {
+            throw Error(fmt::format("{0} is already at {1}; run `gpucompat sdk remove {0}` first",
+                                    id_of(toolkit.release), resolved(entry).string()));
+        }
+    }
+    const Workplace work(store_directory());
+    for (const Toolkit& toolkit : toolkits) {
+        const fs::path entry = store_directory() / folder_name(toolkit.release);
+        if (!is_present(entry)) {
+            fs::remove(entry); // A link to a toolkit that has gone.
+            fs::create_directory_symlink(toolkit.root, entry);
+        }
+    }
+    return toolkits;
+}
+
+void remove_sdk(std::string_view id) {
+    const std::optional<Release> release = parse_release(id);
+    const fs::path entry = store_directory() / (release ? folder_name(*release) : "");
+    if (!release || (!is_present(entry) && !fs::is_symlink(entry))) {
+        throw Error(fmt::format("{} is not among the releases from `sdk install` and `sdk add`; `gpucompat sdk list` "
+                                "shows them",
+                                id));
+    }
+    const Workplace work(store_directory());
+    fs::rename(entry, work / "old");
+}
+
+} // namespace gpucompat

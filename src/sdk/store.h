@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sdk/packages.h"
+#include "sdk/toolkit.h"
+
+namespace gpucompat {
+
+enum class Contents { headers, with_compiler };
+
+/// The releases that `install_sdk` can get, each with its way: "apt" or "conda".
+std::map<Release, std::string> packaged_releases();
+
+/// The packaged releases that "cuda@12.4", "cuda@12..13.0" or "rocm@all" names. Throws `Error` if there is none.
+ReleaseSet select_packaged(std::string_view request);
+
+/// Lays a packaged release out in `parent`/cuda-12.4, and returns that folder. It appears whole or not at all, and a
+/// finished one is left alone. Only CUDA has a compiler. Throws `Error`.
+std::filesystem::path install_sdk(Release release, Contents contents, const std::filesystem::path& parent,
+                                  const Announce& announce);
+
+/// Links the toolkits under `root` into the store, and returns them. Throws `Error`.
+std::vector<Toolkit> add_sdk(const std::filesystem::path& root);
+
+/// Deletes what `install_sdk` put in the store, or the link that `add_sdk` did. Throws `Error`.
+void remove_sdk(std::string_view release);
+
+} // namespace gpucompat
