@@ -18,8 +18,6 @@ struct MacroChanges {
 
 enum class FlagSource { build, inferred };
 
-class Scenarios;
-
 /// The #if conditions of one parse. Make one for each parse and keep it: it replays the project's directives once,
 /// and works out the rest when it is first asked. What `context` refers to must outlive it.
 class Guards {
@@ -52,7 +50,8 @@ public:
     std::vector<Finding> hidden_gpu_code() const;
 
 private:
-    std::unique_ptr<Scenarios> scenarios_;
+    struct State;
+    std::unique_ptr<State> state_;
 };
 
 } // namespace gpucompat

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "guards/chain.h"
+#include "guards/macro_fault.h"
+#include "guards/suspects.h"
+
+namespace gpucompat {
+
+/// Finds the version test behind an error. See `Guards::trace_missing_name` and `Guards::blame_guard`.
+class Blame {
+public:
+    explicit Blame(Scenarios& scenarios);
+
+    bool trace_missing_name(Finding& finding);
+    bool blame_guard(Finding& finding);
+
+private:
+    /// The parse's own release with one fault put right: its version macros, or else one suspect test.
+    struct Remedy {
+        std::unique_ptr<Replay> replay;
+        std::optional<Suspect> suspect;
+    };
+    /// Code that the parse skipped, under the first replay that takes it.
+    struct Skipped {
+        const Replay* replay = nullptr;
+        std::vector<Stretch> stretches;
+    };
+    using IsBroken = std::function<bool(const Replay&)>;
+
+    std::optional<Site> site_of_finding(const Finding& finding) const;
+    const std::vector<Skipped>& skipped();
+    const Remedy* remedy_for(const IsBroken& is_broken, const ReleaseSet& bad);
+    std::optional<Chain> chain_by_release(Site site);
+    void accuse(Finding& finding, const Remedy& remedy, const Chain& chain);
+    void accuse(Finding& finding, const Suspect& suspect);
+    void accuse_narrower_declaration(Finding& finding, const std::vector<Site>& declarations, Site use,
+                                     const Chain& chain);
+    bool blame_assertion(Finding& finding, Site site);
+
+    Scenarios& scenarios_;
+    std::vector<MacroFault> macro_faults_;
+    std::vector<Remedy> remedies_;
+    std::optional<std::vector<Skipped>> skipped_;
+};
+
+} // namespace gpucompat

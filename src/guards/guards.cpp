@@ -1,0 +1,49 @@
+#include "guards/guards.h"
+
+#include "guards/blame.h"
+#include "guards/hidden_code.h"
+#include "guards/outcomes.h"
+#include "guards/warnings.h"
+
+namespace gpucompat {
+
+struct Guards::State {
+    explicit State(const Context& context) : scenarios(context) {}
+
+    Blame& blame() { return prepared_blame ? *prepared_blame : prepared_blame.emplace(scenarios); }
+
+    Scenarios scenarios;
+    Outcomes outcomes{scenarios};
+    std::optional<Blame> prepared_blame;
+};
+
+Guards::Guards(const Context& context) : state_(std::make_unique<State>(context)) {}
+
+Guards::~Guards() = default;
+
+std::string Guards::outcomes(const MacroChanges& changes) const {
+    return state_->outcomes.key(changes);
+}
+
+std::set<std::string> Guards::tested_macros() const {
+    return state_->outcomes.tested_macros();
+}
+
+bool Guards::trace_missing_name(Finding& finding) const {
+    return state_->scenarios.tests_release() && state_->blame().trace_missing_name(finding);
+}
+
+bool Guards::blame_guard(Finding& finding) const {
+    return (finding.kind == FindingKind::refused || state_->scenarios.tests_release()) &&
+           state_->blame().blame_guard(finding);
+}
+
+std::vector<Finding> Guards::check_guards(FlagSource flags) const {
+    return guard_warnings(state_->scenarios, flags);
+}
+
+std::vector<Finding> Guards::hidden_gpu_code() const {
+    return hidden_code_notes(state_->scenarios);
+}
+
+} // namespace gpucompat

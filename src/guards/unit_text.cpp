@@ -1,0 +1,117 @@
+#include "guards/unit_text.h"
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+
+UnitText::UnitText(const Context& context) : context_(context) {
+    for (const Inclusion& inclusion : context.facts.inclusions) {
+        inclusions_[{inclusion.at.file, inclusion.at.offset}].push_back(&inclusion);
+        ++times_included_[inclusion.resolved];
+        if (inclusion.owner != Owner::system && inclusion.resolved.ends_with("/" + inclusion.spelled)) {
+            (inclusion.owner == Owner::project ? project_folders_ : sdk_folders_)
+                .insert(inclusion.resolved.substr(0, inclusion.resolved.size() - inclusion.spelled.size() - 1));
+        }
+    }
+}
+
+const Outline& UnitText::outline(const SourceFile& file) {
+    return outlines_.try_emplace(&file, file).first->second;
+}
+
+MacroForm form_of(Line definition) {
+    const std::vector<Token>& tokens = definition.file->tokens();
+    const std::size_t next = definition.directive().first_token + 1;
+    return next < definition.directive().end_token && tokens[next].text == "(" &&
+                   tokens[next].offset == tokens[next - 1].end()
+               ? MacroForm::function
+               : MacroForm::object;
+}
+
+const Macro& UnitText::macro(Line line) {
+    const auto [entry, is_new] = project_macros_.try_emplace(line);
+    if (is_new) {
+        const Directive& directive = line.directive();
+        entry->second =
+            parse_macro(macro_tokens(*line.file, directive.first_token + 1, directive.end_token), form_of(line));
+    }
+    return entry->second;
+}
+
+const Macro& UnitText::macro(std::string_view rest) {
+    auto entry = outside_macros_.find(rest);
+    if (entry == outside_macros_.end()) {
+        entry = outside_macros_.try_emplace(std::string(rest)).first;
+        entry->second = parse_macro(entry->first);
+    }
+    return entry->second;
+}
+
+std::span<const Inclusion* const> UnitText::inclusions_at(Line line) const {
+    const auto found = inclusions_.find({line.file->path(), line.directive().begin});
+    return found == inclusions_.end() ? std::span<const Inclusion* const>() : found->second;
+}
+
+std::string_view UnitText::spelled_header(Line line) {
+    const std::string_view subject = line.subject();
+    return subject.size() > 2 && (subject[0] == '<' || subject[0] == '"') ? subject.substr(1, subject.size() - 2) : "";
+}
+
+const SourceFile* UnitText::guess_header(Line line) {
+    const auto [entry, is_new] = guessed_headers_.try_emplace(line);
+    const std::string_view spelled = spelled_header(line);
+    if (!is_new || spelled.empty()) {
+        return entry->second;
+    }
+    std::vector<fs::path> folders;
+    const fs::path own_folder = fs::path(line.file->path()).parent_path();
+    if (line.subject().starts_with('"')) {
+        folders.push_back(own_folder);
+    }
+    folders.insert(folders.end(), project_folders_.begin(), project_folders_.end());
+    for (fs::path folder = own_folder; folder.native().starts_with(context_.root.native()) && folder.has_filename();
+         folder = folder.parent_path()) {
+        folders.insert(folders.end(), {folder, folder / "include"});
+    }
+    for (const fs::path& folder : folders) {
+        entry->second = context_.sources.find((folder / spelled).lexically_normal());
+        if (entry->second != nullptr) {
+            break;
+        }
+    }
+    return entry->second;
+}
+
+const SourceFile* UnitText::sdk_header(std::string_view spelled) const {
+    for (const fs::path& folder : sdk_folders_) {
+        if (const SourceFile* const header = context_.sources.find(folder / spelled)) {
+            return header;
+        }
+    }
+    return nullptr;
+}
+
+bool UnitText::was_read(const SourceFile& file) const {
+    return context_.facts.project_files.contains(file.path());
+}
+
+bool UnitText::was_taken(Line branch) {
+    const auto skipped = context_.facts.project_files.find(branch.file->path());
+    if (skipped == context_.facts.project_files.end()) {
+        return false;
+    }
+    // A range reaches into the directive that ends it, so only one that covers the whole branch skips it.
+    const Line end = {branch.file, outline(*branch.file).end_of(branch.index)};
+    const std::size_t last =
+        end.index < branch.file->directives().size() ? end.directive().begin : branch.directive().end;
+    const auto range = std::ranges::upper_bound(skipped->second, last, {}, &ByteRange::end);
+    return range == skipped->second.end() || range->begin > branch.directive().begin;
+}
+
+std::size_t UnitText::times_included(const SourceFile& file) const {
+    const auto found = times_included_.find(file.path());
+    return found == times_included_.end() ? 0 : found->second;
+}
+
+} // namespace gpucompat

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "analysis/context.h"
+#include "guards/outline.h"
+#include "syntax/macro.h"
+
+namespace gpucompat {
+
+/// What all replays of one parse share: the files' outlines, their macros, and where each #include leads.
+class UnitText {
+public:
+    explicit UnitText(const Context& context);
+
+    const Context& context() const { return context_; }
+
+    const Outline& outline(const SourceFile& file);
+
+    /// The macro of a #define.
+    const Macro& macro(Line line);
+    /// The macro with that text after its name.
+    const Macro& macro(std::string_view rest);
+
+    /// What the parse did at an #include, each time that it came there.
+    std::span<const Inclusion* const> inclusions_at(Line line) const;
+
+    /// The header that an #include names, without its delimiters. Empty if a macro computes it.
+    static std::string_view spelled_header(Line line);
+
+    /// For an #include that the parse did not carry out: the project's file that it would find, or null. The search
+    /// path is not among the facts, so this looks where the parse found other headers.
+    const SourceFile* guess_header(Line line);
+
+    /// The text of the SDK header that an #include would find, or null.
+    const SourceFile* sdk_header(std::string_view spelled) const;
+
+    /// Whether the parse read that file, and whether it took that branch at least once.
+    bool was_read(const SourceFile& file) const;
+    bool was_taken(Line branch);
+
+    /// How often the parse came to an #include of that file.
+    std::size_t times_included(const SourceFile& file) const;
+
+    Place place_of(Site site) const { return context_.place_of(site.file->path(), site.offset()); }
+
+private:
+    Context context_;
+    std::map<const SourceFile*, Outline> outlines_;
+    std::map<Line, Macro> project_macros_;
+    std::map<std::string, Macro, std::less<>> outside_macros_;
+    std::map<std::pair<std::string_view, std::size_t>, std::vector<const Inclusion*>> inclusions_;
+    std::map<std::string_view, std::size_t> times_included_;
+    std::map<Line, const SourceFile*> guessed_headers_;
+    std::set<std::filesystem::path> project_folders_;
+    std::set<std::filesystem::path> sdk_folders_;
+};
+
+/// Whether a parenthesis touches the name in that #define.
+MacroForm form_of(Line definition);
+
+} // namespace gpucompat
