@@ -74,6 +74,18 @@ std::string printable(std::string_view text) {
     return print(text).text;
 }
 
+std::string markup(std::string_view text) {
+    std::string escaped;
+    for (const char c : text) {
+        if (std::string_view("&<>\"'\n").find(c) == std::string_view::npos) {
+            escaped += c;
+        } else {
+            escaped += fmt::format("&#{};", int{c});
+        }
+    }
+    return printable(escaped);
+}
+
 std::size_t printed_width(std::string_view text) {
     return print(text).width;
 }

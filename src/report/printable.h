@@ -11,6 +11,9 @@ namespace gpucompat {
 /// spaces; other control characters, and bytes that are not UTF-8, become `\x1b` and the like.
 std::string printable(std::string_view text);
 
+/// `text` as content or an attribute value in HTML or XML: printable, but with its line breaks kept.
+std::string markup(std::string_view text);
+
 /// The columns that `printable(text)` takes on a terminal.
 std::size_t printed_width(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include "model/report_names.h"
+#include "report/printable.h"
 
 #include <fmt/format.h>
 
@@ -169,6 +170,22 @@ std::vector<UncheckedGroup> group_unchecked(const Report& report) {
     }
     std::ranges::stable_sort(groups, std::greater(), [](const UncheckedGroup& group) { return group.files.size(); });
     return groups;
+}
+
+std::string full_message(const Finding& finding, const Report& report) {
+    std::string text = fmt::format("{} (on {})", printable(finding.message), describe_targets(finding.targets, report));
+    for (const std::string& detail : finding.details) {
+        text += '\n' + printable(detail);
+    }
+    for (const Note& note : finding.notes) {
+        text += '\n' + printable(file_and_line(note.place) + ": " + note.message);
+    }
+    return text;
+}
+
+std::string full_message(const Unchecked& unchecked, const Report& report) {
+    return fmt::format("not fully checked on {}: {}", describe_targets(unchecked.targets, report),
+                       printable(unchecked.reason));
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -8,7 +8,7 @@
 
 namespace gpucompat {
 
-// What the formats have in common. Nothing here is escaped, and pointers lead into the outcome.
+// What the formats have in common. Text is raw unless it is called printable, and pointers lead into the outcome.
 
 struct Cell {
     Target target;
@@ -59,6 +59,11 @@ struct UncheckedGroup {
 
 /// The unchecked files by reason and targets, the largest group first.
 std::vector<UncheckedGroup> group_unchecked(const Report& report);
+
+/// The message, the targets, the details and the notes as printable lines, for a format with one field for them all.
+std::string full_message(const Finding& finding, const Report& report);
+/// The reason and the targets as one printable line.
+std::string full_message(const Unchecked& unchecked, const Report& report);
 
 /// "1 file", "2 files"
 std::string counted(std::size_t count, std::string_view noun);

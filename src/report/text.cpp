@@ -236,8 +236,16 @@ std::string format_text(const Outcome& outcome, TextStyle style) {
     return writer.take();
 }
 
-std::string format_matrix(const Outcome& outcome, Colour colour) {
-    TextWriter writer(outcome, {colour});
+std::string format_findings(const Outcome& outcome) {
+    TextWriter writer(outcome, {});
+    writer.findings();
+    writer.unchecked();
+    writer.range_ends(summarise(outcome));
+    return writer.take();
+}
+
+std::string format_matrix(const Outcome& outcome) {
+    TextWriter writer(outcome, {});
     writer.matrix(summarise(outcome));
     writer.totals();
     return writer.take();

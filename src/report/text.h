@@ -22,7 +22,10 @@ Colour colour_for(int descriptor);
 /// The findings as a compiler would give them, what went unchecked, and the matrix.
 std::string format_text(const Outcome& outcome, TextStyle style = {});
 
+/// All of that but the matrix.
+std::string format_findings(const Outcome& outcome);
+
 /// Only the matrix, the range that works and the totals. It holds no text of the project's.
-std::string format_matrix(const Outcome& outcome, Colour colour = Colour::off);
+std::string format_matrix(const Outcome& outcome);
 
 } // namespace gpucompat

@@ -1,0 +1,111 @@
+#include "gate/gate.h"
+
+#include "gate/outputs.h"
+#include "gate/shards.h"
+#include "io/file.h"
+#include "model/report_json.h"
+#include "model/report_names.h"
+#include "project/project.h"
+#include "report/printable.h"
+#include "report/summary.h"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path baseline_path(const GateOptions& gate, const fs::path& root) {
+    return gate.baseline.value_or(root / baseline_file_name);
+}
+
+/// Reading the old baseline first also keeps --update-baseline from replacing a file that is none.
+Baseline load_baseline(const GateOptions& gate, const fs::path& root) {
+    const fs::path path = baseline_path(gate, root);
+    if (gate.update_baseline) {
+        check_destination(path);
+    }
+    if (fs::exists(path) && !(gate.update_baseline && fs::is_empty(path))) {
+        return {read_json(path), path.native()};
+    }
+    if (gate.baseline && !gate.update_baseline) {
+        throw Error(fmt::format("there is no baseline at {}; add --update-baseline to write one", path.string()));
+    }
+    return {};
+}
+
+Policy overridden(Policy policy, const GateOptions& gate) {
+    if (!gate.fail_on.empty()) {
+        policy.fail_on = value_named<Severity>(gate.fail_on);
+    }
+    if (gate.allow_incomplete) {
+        policy.incomplete = *gate.allow_incomplete ? Incomplete::allowed : Incomplete::fails;
+    }
+    return policy;
+}
+
+Coverage coverage_of(const ScanOptions& options, const fs::path& root) {
+    const auto is_root = [&](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)) == root; };
+    const bool has_root = options.paths.empty() ? is_root(".") : std::ranges::any_of(options.paths, is_root);
+    return has_root && !options.affected_by ? Coverage::whole : Coverage::part;
+}
+
+Verdict deliver(Case scanned, const ScanOptions& options, const GateOptions& gate, const std::vector<Output>& outputs,
+                std::ostream& out) {
+    if (gate.update_baseline) {
+        const fs::path path = baseline_path(gate, project_root(options.paths));
+        scanned.baseline = updated_baseline(scanned);
+        const Json json = scanned.baseline.json();
+        write_file(path, json_text(json));
+        std::cerr << fmt::format("gpucompat: {} now accepts {}\n", printable(path.string()),
+                                 counted(json.at("findings").size(), "finding"));
+    }
+    const Outcome outcome = judge(scanned);
+    const Format format = value_named<Format>(gate.format);
+    const auto rendered = [&](Format wanted, TextStyle style) {
+        if (wanted != Format::json || !gate.for_merge) {
+            return render(wanted, outcome, style);
+        }
+        Json json = to_json(outcome);
+        json["shard"] = shard_json(scanned);
+        return json_text(json);
+    };
+    out << rendered(format, gate.style) << std::flush;
+    for (const Output& output : outputs) {
+        write_output(output.file, rendered(output.format, {.detail = gate.style.detail}));
+    }
+    return verdict_on(outcome);
+}
+
+} // namespace
+
+Verdict run_scan(const ScanOptions& options, const GateOptions& gate, std::ostream& out) {
+    const std::vector<Output> outputs = parse_outputs(gate.outputs);
+    const fs::path root = project_root(options.paths);
+    Case scanned{.policy = overridden(load_settings(root).policy, gate),
+                 .baseline = load_baseline(gate, root),
+                 .coverage = coverage_of(options, root),
+                 .shard = options.shard};
+    scanned.report = scan(options);
+    scanned.ignores = read_ignores(scanned.report);
+    return deliver(std::move(scanned), options, gate, outputs, out);
+}
+
+Verdict run_merge(const std::vector<fs::path>& reports, ScanOptions options, const GateOptions& gate,
+                  std::ostream& out) {
+    const std::vector<Output> outputs = parse_outputs(gate.outputs);
+    Case scanned = merge_shards(reports);
+    scanned.policy = overridden(std::move(scanned.policy), gate);
+    if (gate.baseline || gate.update_baseline) {
+        scanned.baseline = load_baseline(gate, project_root(options.paths));
+    }
+    options.targets.clear();
+    for (const Target& target : scanned.report.targets) {
+        options.targets += (options.targets.empty() ? "" : ",") + id_of(target.release);
+    }
+    return deliver(std::move(scanned), options, gate, outputs, out);
+}
+
+} // namespace gpucompat
