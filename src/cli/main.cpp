@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
         app.set_version_flag("--version", "gpucompat " + std::string(gpucompat::program_version()));
         app.require_subcommand(1);
         add_sdk_command(app, invocation);
+        add_generate(app, invocation);
 
         app.parse(static_cast<int>(dashes - argv), argv);
     } catch (const CLI::ParseError& error) {

@@ -79,9 +79,6 @@ Changes changes_in(const std::vector<fs::path>& files, const fs::path& root,
             changes.reason_to_scan_all = display_path(path, root) + " changed";
         }
         changes.files.insert(path);
-        if (path.extension() == ".in") {
-            changes.files.insert(fs::path(path).replace_extension());
-        }
     }
     return changes;
 }

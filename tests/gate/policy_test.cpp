@@ -215,7 +215,7 @@ TEST_CASE("changes are those since the fork, committed or not", "[gate]") {
 
     const fs::path& root = tree.path();
     const Changes changes = changes_since("main", root, {});
-    CHECK(changes.files == std::set{root / "a.h", root / "b.h", root / "new dir/é.h", root / "new dir/é.h.in"});
+    CHECK(changes.files == std::set{root / "a.h", root / "b.h", root / "new dir/é.h.in"});
     CHECK(changes.reason_to_scan_all.empty());
     CHECK_THROWS_WITH(changes_since("nothing", root, {}), Contains("'nothing' names none"));
     CHECK_THAT(changes_since("main", root, {root / "new dir"}).reason_to_scan_all, Contains("é.h.in changed"));
