@@ -1,0 +1,73 @@
+#pragma once
+
+#include "gpucompat/scan.h"
+
+namespace gpucompat {
+
+/// Puts `text` in place of the bytes from `begin` up to `end`, which are in one file and may be the same place.
+struct Edit {
+    Place begin;
+    Place end;
+    std::size_t offset = 0; ///< The same bytes, from the start of the file.
+    std::size_t length = 0;
+    std::string text;
+};
+
+struct Fix {
+    std::size_t finding = 0; ///< Its index in the report's findings.
+    Safety safety = Safety::safe;
+    std::string caveat; ///< What may differ, if it is unsafe.
+    /// What this fix needs if it is applied alone, sorted and without overlaps. They may lie in another file than the
+    /// finding. Fixes may share a wrapper, so apply several through `FixPlan::files`.
+    std::vector<Edit> edits;
+};
+
+/// An error that the patch leaves.
+struct Withheld {
+    Finding finding;
+    std::string reason;
+};
+
+struct ChangedFile {
+    std::string file; ///< Relative to the root.
+    std::string before;
+    std::string after;
+};
+
+struct FixPlan {
+    std::filesystem::path root;
+    std::vector<Fix> fixes;
+    std::vector<Finding> unmasked; ///< Errors that others hid from the report, and that the patch fixes too.
+    std::vector<Withheld> withheld;
+    std::vector<ChangedFile> files;
+    std::string patch;    ///< A unified diff of `files`, for `git apply` or `patch -p1` in the root.
+    ReleaseSet parsed;    ///< Where the patch was checked against real headers.
+    ReleaseSet predicted; ///< Where it was checked against the history.
+};
+
+enum class Portability {
+    keep_releases, ///< The result also builds wherever the code built before.
+    targets_only,  ///< One spelling that serves the targets, with no version test.
+};
+
+struct FixOptions {
+    Safety allowed = Safety::safe; ///< `unsafe` allows both kinds.
+    Portability portability = Portability::keep_releases;
+};
+
+/// Sets `Finding::fix` on each error that has a rewrite. It reads the files and parses nothing, so `plan_fixes` may
+/// still withhold the rewrite.
+void mark_fixes(Report& report, const ScanOptions& options);
+
+/// Rewrites the errors of `report`, which `scan(options)` gave, and scans the result in memory. A rewrite that leaves
+/// its error or adds one is withheld. It writes nothing. Throws `Error`.
+FixPlan plan_fixes(const Report& report, const ScanOptions& options, const FixOptions& fix_options = {});
+
+/// Replaces each file, atomically. Throws `Error` before it writes any if one is read-only, lies outside the root or
+/// has changed since it was read.
+void write_fixes(const FixPlan& plan);
+
+/// What was fixed, what may differ, where it was checked and what is left, for people.
+std::string summarise(const FixPlan& plan, const Report& report);
+
+} // namespace gpucompat
