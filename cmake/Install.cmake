@@ -1,8 +1,5 @@
-# What `cmake --install` and CPack ship.
+# What `cmake --install` and CPack ship, beside the probe.
 
-if(TARGET gpucompat_probe)
-    install(TARGETS gpucompat_probe)
-endif()
 if(GPUCOMPAT_PROBE_ONLY)
     return()
 endif()

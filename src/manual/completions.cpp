@@ -32,7 +32,9 @@ std::string offers_for(const std::vector<Command>& commands) {
     std::string words;
     for (const Command& command : commands) {
         const std::string name = fmt::format("{}", fmt::join(command.words, " "));
-        names.push_back('\'' + name + '\'');
+        if (command.words.size() > 1) {
+            names.push_back('\'' + name + '\'');
+        }
         std::vector<std::string> options;
         std::vector<std::string> arguments = command.subcommands;
         for (const CommandOption& option : command.options) {
