@@ -1,4 +1,5 @@
 #include "report/formats.h"
+#include "report/patches.h"
 #include "report/progress.h"
 #include "report/samples.h"
 #include "support/support.h"
@@ -120,6 +121,19 @@ TEST_CASE("SARIF has what code scanning needs, with columns in code points", "[f
         "artifactLocation": {"uri": "my%20dir/%C3%A9%2C1.c", "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": 7, "startColumn": 9, "endLine": 7, "endColumn": 12}})"));
     CHECK_THAT(run.at("invocations").dump(), Contains("mpi.h was not found"));
+}
+
+TEST_CASE("a fix becomes replacements in code points, and hunks of whole lines", "[formats]") {
+    Outcome outcome{report_of({finding_at("a.c", 4, "é(old);", "old", {cuda(13, 0)})})};
+    const FixPlan plan{.fixes = {{.edits = {{{"a.c", 1, 1}, {"a.c", 1, 1}, 3, 0, "#include <new.h>\r\n"},
+                                            {{"a.c", 4, 4}, {"a.c", 4, 7}, 16, 3, "young"}}}},
+                       .files = {{"a.c", "\xEF\xBB\xBFx;\r\ny;\r\n\r\né(old);"}}};
+    outcome.patches = patches_of(plan, outcome.report);
+    CHECK_THAT(format_html(outcome), Contains("<ins>+ #include &#60;new.h&#62;</ins>  x;\n</pre>") &&
+                                         Contains("<del>- é(old);</del><ins>+ é(young);</ins></pre>"));
+    const Json fix = Json::parse(format_sarif(outcome))["runs"][0]["results"][0]["fixes"][0];
+    CHECK(fix.at("artifactChanges").at(0).at("replacements").at(1).at("deletedRegion") ==
+          Json{{"startLine", 4}, {"startColumn", 3}, {"endLine", 4}, {"endColumn", 6}});
 }
 
 TEST_CASE("GitHub annotations escape their properties, and end with the matrix", "[formats]") {
