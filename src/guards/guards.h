@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/context.h"
+#include "project/project.h"
 
 #include <memory>
 
@@ -15,8 +16,6 @@ struct MacroChanges {
     MacroDefinitions predefined;
     std::set<std::string, std::less<>> undefined; ///< Nothing outside the project defines these.
 };
-
-enum class FlagSource { build, inferred };
 
 /// The #if conditions of one parse. Make one for each parse and keep it: it replays the project's directives once,
 /// and works out the rest when it is first asked. What `context` refers to must outlive it.
