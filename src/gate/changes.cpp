@@ -90,8 +90,7 @@ Changes changes_since(const std::string& reference, const fs::path& root,
         make(git_repository_free, fmt::format("--changed-since cannot open a git work tree at {}", root.string()),
              git_repository_open, root.c_str());
     const Owned<git_tree> tree = tree_at_fork(repository.get(), reference);
-    git_diff_options options = {};
-    git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
+    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
     options.flags = GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS | GIT_DIFF_INCLUDE_TYPECHANGE;
     const Owned<git_diff> diff = make(git_diff_free, "--changed-since cannot compare the work tree",
                                       git_diff_tree_to_workdir_with_index, repository.get(), tree.get(), &options);

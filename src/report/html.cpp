@@ -62,7 +62,7 @@ std::string grid_head(const std::vector<FamilySummary>& families) {
         titles += fmt::format("<th colspan={}>{}", family.cells.size(), title_of(family.family));
         for (const Cell& cell : family.cells) {
             const std::string evidence = name_of(cell.target.evidence);
-            versions += fmt::format("<th scope=col class={0} title={0}>{1}", evidence, heading_of(cell.target));
+            versions += fmt::format("<th scope=col class={0} title={0}>{1}", evidence, version_of(cell.target.release));
             const Status status = cell.errors == 0 && cell.breaks() ? Status::incomplete : cell.target.status;
             labels += fmt::format("<td class='{} {}'><b>{}</b>", name_of(status), evidence, label_of(cell));
         }
@@ -217,7 +217,7 @@ constexpr std::string_view page = R"(<!DOCTYPE html>
 {rows}</table></div>
 <p class=soft><span class='tag error'>2</span> errors <span class='tag warning'>2 w</span> warnings
 <span class='tag note'>2 n</span> notes <span class='tag incomplete'>?</span> not fully checked {baseline}
-<span class=tag>plain</span> parsed with real headers <span class='tag predicted'>~hatched</span> predicted from the API
+<span class=tag>plain</span> parsed with real headers <span class='tag predicted'>hatched</span> predicted from the API
 history</p>
 {ranges}{unchecked}{sections}<p class=soft>gpucompat {version}</p></html>
 )";

@@ -28,9 +28,9 @@ mark { color: var(--red); background: var(--red-fill); font-weight: bold; }
 del, ins { display: block; min-width: fit-content; text-decoration: none; }
 .grid { margin: .8rem 0; max-height: 68vh; width: fit-content; max-width: 100%; overflow: auto;
   border: 1px solid var(--line); border-radius: 6px; }
-table { border-spacing: 0; font-size: 13px; }
+table { border-spacing: 0; font-size: 12px; }
 thead { position: sticky; top: 0; z-index: 2; background: var(--page); }
-th, td { padding: 0 .2rem; min-width: 2.6rem; height: 1.8rem; text-align: center; white-space: nowrap;
+th, td { padding: 0 .2rem; min-width: 2.35rem; height: 1.8rem; text-align: center; white-space: nowrap;
   border: solid var(--line); border-width: 0 1px 1px 0; }
 tr > th:first-child { position: sticky; left: 0; padding: 0 .6rem; max-width: min(20rem, 40vw); overflow: hidden;
   text-overflow: ellipsis; text-align: left; font-weight: normal; background: var(--page); }

@@ -3,6 +3,9 @@
 #include "report/printable.h"
 #include "syntax/source_file.h"
 
+#include <algorithm>
+#include <span>
+
 namespace gpucompat {
 namespace {
 
