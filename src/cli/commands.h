@@ -18,5 +18,6 @@ struct Invocation {
 // Each adds a subcommand whose callback does the work and sets the exit status.
 void add_sdk_command(CLI::App& app, Invocation& invocation);
 void add_generate(CLI::App& app, Invocation& invocation);
+void add_probe(CLI::App& app, Invocation& invocation);
 
 } // namespace gpucompat::cli

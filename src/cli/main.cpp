@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
         app.require_subcommand(1);
         add_sdk_command(app, invocation);
         add_generate(app, invocation);
+        add_probe(app, invocation);
 
         app.parse(static_cast<int>(dashes - argv), argv);
     } catch (const CLI::ParseError& error) {
