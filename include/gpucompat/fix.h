@@ -28,6 +28,12 @@ struct Withheld {
     std::string reason;
 };
 
+/// An error that another hid from the report, and that the patch fixes too. Its place is in the partly fixed text.
+struct Unmasked {
+    Finding finding;
+    std::string caveat; ///< What may differ, if its fix is unsafe.
+};
+
 struct ChangedFile {
     std::string file; ///< Relative to the root.
     std::string before;
@@ -37,7 +43,7 @@ struct ChangedFile {
 struct FixPlan {
     std::filesystem::path root;
     std::vector<Fix> fixes;
-    std::vector<Finding> unmasked; ///< Errors that others hid from the report, and that the patch fixes too.
+    std::vector<Unmasked> unmasked;
     std::vector<Withheld> withheld;
     std::vector<ChangedFile> files;
     std::string patch;    ///< A unified diff of `files`, for `git apply` or `patch -p1` in the root.

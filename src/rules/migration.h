@@ -55,7 +55,6 @@ struct Rewrite {
     std::string caveat; ///< What may differ. Empty if the rewrite is safe.
     /// The edit's own settings, such as "filled_by" or "only_as".
     std::map<std::string, std::string> settings;
-    std::map<std::string, std::string> types;               ///< A wrapper's parameter types, over the history's.
     std::map<std::string, std::vector<std::string>> values; ///< By type, constants that correspond by position.
 
     std::string setting(const std::string& key) const { return settings.contains(key) ? settings.at(key) : ""; }

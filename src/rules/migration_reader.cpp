@@ -127,7 +127,6 @@ Rewrite read_rewrite(const Json& rewrite, Family family) {
     result.edit = edit_kind(rewrite.at("edit"));
     result.caveat = rewrite.value("unsafe", "");
     result.settings = rewrite.value("settings", result.settings);
-    result.types = rewrite.value("types", result.types);
     for (const Json& form : rewrite.value("forms", Json::array())) {
         result.forms.push_back(read_form(form, result.edit, family));
     }

@@ -1,0 +1,192 @@
+#include "fix/rewrites.h"
+#include "rules/migrations.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+namespace gpucompat::fix {
+namespace {
+
+constexpr int most = std::numeric_limits<int>::max();
+
+/// The forms of the site's name in the family that fails, oldest first.
+std::vector<Declaration> declarations_at(const Site& site, const Goal& goal, EntityKind kind) {
+    std::vector<Declaration> found = goal.rules.history.declarations(site.file.spelling(site.token));
+    std::erase_if(found, [&](const Declaration& form) {
+        return form.kind != kind || form.cxx_only || form.releases.empty() ||
+               form.family != site.failing.begin()->family;
+    });
+    return found;
+}
+
+/// From the first release of `forms[index]` to the last, left open at the ends of the history.
+ReleaseSpan span_of(const std::vector<Declaration>& forms, std::size_t index) {
+    const Family family = forms[index].family;
+    return {index == 0 ? Release{family, 0, 0} : *forms[index].releases.begin(),
+            index + 1 == forms.size() ? Release{family, most, most} : *forms[index].releases.rbegin()};
+}
+
+/// The name that a macro's replacement gives: itself, or `invocation` with `$1` and so on for a macro's arguments.
+std::string alias_target(const std::string& value, std::string invocation) {
+    const SourceFile lexed("", value);
+    const std::optional<std::vector<TokenRange>> arguments = arguments_of(lexed, 0);
+    for (std::size_t i = 0; arguments && i < arguments->size(); ++i) {
+        invocation = replaced(invocation, fmt::format("${}", i + 1), squeezed(lexed, (*arguments)[i]));
+    }
+    return arguments ? invocation : lexed.tokens().size() == 1 ? value : "";
+}
+
+std::ptrdiff_t const_count(const std::string& type) {
+    const SourceFile lexed("", type);
+    // `const handle_t` leaves what the handle points to as it is.
+    const bool outermost = !contains(type, "*") && !contains(type, "[");
+    return std::ranges::count_if(lexed.tokens(), [&](const Token& token) {
+        return contains(token.text, "Const") || (token.text == "const" && !outermost);
+    });
+}
+
+/// Writes the arguments of a call that suits one declaration for another.
+class Conversion {
+public:
+    Conversion(const Site& site, const Rewrite& rewrite, const Declaration& from)
+        : site_(site), rewrite_(rewrite), from_(from), given_(arguments_of(site.file, site.token)) {}
+
+    bool fits() const { return !given_ || given_->size() == from_.parameters.size(); }
+
+    /// The call with a variable for each argument but the constants that the rule lists.
+    std::optional<std::string> call_for(const Declaration& to) const {
+        std::vector<std::string> arguments;
+        std::size_t row = no_index;
+        for (std::size_t i = 0; i < from_.parameters.size() && to.parameters.size() == from_.parameters.size(); ++i) {
+            const std::string& have = from_.parameters[i].type;
+            const std::string& want = to.parameters[i].type;
+            const std::optional<std::string> argument =
+                rewrite_.values.contains(have) ? constant(i, have, want, row) : variable(i, have, want);
+            if (!argument) {
+                return std::nullopt;
+            }
+            arguments.push_back(*argument);
+        }
+        if (arguments.size() != to.parameters.size()) {
+            return std::nullopt;
+        }
+        return fmt::format("{}({})", site_.file.spelling(site_.token), fmt::join(arguments, ", "));
+    }
+
+    /// Whether `to` differs by more than `const`, so that one spelling cannot serve both.
+    bool needs_guard(const Declaration& to) const { return !differ_only_in_const(from_, to); }
+
+private:
+    std::string name_of(std::size_t index) const {
+        const std::string& name = from_.parameters[index].name;
+        return name.empty() ? fmt::format("$argument{}", index + 1) : '$' + name;
+    }
+
+    /// A constant may stand in several rows, as a precision does for real and complex data. The row of the
+    /// constant before it decides.
+    std::optional<std::string> constant(std::size_t index, const std::string& have, const std::string& want,
+                                        std::size_t& row) const {
+        const std::vector<std::string>& own = rewrite_.values.at(have);
+        const std::string given = given_ ? squeezed(site_.file, (*given_)[index]) : "";
+        if (row >= own.size() || own[row] != given) {
+            row = static_cast<std::size_t>(std::ranges::find(own, given) - own.begin());
+        }
+        if (given.empty() || row == own.size()) {
+            return have == want ? std::optional(name_of(index)) : std::nullopt;
+        }
+        const auto other = rewrite_.values.find(want);
+        if (other == rewrite_.values.end() || row >= other->second.size() || other->second[row].empty()) {
+            return std::nullopt;
+        }
+        return other->second[row];
+    }
+
+    std::optional<std::string> variable(std::size_t index, const std::string& have, const std::string& want) const {
+        const auto bare = [](const std::string& type) {
+            return replaced(replaced(replaced(type, "const", ""), "Const", ""), " ", "");
+        };
+        const bool alike = bare(have) == bare(want);
+        const auto equates = [&](const auto& pair) {
+            return replaced(bare(have), bare(pair.first), bare(pair.second)) == bare(want) ||
+                   replaced(bare(want), bare(pair.first), bare(pair.second)) == bare(have);
+        };
+        if (!alike && std::ranges::none_of(rewrite_.settings, equates)) {
+            return std::nullopt;
+        }
+        if ((alike && const_count(want) >= const_count(have)) || (given_ && is_null(site_.file, (*given_)[index]))) {
+            return name_of(index);
+        }
+        const std::string type = replaced(replaced(want, " []", " *"), "[]", " *");
+        return alike && is_cxx(site_.file) && contains(type, "*") && site_.manner == Manner::natural
+                   ? fmt::format("const_cast<{}>({})", type, name_of(index))
+                   : fmt::format("({}){}", type, name_of(index));
+    }
+
+    const Site& site_;
+    const Rewrite& rewrite_;
+    const Declaration& from_;
+    std::optional<std::vector<TokenRange>> given_;
+};
+
+} // namespace
+
+Proposals expand_alias(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+    const std::vector<Declaration> macros = declarations_at(site, goal, EntityKind::macro);
+    const std::string target = macros.empty() ? "" : alias_target(macros.back().value, rewrite.setting("invocation"));
+    if (target.empty()) {
+        return {};
+    }
+    const auto same = [&](const Declaration& macro) {
+        return alias_target(macro.value, rewrite.setting("invocation")) == target;
+    };
+    const Declaration& since = *std::ranges::find_if(macros, same);
+    Rewrite derived = rewrite;
+    derived.forms.resize(2);
+    derived.forms[0].on = {*macros.front().releases.begin(), *macros.back().releases.rbegin()};
+    derived.forms[0].text = site.file.spelling(site.token);
+    derived.forms[1].on = {*since.releases.begin(), {since.family, most, most}};
+    derived.forms[1].text = target;
+    return rewrite_name(site, goal, derived);
+}
+
+Proposals convert_arguments(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+    const std::vector<Declaration> forms = declarations_at(site, goal, EntityKind::function);
+    const auto fails_on = [&](const Declaration& form) {
+        return std::ranges::any_of(site.failing, [&](Release release) { return form.releases.contains(release); });
+    };
+    const bool is_called = arguments_of(site.file, site.token).has_value();
+    for (std::size_t own = 0; own < forms.size(); ++own) {
+        const Conversion conversion(site, rewrite, forms[own]);
+        const std::optional<std::string> original = conversion.fits() ? conversion.call_for(forms[own]) : std::nullopt;
+        if (fails_on(forms[own]) || !original) {
+            continue;
+        }
+        Rewrite derived = rewrite;
+        derived.edit = EditKind::call;
+        derived.forms = {Form()};
+        derived.forms[0].on = span_of(forms, own);
+        derived.forms[0].text = *original;
+        for (std::size_t other = 0; other < forms.size(); ++other) {
+            const std::optional<std::string> call = other == own ? std::nullopt : conversion.call_for(forms[other]);
+            if (!call || (is_called && call == original && fails_on(forms[other]))) {
+                continue;
+            }
+            Form& form = derived.forms.emplace_back();
+            form.on = span_of(forms, other);
+            form.text = *call;
+            // What has less `const` converts to what has more, so it suits both.
+            if (!conversion.needs_guard(forms[other])) {
+                form.on = {std::min(form.on.first, derived.forms[0].on.first),
+                           std::max(form.on.last, derived.forms[0].on.last)};
+            }
+        }
+        if (Proposals found = rewrite_call(site, goal, derived); !found.empty()) {
+            return found;
+        }
+    }
+    return {};
+}
+
+} // namespace gpucompat::fix

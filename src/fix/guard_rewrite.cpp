@@ -1,0 +1,140 @@
+#include "fix/rewrites.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
+
+namespace gpucompat::fix {
+namespace {
+
+constexpr const char* leaves_code_out = "the code under the guard is left out on the releases where it did not build";
+
+std::vector<TextEdit> enclose(const SourceFile& file, Lines lines, const std::string& condition) {
+    const std::string closing = file.text()[lines.end - 1] == '\n' ? "#endif\n" : "\n#endif\n";
+    return {{lines.begin, lines.begin, with_line_ends(fmt::format("#if {}\n", condition), file, lines.begin)},
+            {lines.end, lines.end, with_line_ends(closing, file, lines.begin)}};
+}
+
+std::optional<Lines> enclosing_lines(const Site& site) {
+    if (site.in_macro_body()) {
+        return lines_of(site.file, site.file.directives()[site.file.tokens()[site.token].directive]);
+    }
+    const std::optional<TokenRange> statement = whole_statement(site.file, site.token);
+    return statement ? guardable_lines(site.file, *statement) : std::nullopt;
+}
+
+/// Adds `condition` to the test around a use, if that test is inside the same function or class.
+std::optional<TextEdit> narrow_test(const Site& site, const std::string& condition) {
+    const SourceFile& file = site.file;
+    const std::vector<BranchPath> open = open_branches(file, site.offset());
+    if (open.empty() || site.in_macro_body()) {
+        return std::nullopt;
+    }
+    const Directive& test = file.directives()[open.back().back()];
+    const std::size_t block = enclosing_bracket(file, test.end_token);
+    if (test.name == "else" || block == no_index || file.spelling(statement_start(file, block)) == "namespace" ||
+        file.spelling(block - 2) == "extern") {
+        return std::nullopt;
+    }
+    const std::string own = own_condition(file, open.back().back());
+    const bool implies =
+        !contains(condition, "||") && contains(condition + ' ', own + ' ') && !contains(condition, '!' + own);
+    const TokenRange whole = {test.first_token - 1, test.end_token};
+    return TextEdit{begin_of(file, whole), end_of(file, whole),
+                    fmt::format("{} {}", test.name.starts_with("el") ? "elif" : "if",
+                                implies ? condition : conjunction({own, condition}))};
+}
+
+Proposals narrow_use(const Site& site, const std::string& condition) {
+    Proposals proposals;
+    if (const std::optional<TextEdit> edit = narrow_test(site, condition)) {
+        proposals.push_back({&site.file, site.offset(), {*edit}, {}, leaves_code_out});
+    }
+    if (const std::optional<Lines> lines = site.in_macro_body() ? std::nullopt : enclosing_lines(site)) {
+        proposals.push_back({&site.file, site.offset(), enclose(site.file, *lines, condition), {}, leaves_code_out});
+    }
+    return proposals;
+}
+
+} // namespace
+
+Proposals correct_guard(const Site& site, const SourceFile& guard_file) {
+    const GuardFault& fault = *site.finding.guard;
+    const std::size_t at = guard_file.offset_of(fault.place.line, fault.place.column);
+    // With another branch to take, the project has said what to do there. Without one, code comes or goes.
+    const std::vector<BranchPath> open = open_branches(site.file, site.offset());
+    const bool swaps =
+        fault.kind != GuardFaultKind::narrower_declaration &&
+        std::ranges::any_of(open, [&](const BranchPath& branch) { return has_alternative(site.file, branch); });
+    const std::string caveat = swaps ? "" : "the corrected guard changes which code is built";
+    Proposals proposals;
+    if (!fault.corrected.empty() && guard_file.text().substr(at).starts_with(fault.text)) {
+        proposals.push_back({&guard_file, at, {{at, at + fault.text.size(), fault.corrected}}, {}, caveat});
+    }
+    if (fault.kind == GuardFaultKind::undefined_macro && !site.finding.needed_header.empty()) {
+        proposals.push_back({&guard_file, at, {}, {include_of(site.finding.needed_header)}, caveat});
+    }
+    if (!fault.declared_when.empty()) {
+        std::ranges::move(narrow_use(site, fault.declared_when), std::back_inserter(proposals));
+    }
+    return proposals;
+}
+
+Proposals guard_definition(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+    const std::optional<Lines> lines = enclosing_lines(site);
+    const GuardMacro& guard = rewrite.guard;
+    // The history may know the name for longer than it collides, as when it was declared for some GPUs only.
+    const Release first_failing = *site.failing.begin();
+    const ReleaseSet present = goal.rules.history.releases_with(site.finding.symbol, first_failing.family);
+    const bool dated = !present.empty() && std::ranges::none_of(goal.targets, [&](Release release) {
+        return present.contains(release) && release < first_failing;
+    });
+    Proposals proposals;
+    for (const Release since : ReleaseSet{dated ? *present.begin() : first_failing, first_failing}) {
+        if (lines && guard.values.contains(since)) {
+            const std::string condition = fmt::format("{} < {}", guard.name, guard.values.at(since));
+            proposals.push_back({&site.file, lines->begin, enclose(site.file, *lines, condition), {}, rewrite.caveat});
+            if ((!guard.implied || site.manner == Manner::cautious) &&
+                !includes_before(site.file, guard.header, lines->begin)) {
+                proposals.back().preambles.push_back(include_of(guard.header));
+            }
+        }
+    }
+    return proposals;
+}
+
+Proposals add_include(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+    const std::string& header = site.finding.needed_header;
+    if (header.empty()) {
+        return {};
+    }
+    Proposal proposal = {&site.file, site.offset(), {}, {include_of(header)}, rewrite.caveat};
+    const ReleaseSet having = goal.rules.history.releases_with_header(header);
+    const Release first_failing = *site.failing.begin();
+    const ReleaseSet checked = goal.rules.history.extracted_releases(first_failing.family);
+    if (!having.empty() && !std::ranges::includes(having, checked) && rewrite.guard.values.contains(*having.begin())) {
+        std::string& text = proposal.preambles.front().text;
+        text =
+            fmt::format("#if {} >= {}\n{}#endif\n", rewrite.guard.name, rewrite.guard.values.at(*having.begin()), text);
+    }
+    return {proposal};
+}
+
+Proposals define_beside(const SourceFile& file, const Rewrite& rewrite) {
+    Proposal proposal = {&file, 0, {}, {}, rewrite.caveat};
+    for (const Directive& directive : file.directives()) {
+        const std::string successor =
+            directive.name == "define" ? rewrite.setting(std::string(file.spelling(directive.first_token))) : "";
+        const auto defines_it = [&](const Directive& other) {
+            return other.name == "define" && file.spelling(other.first_token) == successor;
+        };
+        if (!successor.empty() && std::ranges::none_of(file.directives(), defines_it)) {
+            // The compiler's driver defines it too, so it needs a test of its own.
+            const std::size_t at = lines_of(file, directive).begin;
+            const std::string lines = fmt::format("#ifndef {0}\n#define {0}\n#endif\n", successor);
+            proposal.edits.push_back({at, at, with_line_ends(lines, file, at)});
+        }
+    }
+    return proposal.edits.empty() ? Proposals() : Proposals{proposal};
+}
+
+} // namespace gpucompat::fix

@@ -1,0 +1,217 @@
+#include "fix/diff.h"
+#include "fix/trial.h"
+#include "io/file.h"
+#include "project/project.h"
+
+#include <fmt/format.h>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace fix {
+namespace {
+
+/// Each round mends what the one before unmasked or had to put off.
+constexpr int most_rounds = 4;
+
+std::set<fs::path> edited_paths(const std::vector<Task*>& tasks) {
+    std::set<fs::path> paths;
+    for (const Task* const task : tasks) {
+        paths.insert(task->best().file->path());
+    }
+    return paths;
+}
+
+/// Finds proposals that hold together. It tries all at once, and halves a group only for a fault that has no owner.
+class Selection {
+public:
+    Selection(Trial& trial, Safety allowed) : trial_(trial), allowed_(allowed) {}
+
+    void select(std::vector<Task*> group) {
+        while (true) {
+            std::erase_if(group, [&](Task* task) { return !has_allowed(*task); });
+            if (group.empty()) {
+                return;
+            }
+            Verdict verdict = trial_.judge(assemble(with(group)), edited_paths(group));
+            if (verdict.faults.empty()) {
+                whole_ = accepted_.empty() ? std::optional(std::move(verdict)) : std::nullopt;
+                accepted_.insert(accepted_.end(), group.begin(), group.end());
+                return;
+            }
+            if (!rule_out(group, verdict)) {
+                const auto middle = group.begin() + static_cast<std::ptrdiff_t>(group.size() / 2);
+                select({group.begin(), middle});
+                select({middle, group.end()});
+                return;
+            }
+        }
+    }
+
+    Assembly assembly() const { return assemble(with({})); }
+
+    Verdict verdict() {
+        if (accepted_.empty()) {
+            return {};
+        }
+        return whole_ ? *whole_ : trial_.judge(assembly(), edited_paths(accepted_));
+    }
+
+private:
+    std::vector<const Task*> with(const std::vector<Task*>& group) const {
+        std::vector<const Task*> tasks(accepted_.begin(), accepted_.end());
+        tasks.insert(tasks.end(), group.begin(), group.end());
+        std::ranges::stable_sort(tasks, {}, &Task::place);
+        return tasks;
+    }
+
+    bool has_allowed(Task& task) const {
+        if (!task.proposals.empty() && task.best().safety() > allowed_) {
+            task.obstacle = "it needs --unsafe, because " + task.best().caveat;
+            task.proposals.clear();
+        }
+        return !task.proposals.empty();
+    }
+
+    /// False if the faults cannot be laid to any of `group`.
+    static bool rule_out(const std::vector<Task*>& group, const Verdict& verdict) {
+        bool any = false;
+        for (Task* const task : group) {
+            const auto fault = group.size() == 1 && !verdict.faults.contains(task) ? verdict.faults.begin()
+                                                                                   : verdict.faults.find(task);
+            if (fault != verdict.faults.end()) {
+                task->obstacle = fault->second;
+                task->proposals.erase(task->proposals.begin());
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    Trial& trial_;
+    Safety allowed_;
+    std::vector<Task*> accepted_;
+    std::optional<Verdict> whole_; ///< The verdict on all of `accepted_`, if one trial held them all.
+};
+
+class Planner {
+public:
+    Planner(const Report& report, const ScanOptions& options, const FixOptions& fix_options)
+        : options_(options), rules_(options.rule_directories), migrations_(rules_.catalog, rules_.directories),
+          goal_(goal_of(report, rules_, fix_options.portability)), allowed_(fix_options.allowed), report_(report) {
+        plan_.root = report.root;
+    }
+
+    FixPlan run() {
+        for (round_ = 1; round_ <= most_rounds && !report_.findings.empty(); ++round_) {
+            run_round();
+        }
+        for (const Finding& finding : report_.findings) {
+            plan_.withheld.push_back({finding, "other rewrites uncovered it; run the command again"});
+        }
+        for (const auto& [path, file] : changed_) {
+            plan_.files.push_back(file);
+            plan_.patch += unified_diff(file);
+        }
+        return std::move(plan_);
+    }
+
+private:
+    void run_round() {
+        Sources sources(options_.overlay);
+        std::vector<Task> tasks = find_tasks(report_, sources, goal_, migrations_);
+        std::vector<Task*> group;
+        for (Task& task : tasks) {
+            spare_generated(task);
+            group.push_back(&task);
+        }
+        Trial trial(goal_, options_, plan_.root);
+        Selection selection(trial, allowed_);
+        selection.select(group);
+        const Assembly assembly = selection.assembly();
+        Verdict verdict = selection.verdict();
+        for (const Task& task : tasks) {
+            record(task, assembly, verdict);
+        }
+        for (const Target& target : verdict.checked) {
+            (target.evidence == Evidence::parsed ? plan_.parsed : plan_.predicted).insert(target.release);
+        }
+        for (const auto& [path, file] : assembly.files) {
+            const ChangedFile untouched = {display_path(path, plan_.root), std::string(file.before->text()), ""};
+            changed_.try_emplace(path, untouched).first->second.after = options_.overlay[path] = file.after;
+        }
+        report_.findings = std::move(verdict.fresh);
+    }
+
+    /// A finding says whether its own file is generated, but a guard or a macro may stand in another.
+    void spare_generated(Task& task) {
+        std::erase_if(task.proposals, [&](const Proposal& proposal) {
+            const fs::path path = proposal.file->path();
+            if (path == plan_.root / task.place.file) {
+                return false;
+            }
+            if (!generated_) {
+                const auto family_of = [&](std::string_view header) { return rules_.history.family_of_header(header); };
+                generated_ = load_project(options_, family_of).generated_directories;
+            }
+            const bool spared =
+                std::ranges::any_of(*generated_, [&](const fs::path& folder) { return is_within(path, folder); });
+            task.obstacle = spared ? fmt::format("its cause is in {}, which is generated or fetched",
+                                                 display_path(path, plan_.root))
+                                   : task.obstacle;
+            return spared;
+        });
+    }
+
+    void record(const Task& task, const Assembly& assembly, const Verdict& verdict) {
+        if (std::ranges::count(assembly.deferred, &task) > 0) {
+            return;
+        }
+        const bool went_with_another =
+            verdict.rescanned.contains(task.place.file) && !verdict.surviving.contains(task.place);
+        for (const std::size_t index : task.findings) {
+            const Finding& finding = report_.findings[index];
+            if (task.proposals.empty()) {
+                if (!went_with_another) {
+                    plan_.withheld.push_back({finding, task.obstacle});
+                }
+            } else if (round_ > 1) {
+                plan_.unmasked.push_back({finding, task.best().caveat});
+            } else {
+                plan_.fixes.push_back({index, task.best().safety(), task.best().caveat, edits_of(task)});
+            }
+        }
+    }
+
+    std::vector<Edit> edits_of(const Task& task) const {
+        const Assembly alone = assemble({&task});
+        const SourceFile& file = *task.best().file;
+        const auto place_of = [&](std::size_t offset) {
+            return Place{display_path(file.path(), plan_.root), file.line_of(offset), file.column_of(offset)};
+        };
+        std::vector<Edit> edits;
+        for (const auto& [edit, owners] : alone.files.at(file.path()).edits) {
+            edits.push_back({place_of(edit.begin), place_of(edit.end), edit.begin, edit.end - edit.begin, edit.text});
+        }
+        return edits;
+    }
+
+    ScanOptions options_; ///< Its overlay holds the rounds so far.
+    Rules rules_;
+    Migrations migrations_;
+    Goal goal_;
+    Safety allowed_;
+    Report report_; ///< Its findings are those of the next round.
+    int round_ = 1;
+    std::optional<std::vector<fs::path>> generated_;
+    std::map<std::string, ChangedFile> changed_;
+    FixPlan plan_;
+};
+
+} // namespace
+} // namespace fix
+
+FixPlan plan_fixes(const Report& report, const ScanOptions& options, const FixOptions& fix_options) {
+    return fix::Planner(report, options, fix_options).run();
+}
+
+} // namespace gpucompat

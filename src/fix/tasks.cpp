@@ -1,0 +1,200 @@
+#include "fix/tasks.h"
+
+#include "fix/rewrites.h"
+#include "io/file.h"
+
+#include <fmt/format.h>
+
+namespace gpucompat::fix {
+namespace fs = std::filesystem;
+namespace {
+
+bool same_change(const Proposal& one, const Proposal& other) {
+    return one.file == other.file && one.edits == other.edits &&
+           std::ranges::equal(one.preambles, other.preambles, {}, &Preamble::text, &Preamble::text);
+}
+
+class Proposer {
+public:
+    Proposer(const Report& report, Sources& sources, const Goal& goal, const Migrations& migrations)
+        : report_(report), sources_(sources), goal_(goal), migrations_(migrations) {
+        for (const Finding& finding : report.findings) {
+            const SourceFile* const file = has_rewrite(finding) ? source(finding.place.file) : nullptr;
+            if (file != nullptr) {
+                fixable_[finding.place.file].insert(token_at(*file, finding.place));
+            }
+        }
+    }
+
+    /// Splits off the findings that cannot be mended with the others.
+    void propose(Task task, std::vector<Task>& tasks) {
+        const Finding& first = report_.findings[task.findings.front()];
+        const SourceFile* const file = source(task.place.file);
+        if (first.generated) {
+            task.obstacle = "the file is generated or fetched";
+        } else if (file == nullptr || token_at(*file, task.place) == file->tokens().size()) {
+            task.obstacle = "the file is outside the project, or cannot be read";
+        } else {
+            for (const std::size_t index : task.findings) {
+                task.failing.insert(report_.findings[index].targets.begin(), report_.findings[index].targets.end());
+            }
+            for (std::size_t i = 0; i < task.findings.size() && task.proposals.empty(); ++i) {
+                fill(task, *file, report_.findings[task.findings[i]]);
+            }
+        }
+        if (!task.proposals.empty() || task.findings.size() == 1) {
+            tasks.push_back(std::move(task));
+            return;
+        }
+        for (const std::size_t index : task.findings) {
+            propose({task.place, {index}, {}, {}, "", ""}, tasks);
+        }
+    }
+
+private:
+    static std::size_t token_at(const SourceFile& file, const Place& place) {
+        return file.token_at(file.offset_of(place.line, place.column));
+    }
+
+    /// Null for a file that a link leads out of the root.
+    const SourceFile* source(const std::string& name) {
+        std::error_code error;
+        const fs::path path = fs::canonical(report_.root / name, error);
+        return !error && is_within(path, report_.root) ? sources_.find(path.string()) : nullptr;
+    }
+
+    bool has_rewrite(const Finding& finding) const {
+        const auto rewrites = [](const Migration* migration) {
+            return !migration->is_general() && !migration->rewrites.empty();
+        };
+        return finding.severity == Severity::error && std::ranges::any_of(migrations_.matching(finding), rewrites);
+    }
+
+    void fill(Task& task, const SourceFile& file, const Finding& finding) {
+        const std::size_t token = token_at(file, task.place);
+        Site site = {file, token, finding, task.failing, {}, Manner::natural};
+        std::ranges::remove_copy(fixable_[task.place.file], std::back_inserter(site.neighbours), token);
+        if (finding.guard) {
+            if (const SourceFile* const guard_file = source(finding.guard->place.file)) {
+                task.proposals = correct_guard(site, *guard_file);
+            }
+            if (finding.guard->kind == GuardFaultKind::undefined_macro ||
+                finding.guard->kind == GuardFaultKind::conflicting_macro) {
+                task.obstacle = fmt::format("the source is right; the build must define {} as the toolkit has it",
+                                            finding.guard->macro);
+                return;
+            }
+        }
+        add_migrations(task, site);
+        // An argument that a release lacks can hide that the whole call has another form there.
+        const std::size_t open = enclosing_bracket(file, token);
+        if (task.proposals.empty() && finding.kind == FindingKind::missing_name && file.spelling(open) == "(" &&
+            is_identifier(file, open - 1) && !fixable_[task.place.file].contains(open - 1)) {
+            Finding call = finding;
+            call.kind = FindingKind::signature;
+            call.symbol = file.spelling(open - 1);
+            add_migrations(task, {file, open - 1, call, task.failing, site.neighbours, Manner::natural});
+            std::erase_if(task.proposals,
+                          [&](const Proposal& proposal) { return proposal.edits.empty() || !has_rewrite(call); });
+        }
+        task.obstacle = !has_rewrite(finding) ? "no rewrite is known"
+                        : goal_.portability == Portability::targets_only
+                            ? "no one spelling of this use serves all the targets; try without --no-guards"
+                            : "no known rewrite fits this use on every release where it fails";
+    }
+
+    void add_migrations(Task& task, Site site) {
+        for (const Migration* const migration : migrations_.matching(site.finding)) {
+            for (const Rewrite& rewrite : migration->rewrites) {
+                if (!names_symbol(rewrite.symbols, site.finding.symbol)) {
+                    continue;
+                }
+                for (const Manner manner : {Manner::natural, Manner::cautious}) {
+                    site.manner = manner;
+                    for (Proposal& proposal : apply(site, rewrite)) {
+                        task.migration = task.proposals.empty() ? migration->id : task.migration;
+                        if (std::ranges::none_of(task.proposals, std::bind_front(same_change, std::cref(proposal)))) {
+                            task.proposals.push_back(std::move(proposal));
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    Proposals apply(const Site& site, const Rewrite& rewrite) {
+        switch (rewrite.edit) {
+        case EditKind::call:
+            return rewrite_call(site, goal_, rewrite);
+        case EditKind::name:
+            return rewrite_name(site, goal_, rewrite);
+        case EditKind::read:
+            return rewrite_read(site, goal_, rewrite);
+        case EditKind::header:
+            return rewrite_header(site, goal_, rewrite);
+        case EditKind::drop_base:
+            return drop_base(site, rewrite);
+        case EditKind::expand_alias:
+            return expand_alias(site, goal_, rewrite);
+        case EditKind::convert_arguments:
+            return convert_arguments(site, goal_, rewrite);
+        case EditKind::guard_definition:
+            return guard_definition(site, goal_, rewrite);
+        case EditKind::add_include:
+            return add_include(site, goal_, rewrite);
+        case EditKind::define_beside:
+            break;
+        }
+        Proposals found = define_beside(site.file, rewrite);
+        for (auto name = report_.project_files.begin(); found.empty() && name != report_.project_files.end(); ++name) {
+            const SourceFile* const file = report_.checked_files.contains(*name) ? nullptr : source(*name);
+            found = file != nullptr ? define_beside(*file, rewrite) : Proposals();
+        }
+        return found;
+    }
+
+    const Report& report_;
+    Sources& sources_;
+    const Goal& goal_;
+    const Migrations& migrations_;
+    std::map<std::string, std::set<std::size_t>> fixable_; ///< Tokens, by file.
+};
+
+/// A file that is half migrated builds nowhere new, so the sites of one change in it are all as unsafe as any.
+void share_caveats(std::vector<Task>& tasks) {
+    std::map<std::pair<std::string, std::string>, unsigned> unsafe_lines;
+    for (const Task& task : tasks) {
+        if (!task.migration.empty() && !task.proposals.empty() && !task.best().caveat.empty()) {
+            unsafe_lines.emplace(std::pair(task.place.file, task.migration), task.place.line);
+        }
+    }
+    for (Task& task : tasks) {
+        const auto sibling = unsafe_lines.find({task.place.file, task.migration});
+        for (Proposal& proposal : task.proposals) {
+            if (sibling != unsafe_lines.end() && proposal.caveat.empty()) {
+                proposal.caveat = fmt::format("it goes with the unsafe rewrite on line {}", sibling->second);
+            }
+        }
+    }
+}
+
+} // namespace
+
+std::vector<Task> find_tasks(const Report& report, Sources& sources, const Goal& goal, const Migrations& migrations) {
+    std::map<std::pair<Place, Family>, std::vector<std::size_t>> errors;
+    for (std::size_t i = 0; i < report.findings.size(); ++i) {
+        const Finding& finding = report.findings[i];
+        if (finding.severity == Severity::error && !finding.targets.empty()) {
+            errors[{finding.place, finding.targets.begin()->family}].push_back(i);
+        }
+    }
+    Proposer proposer(report, sources, goal, migrations);
+    std::vector<Task> tasks;
+    for (const auto& [key, findings] : errors) {
+        proposer.propose({key.first, findings, {}, {}, "", ""}, tasks);
+    }
+    share_caveats(tasks);
+    return tasks;
+}
+
+} // namespace gpucompat::fix

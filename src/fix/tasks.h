@@ -1,0 +1,24 @@
+#pragma once
+
+#include "fix/site.h"
+#include "rules/migrations.h"
+#include "syntax/sources.h"
+
+namespace gpucompat::fix {
+
+/// The errors at one place, and the ways to fix them.
+struct Task {
+    Place place;
+    std::vector<std::size_t> findings; ///< Indices into the report's.
+    ReleaseSet failing;                ///< The releases on which the proposals mend it.
+    std::vector<Proposal> proposals;   ///< Those not yet ruled out, the best first.
+    std::string obstacle;              ///< Why there is none, or why the last was ruled out.
+    std::string migration;             ///< The id of the one that the best comes from.
+
+    const Proposal& best() const { return proposals.front(); }
+};
+
+/// A task for each place that has an error, in the report's order. The proposals point into `sources`.
+std::vector<Task> find_tasks(const Report& report, Sources& sources, const Goal& goal, const Migrations& migrations);
+
+} // namespace gpucompat::fix
