@@ -111,4 +111,13 @@ std::optional<Language> default_language(const CompileCommand& command) {
     return language == Language::c && (contains(name, "++") || contains(name, "cxx")) ? Language::cxx : language;
 }
 
+std::vector<fs::path> toolkits_named_by(const CompileCommand& command, const Flags& flags) {
+    std::vector<fs::path> roots = flags.toolkits;
+    if ((command.compiler == Compiler::nvcc || command.compiler == Compiler::hipcc) &&
+        fs::path(command.program).parent_path().filename() == "bin") {
+        roots.push_back(resolved(command.directory / command.program).parent_path().parent_path());
+    }
+    return roots;
+}
+
 } // namespace gpucompat

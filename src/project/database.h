@@ -1,6 +1,6 @@
 #pragma once
 
-#include "project/project.h"
+#include "project/flags.h"
 
 namespace gpucompat {
 
@@ -23,5 +23,8 @@ std::vector<CompileCommand> read_database(const std::filesystem::path& path);
 
 /// The language in which the command's compiler takes its file without -x. Nothing for Fortran or assembly.
 std::optional<Language> default_language(const CompileCommand& command);
+
+/// The toolkit roots that its flags and its compiler's path point at. They may not exist.
+std::vector<std::filesystem::path> toolkits_named_by(const CompileCommand& command, const Flags& flags);
 
 } // namespace gpucompat

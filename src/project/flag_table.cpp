@@ -32,6 +32,7 @@ constexpr FlagRow rows[] = {
      "--amdgpu-target",
      valued, architecture},
     {"--cuda-path --rocm-path --hip-path", valued, toolkit},
+    {"-ccbin --compiler-bindir", valued, host_compiler},
     {"-Xcompiler --compiler-options -Xpreprocessor", valued, forward},
     {"-Wp,", prefix, forward},
 

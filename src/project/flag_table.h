@@ -25,6 +25,7 @@ enum class FlagAction {
     forward,       ///< The value is a list of further flags, which go through the table too.
     warning_kinds, ///< nvcc's -Werror, or the host compiler's.
     toolkit,
+    host_compiler,
 };
 
 struct FlagRow {

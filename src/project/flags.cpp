@@ -183,6 +183,9 @@ void FlagTranslator::add(Flags& flags, std::span<const std::string> words, Compi
         case FlagAction::warning_kinds:
             add_warning_kinds(flags, value);
             break;
+        case FlagAction::host_compiler:
+            flags.host_compiler = value;
+            break;
         case FlagAction::toolkit:
             flags.toolkits.push_back(resolved(directory / value));
             break;

@@ -17,6 +17,7 @@ struct Flags {
     std::vector<std::string> architectures;
     std::vector<std::string> toolkit_subdirectories;
     std::vector<std::filesystem::path> toolkits;
+    std::string host_compiler; ///< After -ccbin.
 };
 
 /// Passes flags through the table. It remembers what it has learnt about each folder.

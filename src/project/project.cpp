@@ -175,11 +175,7 @@ private:
                                "run it if it generates the file");
             return;
         }
-        if ((command.compiler == Compiler::nvcc || command.compiler == Compiler::hipcc) &&
-            fs::path(command.program).parent_path().filename() == "bin") {
-            flags.toolkits.push_back(resolved(command.directory / command.program).parent_path().parent_path());
-        }
-        count_toolkits(flags.toolkits);
+        count_toolkits(toolkits_named_by(command, flags));
         Unit unit = make_unit(command.file, extra_.language.value_or(*language), command.compiler, flags, extra_);
         unit.flag_source = FlagSource::database;
         const Reach reach = graph_->reach(unit, nullptr);

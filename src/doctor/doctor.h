@@ -1,0 +1,25 @@
+#pragma once
+
+#include "gpucompat/scan.h"
+
+namespace gpucompat {
+
+enum class Health { ok, warning, error };
+
+struct Check {
+    std::string id; ///< Which kind of check. Several may share one.
+    Health health = Health::ok;
+    std::string message; ///< What was found, and what is needed.
+    std::string advice;  ///< The command or edit that mends it.
+    std::optional<Place> place;
+};
+
+/// Checks the installation, and the project too if `paths` or `build_directory` names one. It also uses `sdks` and
+/// `flags`. It runs compilers of the machine's, never one that only the project names. Throws `Error` on a bad
+/// argument; whatever is wrong with the machine is a check.
+std::vector<Check> examine(const ScanOptions& options);
+
+std::string checks_as_text(const std::vector<Check>& checks);
+std::string checks_as_json(const std::vector<Check>& checks);
+
+} // namespace gpucompat

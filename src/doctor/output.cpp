@@ -1,0 +1,53 @@
+#include "doctor/doctor.h"
+
+#include "io/build_info.h"
+#include "io/json.h"
+#include "report/printable.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+std::string_view name_of(Health health) {
+    return health == Health::ok ? "ok" : health == Health::warning ? "warning" : "error";
+}
+
+std::string placed_message(const Check& check) {
+    return check.place ? fmt::format("{}:{}: {}", check.place->file, check.place->line, check.message) : check.message;
+}
+
+std::string counted(const std::vector<Check>& checks, Health health) {
+    const std::ptrdiff_t count = std::ranges::count(checks, health, &Check::health);
+    return fmt::format("{} {}{}", count, name_of(health), count == 1 ? "" : "s");
+}
+
+} // namespace
+
+std::string checks_as_text(const std::vector<Check>& checks) {
+    std::string text;
+    for (const Check& check : checks) {
+        text += fmt::format("{:<8} {}  [{}]\n", name_of(check.health), printable(placed_message(check)), check.id);
+        text += check.advice.empty() ? "" : fmt::format("{:<8} = {}\n", "", printable(check.advice));
+    }
+    return text + fmt::format("\n{}, {} (gpucompat {})\n", counted(checks, Health::error),
+                              counted(checks, Health::warning), program_version());
+}
+
+std::string checks_as_json(const std::vector<Check>& checks) {
+    Json list = Json::array();
+    for (const Check& check : checks) {
+        list.push_back({{"id", check.id},
+                        {"status", name_of(check.health)},
+                        {"message", placed_message(check)},
+                        {"advice", check.advice}});
+        if (check.place) {
+            list.back().update({{"file", check.place->file}, {"line", check.place->line}});
+        }
+    }
+    return Json{{"schema", 1}, {"checks", list}}.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+} // namespace gpucompat
