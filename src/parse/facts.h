@@ -44,7 +44,7 @@ struct Inclusion {
 struct SdkEntity {
     std::string name; ///< Qualified, as the headers declare it after macros: with `_v2`.
     std::string header;
-    std::string signature; ///< For a function: its parameters.
+    bool is_function = false;
 };
 
 struct DiagnosticNote {
@@ -63,6 +63,8 @@ struct Diagnostic {
     std::vector<Spot> macro_bodies;
     /// For one outside the project: the project's template instantiation, or else #include, that led to it.
     std::optional<Spot> reached_from;
+    bool is_instantiated = false;
+    std::string header; ///< The SDK's header that it lies in, if it does.
     std::vector<DiagnosticNote> notes;
 };
 
@@ -105,6 +107,10 @@ struct Facts {
     std::vector<WrongSideCall> wrong_side_calls;
     std::vector<SdkVariable> sdk_variables;
     std::set<std::string, std::less<>> declared_names; ///< What the project declares or defines, unqualified.
+    /// For each spot that the request asked about: the standard header that declares what is named there.
+    std::map<Spot, std::string> standard_headers;
+    std::set<std::string> spelled_includes; ///< Every #include that was carried out, as it is spelled.
+    std::set<std::string> sdk_headers;      ///< Those that were read, as an #include spells them.
     std::set<std::string> files_read;                  ///< Every file, whoever's it is.
     bool reaches_sdk = false;
 };

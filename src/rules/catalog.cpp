@@ -16,6 +16,7 @@ using Table = std::map<std::string, std::string>;
 
 VersionMacro read_version_macro(const Json& entry, Family family) {
     const std::string source = entry.at("source");
+    const Json older = entry.value("older_encoding", Json::object());
     return {.name = entry.at("name"),
             .family = family,
             .per_major = entry.at("major"),
@@ -24,7 +25,9 @@ VersionMacro read_version_macro(const Json& entry, Family family) {
             .source = source == "header"     ? MacroSource::header
                       : source == "compiler" ? MacroSource::compiler
                                              : MacroSource::build,
-            .header = entry.value("header", "")};
+            .header = entry.value("header", ""),
+            .older_until = parse_version(family, older.value("until", "")),
+            .older_per_major = older.value("major", 0LL)};
 }
 
 } // namespace

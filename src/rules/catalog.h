@@ -22,8 +22,14 @@ struct VersionMacro {
     bool has_patch = false;
     MacroSource source = MacroSource::header;
     std::string header; ///< The header to include for it, if there is one.
+    /// The last release on which the factor was `older_per_major`, for a macro whose encoding has changed.
+    std::optional<Release> older_until;
+    long long older_per_major = 0;
 
-    long long value_on(Release release) const { return (release.major * per_major) + (release.minor * per_minor); }
+    long long value_on(Release release) const {
+        return (release.major * (older_until && release <= *older_until ? older_per_major : per_major)) +
+               (release.minor * per_minor);
+    }
 };
 
 /// What rules/releases.json says: which releases there are, and what their compilers accept.

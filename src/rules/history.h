@@ -59,6 +59,10 @@ public:
     /// Every form that `name` has had in any family, oldest first. A member may be named through any typedef of
     /// its record. Empty if the history does not know the name.
     std::vector<Declaration> declarations(std::string_view name) const;
+    std::vector<Declaration> declarations(std::string_view name, Family family) const;
+
+    /// `Record::member`, with the record under the typedef by which users know it.
+    std::string member_name(std::string_view record, std::string_view member, Family family) const;
 
     /// "cuCtxCreate" for "cuCtxCreate_v2". Any other name is returned as it is.
     std::string plain_name(std::string_view name) const;
@@ -80,6 +84,8 @@ public:
 
     /// The family of the SDK header that an #include spells so, if it is one on any release.
     std::optional<Family> family_of_header(std::string_view spelled) const;
+
+    Presence presence_of_header(std::string_view spelled, Release release) const;
 
     /// The known releases that have that header.
     ReleaseSet releases_with_header(std::string_view spelled) const;

@@ -1,0 +1,28 @@
+// Read before each CUDA source, so that clang sees it as nvcc does.
+//
+// To clang, __host__ and __device__ take part in overloading; to nvcc they do not, and the toolkit's headers rely on
+// that. So they become annotations, from which calls on the wrong side are found afterwards. Only __global__ stays
+// an attribute, because <<<>>> needs it.
+#pragma clang system_header
+
+#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
+#include <crt/host_defines.h>
+#undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
+
+#undef __location__
+#define __location__(where) __attribute__((annotate(#where)))
+#undef __global__
+#define __global__ __attribute__((global))
+// A keyword to clang, which as a macro would break __attribute__((__noinline__)) in the standard library.
+#undef __noinline__
+#undef __launch_bounds__
+#define __launch_bounds__(...)
+#undef __cluster_dims__
+#define __cluster_dims__(...)
+
+// Built into nvcc.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
+#include <cuda_runtime.h>

@@ -1,0 +1,44 @@
+#include "analysis/judge.h"
+#include "analysis/wording.h"
+#include "io/file.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+
+std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalog& catalog, const std::filesystem::path& root) {
+    std::vector<Finding> findings;
+    if (unit.compiler != Compiler::nvcc || release.family != Family::cuda) {
+        return findings;
+    }
+    // A toolkit newer than the catalog may know more, but takes back nothing that was removed.
+    const Release newest = *catalog.releases(release.family).rbegin();
+    const auto check = [&](const std::string& value, const std::string& what, const std::optional<ReleaseSet>& having) {
+        const bool may_be_new = release > newest && (!having || having->empty() || having->contains(newest));
+        if (may_be_new || (having && having->contains(release))) {
+            return;
+        }
+        findings.push_back({.rule = "cuda/flag",
+                            .kind = FindingKind::flag,
+                            .symbol = value,
+                            .place = {display_path(unit.file, root)},
+                            .targets = {release},
+                            .message = fmt::format("the {} {} {}", what, value, availability(having.value_or(ReleaseSet()), release, catalog))});
+    };
+    for (const std::string& architecture : unit.architectures) {
+        // compute_120 and sm_120 are one cause, under the name that users know better.
+        const std::string real = replaced(architecture, "compute_", "sm_");
+        if (real == architecture || std::ranges::count(unit.architectures, real) == 0) {
+            check(architecture, "architecture", catalog.releases_with_architecture(architecture));
+        }
+    }
+    if (unit.language == Language::cuda && catalog.releases_with_standard(unit.standard)) {
+        check(unit.standard, "language standard", catalog.releases_with_standard(unit.standard));
+    }
+    return findings;
+}
+
+} // namespace gpucompat

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "analysis/site.h"
+#include "guards/guards.h"
+#include "project/project.h"
+
+namespace gpucompat {
+
+/// How far an error of clang's can be taken for one of the real build's.
+enum class Trust {
+    full,     ///< The flags are the build's, and every header was found.
+    inferred, ///< Every header was found, but the flags are a guess, or a header is parsed on its own.
+    partial,  ///< A header is missing, so only what the history accounts for counts.
+};
+
+/// An error that nothing accounts for yet. It is a finding if the same line builds on another release.
+struct Doubt {
+    Finding finding;
+    Spot at;
+    bool is_about_name = false;
+    bool may_hide_sdk = false;
+};
+
+struct Verdict {
+    std::vector<Finding> findings;
+    std::vector<Doubt> doubts;
+    std::set<std::string> unchecked; ///< The reasons.
+    Trust trust = Trust::full;
+};
+
+enum class Role { source, lone_header };
+
+/// One parse, and how it came about.
+struct Trial {
+    const Context& context;
+    const Guards& guards;
+    const Unit& unit;
+    Role role = Role::source;
+    Evidence evidence = Evidence::parsed;
+    std::string architecture; ///< Empty for the host pass.
+};
+
+/// Turns the parse's errors into findings: each once, where its name is spelled, and without its echoes.
+Verdict judge(const Trial& trial);
+
+/// Adds what is wrong with the #includes, and sets the verdict's trust. Returns whether one of them is a finding, after
+/// which most other errors are its echoes.
+bool judge_headers(const Trial& trial, Verdict& verdict);
+
+/// Adds the names that the release lacks, and the calls whose arguments it cannot take, in code that clang dropped
+/// because of another error.
+void sweep_tokens(const Trial& trial, Verdict& verdict);
+
+/// The finding for a name or `Record::member` that `having` have and the context's release lacks.
+Finding absent_name(const Context& context, Site site, const std::string& symbol, FindingKind kind, const ReleaseSet& having);
+
+/// The architectures and language standard of the unit's that the release's compiler refuses.
+std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalog& catalog, const std::filesystem::path& root);
+
+} // namespace gpucompat

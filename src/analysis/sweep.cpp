@@ -1,0 +1,163 @@
+#include "analysis/judge.h"
+#include "analysis/wording.h"
+#include "rules/diagnostic_rules.h"
+#include "rules/history_store.h"
+#include "syntax/text.h"
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+class Sweep {
+public:
+    Sweep(const Trial& trial, Verdict& verdict) : trial_(trial), context_(trial.context), verdict_(verdict) {
+        for (const Spot& spot : context_.facts.macro_expansions) {
+            if (const std::optional<Site> site = site_at(context_, spot)) {
+                expansions_.emplace(site->file, site->token);
+                expanded_names_.insert(site->spelling());
+            }
+        }
+        for (const Use& use : context_.facts.uses) {
+            used_.emplace(use.at.file, use.at.offset);
+        }
+    }
+
+    void run(const SourceFile& file) {
+        for (std::size_t i = 0; i < file.tokens().size(); ++i) {
+            const Token& token = file.tokens()[i];
+            if (token.kind != TokenKind::identifier || !is_compiled(file, token) ||
+                context_.rules.history.store().with_identifier(context_.release.family, token.text).empty()) {
+                continue;
+            }
+            const std::string_view before = file.spelling(i - 1);
+            if (before == "." || before == "->") {
+                check_member({&file, i});
+            } else if (!context_.facts.declared_names.contains(token.text) && !may_be_only_text(file, i)) {
+                check_name({&file, i});
+            }
+        }
+    }
+
+private:
+    bool is_compiled(const SourceFile& file, const Token& token) const {
+        if (token.directive != no_index) {
+            const Directive& directive = file.directives()[token.directive];
+            if (directive.name != "define" || !expanded_names_.contains(file.spelling(directive.first_token))) {
+                return false;
+            }
+        }
+        return context_.is_active(file.path(), token.offset);
+    }
+
+    /// A name that is pasted, or is a macro's whole argument, may never reach the compiler as a name.
+    bool may_be_only_text(const SourceFile& file, std::size_t i) const {
+        const std::string_view before = file.spelling(i - 1);
+        const std::string_view after = file.spelling(i + 1);
+        if (before == "##" || after == "##" || before == "#") {
+            return true;
+        }
+        const std::vector<std::size_t> callees = enclosing_callees(file, i);
+        if ((before != "(" && before != ",") || (after != ")" && after != ",") || callees.empty()) {
+            return false;
+        }
+        const std::string_view callee = file.spelling(callees[0]);
+        const bool is_sdk_call = !context_.rules.history.store().with_name(context_.release.family, callee).empty();
+        return !is_sdk_call && (expansions_.contains({&file, callees[0]}) || verdict_.trust == Trust::partial);
+    }
+
+    void add(Finding finding) {
+        const bool is_new = std::ranges::none_of(verdict_.findings, [&](const Finding& other) {
+            return other.place == finding.place && other.severity == Severity::error;
+        });
+        if (is_new) {
+            trial_.guards.blame_guard(finding);
+            verdict_.findings.push_back(std::move(finding));
+        }
+    }
+
+    void check_absence(Site site, const std::string& symbol, FindingKind kind) {
+        const History& history = context_.rules.history;
+        if (!used_.contains({site.file->path(), site.offset()}) && history.presence(symbol, context_.release) == Presence::absent &&
+            is_in_reach(context_, symbol)) {
+            add(absent_name(context_, site, symbol, kind, history.releases_with(symbol, context_.release.family)));
+        }
+    }
+
+    void check_member(Site site) {
+        const std::string_view base = site.file->spelling(site.token - 2);
+        const SdkVariable* nearest = nullptr;
+        for (const SdkVariable& variable : context_.facts.sdk_variables) {
+            if (variable.name == base && variable.at.file == site.file->path() && variable.at.offset < site.offset()) {
+                nearest = &variable;
+            }
+        }
+        if (nearest != nullptr && !context_.facts.declared_names.contains(site.spelling())) {
+            check_absence(site, context_.rules.history.member_name(nearest->record, site.spelling(), context_.release.family),
+                          FindingKind::missing_member);
+        }
+    }
+
+    void check_name(Site site) {
+        const std::string name = qualified_at(*site.file, site.token);
+        // A plain word, such as `select` or `half`, could as well come from anywhere else.
+        if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) {
+            return;
+        }
+        if (!expansions_.contains({site.file, site.token})) {
+            check_absence(site, name, FindingKind::missing_name);
+        }
+        const std::optional<std::size_t> count = argument_count(*site.file, site.token);
+        if (!count) {
+            return;
+        }
+        const auto [slot, is_new] = forms_.try_emplace(name);
+        if (is_new) {
+            slot->second = context_.rules.history.declarations(name, context_.release.family);
+            std::erase_if(slot->second, [&](const Declaration& form) { return form.cxx_only && trial_.unit.language == Language::c; });
+        }
+        const std::vector<Declaration>& forms = slot->second;
+        const auto fits_somewhere = [&](const Declaration& form) { return takes_count(forms, *form.releases.begin(), *count); };
+        const auto is_here = [&](const Declaration& form) { return form.releases.contains(context_.release); };
+        if (std::ranges::any_of(forms, is_here) && !takes_count(forms, context_.release, *count) &&
+            std::ranges::any_of(forms, fits_somewhere) && is_in_reach(context_, name)) {
+            Finding finding = context_.finding_at(site.file->path(), site.offset(), FindingKind::signature);
+            finding.symbol = name;
+            describe_signature(finding, context_.release, context_.rules, count, "the number of arguments does not fit");
+            add(std::move(finding));
+        }
+    }
+
+    const Trial& trial_;
+    const Context& context_;
+    Verdict& verdict_;
+    std::set<std::pair<const SourceFile*, std::size_t>> expansions_;
+    std::set<std::string_view> expanded_names_;
+    std::set<std::pair<std::string_view, std::size_t>> used_;
+    std::map<std::string, std::vector<Declaration>> forms_;
+};
+
+} // namespace
+
+void sweep_tokens(const Trial& trial, Verdict& verdict) {
+    const Context& context = trial.context;
+    std::set<std::string> damaged;
+    for (const Diagnostic& diagnostic : context.facts.diagnostics) {
+        if (diagnostic.at.owner == Owner::project && weight_for(diagnostic, trial.unit) == Weight::error) {
+            damaged.insert(diagnostic.at.file);
+        }
+    }
+    if (damaged.empty()) {
+        return;
+    }
+    Sweep sweep(trial, verdict);
+    // A declaration that failed in one file silences errors in the others, but only a missing header makes that common.
+    for (const auto& [path, skipped] : context.facts.project_files) {
+        const SourceFile* const file = context.sources.find(path);
+        if (file != nullptr && (damaged.contains(path) || verdict.trust == Trust::partial || path == context.facts.main_file)) {
+            sweep.run(*file);
+        }
+    }
+}
+
+} // namespace gpucompat

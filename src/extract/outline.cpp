@@ -1,0 +1,160 @@
+#include "extract/outline.h"
+
+#include "syntax/lexer.h"
+#include "syntax/text.h"
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+/// Past this many tokens, a macro with a statement in it is a body, which the history does not keep.
+constexpr std::size_t longest_statement_macro = 16;
+
+bool was_read(const HeaderDeclarations& header, std::size_t offset) {
+    return std::ranges::any_of(header.skipped, [offset](const std::vector<ByteRange>& ranges) {
+        return std::ranges::none_of(ranges, [offset](ByteRange range) { return range.begin <= offset && offset < range.end; });
+    });
+}
+
+Entry read_macro(const SourceFile& file, const Directive& directive, const FamilyLayout& layout) {
+    Entry entry{.kind = EntryKind::macro,
+                .name = std::string(file.spelling(directive.first_token)),
+                .text = file.joined(directive.first_token, directive.end_token)};
+    if (const auto stand_in = layout.stand_ins.find(entry.name); stand_in != layout.stand_ins.end()) {
+        entry.text = entry.name + stand_in->second;
+    } else if (directive.end_token - directive.first_token > longest_statement_macro && contains(entry.text, ";")) {
+        entry.text = entry.name + (entry.text[entry.name.size()] == '(' ? "(...)" : "");
+        entry.omitted = true;
+    }
+    return entry;
+}
+
+/// #elif becomes an #else with an #if in it. `open` counts the #endifs that each open conditional then needs.
+void add_directive(std::vector<Entry>& entries, std::vector<std::size_t>& open, const ParsedHeader& header,
+                   const Directive& directive, const FamilyLayout& layout) {
+    const std::string text = header.source->joined(directive.first_token, directive.end_token);
+    const std::string_view name = directive.name;
+    if (name.starts_with("if")) {
+        open.push_back(1);
+        entries.push_back({.kind = EntryKind::if_, .text = name == "if" ? text : (name == "ifdef" ? "defined(" : "!defined(") + text + ')'});
+    } else if (name == "elif" && !open.empty()) {
+        ++open.back();
+        entries.push_back({.kind = EntryKind::else_});
+        entries.push_back({.kind = EntryKind::if_, .text = text});
+    } else if (name == "else") {
+        entries.push_back({.kind = EntryKind::else_});
+    } else if (name == "endif" && !open.empty()) {
+        entries.insert(entries.end(), open.back(), {.kind = EntryKind::endif});
+        open.pop_back();
+    } else if (name == "define") {
+        entries.push_back(read_macro(*header.source, directive, layout));
+    } else if (name == "undef" && (header.declarations.skipped.empty() || was_read(header.declarations, directive.begin))) {
+        entries.push_back({.kind = EntryKind::undef, .name = text});
+    } else if (name == "include") {
+        entries.push_back({.kind = EntryKind::include, .text = text});
+    } else if (name == "pragma" && (text == "once" || text.starts_with("push_macro") || text.starts_with("pop_macro"))) {
+        entries.push_back({.kind = EntryKind::pragma, .text = text});
+    } else if (name == "error" || name == "warning") {
+        entries.push_back({.kind = name == "error" ? EntryKind::error : EntryKind::warning});
+    }
+}
+
+std::vector<Entry> interleave(const ParsedHeader& header, const FamilyLayout& layout) {
+    std::vector<Entry> entries;
+    std::vector<std::size_t> open;
+    auto next = header.declarations.entries.begin();
+    const auto add_declarations_before = [&](std::size_t offset) {
+        for (; next != header.declarations.entries.end() && next->first < offset; ++next) {
+            entries.insert(entries.end(), next->second.begin(), next->second.end());
+        }
+    };
+    for (const Directive& directive : header.source->directives()) {
+        add_declarations_before(directive.begin);
+        add_directive(entries, open, header, directive, layout);
+    }
+    add_declarations_before(no_index);
+    return entries;
+}
+
+/// The reserved macros that a header, or its .hpp twin, defines for its own use and takes back.
+std::set<std::string> private_macros(const Outlines& outlines) {
+    std::map<std::string, bool> taken_back;
+    for (const auto& [path, entries] : outlines) {
+        std::map<std::string, bool> here;
+        for (const Entry& entry : entries) {
+            if (entry.kind == EntryKind::macro || entry.kind == EntryKind::undef) {
+                here[entry.name] = entry.kind == EntryKind::undef;
+            } else if (entry.kind == EntryKind::pragma && entry.text.starts_with("pop_macro")) {
+                here[std::string(split(entry.text, '"').at(1))] = true;
+            }
+        }
+        for (const auto& [name, is_undone] : here) {
+            if (is_undone || !outlines.contains(path + "pp")) {
+                bool& everywhere = taken_back.try_emplace(name, true).first->second;
+                everywhere = everywhere && is_undone;
+            }
+        }
+    }
+    std::set<std::string> names;
+    for (const auto& [name, is_undone] : taken_back) {
+        if (is_undone) {
+            names.insert(name);
+        }
+    }
+    // Those that a condition or a lasting macro needs stay.
+    for (std::size_t before = 0; before != names.size();) {
+        before = names.size();
+        for (const auto& [path, entries] : outlines) {
+            for (const Entry& entry : entries) {
+                if (entry.kind == EntryKind::if_ || entry.kind == EntryKind::include ||
+                    (entry.kind == EntryKind::macro && !names.contains(entry.name))) {
+                    for (const Token& token : lex(entry.text).tokens) {
+                        names.erase(std::string(token.text));
+                    }
+                }
+            }
+        }
+    }
+    return names;
+}
+
+std::vector<Entry> without_empty_conditionals(std::vector<Entry> entries) {
+    std::vector<Entry> kept;
+    for (Entry& entry : entries) {
+        if (entry.kind == EntryKind::endif && kept.back().kind == EntryKind::else_) {
+            kept.pop_back();
+        }
+        if (entry.kind == EntryKind::endif && kept.back().kind == EntryKind::if_) {
+            kept.pop_back();
+        } else {
+            kept.push_back(std::move(entry));
+        }
+    }
+    return kept;
+}
+
+} // namespace
+
+Outlines make_outlines(const std::map<std::string, ParsedHeader>& headers, const FamilyLayout& layout) {
+    Outlines outlines;
+    for (const auto& [path, header] : headers) {
+        outlines[path] = interleave(header, layout);
+    }
+    const std::set<std::string> unneeded = private_macros(outlines);
+    for (auto& [path, entries] : outlines) {
+        const bool checks_compiler = matches_any(path, layout.compiler_checks);
+        std::erase_if(entries, [&](const Entry& entry) {
+            if (entry.kind == EntryKind::pragma && entry.text != "once") {
+                return unneeded.contains(std::string(split(entry.text, '"').at(1)));
+            }
+            return entry.kind == EntryKind::macro || entry.kind == EntryKind::undef
+                       ? unneeded.contains(entry.name)
+                       : checks_compiler && entry.kind == EntryKind::error;
+        });
+        entries = without_empty_conditionals(std::move(entries));
+    }
+    return outlines;
+}
+
+} // namespace gpucompat

@@ -1,0 +1,168 @@
+#include "parse/invocation.h"
+
+#include "io/build_info.h"
+#include "rules/components.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+using Words = std::vector<std::string>;
+
+void add(Words& words, std::initializer_list<std::string> more) {
+    words.insert(words.end(), more);
+}
+
+void add_nvcc_macros(Words& words, Release release) {
+    add(words, {"-D__NVCC__", fmt::format("-D__CUDACC_VER_MAJOR__={}", release.major),
+                fmt::format("-D__CUDACC_VER_MINOR__={}", release.minor), "-D__CUDACC_VER_BUILD__=0"});
+    if (release >= Release{Family::cuda, 11, 5}) {
+        add(words, {"-D__NVCC_DIAG_PRAGMA_SUPPORT__=1"});
+    }
+}
+
+/// Clang's own CUDA mode replaces much of the toolkit with its own declarations, includes cuda.h unasked and
+/// overloads on __device__. So this takes only the launch syntax from it, and the rest as nvcc does: see the prelude.
+void add_cuda_dialect(Words& words, const Unit& unit, Release release, std::string_view architecture) {
+    add(words, {"-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.4"});
+    // The one switch that lets a __global__ function call what clang takes for a host function.
+    add(words, {"-Xclang", "--hipstdpar", "-Xclang", "-fno-cuda-host-device-constexpr"});
+    // No NVPTX builtins, which clash with the toolkit's declarations, and none of clang's wrappers of standard headers.
+    add(words, {"-Xclang", "-aux-triple", "-Xclang", "x86_64-pc-linux-gnu", "-nobuiltininc",
+                fmt::format("-isystem{}/include", clang_resource_directory())});
+    add(words, {"-U__CUDA__", "-U__HIPSTDPAR__", "-D__CUDACC__", "-D__NV_NO_HOST_COMPILER_CHECK",
+                fmt::format("-include{}", nvcc_prelude_path)});
+    if (unit.flag_source == FlagSource::inferred) {
+        add(words, {"-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RDC__"});
+    }
+    std::set<int> values;
+    for (const std::string& each : unit.architectures) {
+        values.insert(cuda_arch_value(each));
+    }
+    const int value = cuda_arch_value(architecture);
+    values.insert(value);
+    values.erase(0);
+    if (!values.empty() && release >= Release{Family::cuda, 11, 5}) {
+        add(words, {fmt::format("-D__CUDA_ARCH_LIST__={}", fmt::join(values, ","))});
+    }
+    if (value != 0) {
+        add(words, {fmt::format("-D__CUDA_ARCH__={}", value), "-DCUDA_DOUBLE_MATH_FUNCTIONS"});
+    }
+    if (architecture.ends_with('a')) {
+        add(words, {fmt::format("-D__CUDA_ARCH_FEAT_SM{}_ALL", value / 10)});
+    }
+    if (release >= Release{Family::cuda, 12, 9} && (architecture.ends_with('a') || architecture.ends_with('f'))) {
+        add(words, {fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}", value)});
+        if (architecture.ends_with('a')) {
+            add(words, {fmt::format("-D__CUDA_ARCH_SPECIFIC__={}", value)});
+        }
+    }
+}
+
+void add_hip_dialect(Words& words, Release release, std::string_view architecture) {
+    add(words, {"-xhip", "-nogpulib", "-nogpuinc", fmt::format("-isystem{}/include/cuda_wrappers", clang_resource_directory()),
+                "-include__clang_hip_runtime_wrapper.h"});
+    if (architecture.empty()) {
+        add(words, {"--cuda-host-only"});
+    } else {
+        add(words, {"--cuda-device-only", fmt::format("--offload-arch={}", architecture)});
+    }
+    // The compilers of ROCm 5 and 6 predefine these, and their headers need them.
+    if (release.major < 7) {
+        const int width = architecture.starts_with("gfx1") ? 32 : 64;
+        add(words, {fmt::format("-D__AMDGCN_WAVEFRONT_SIZE={}", width),
+                    fmt::format("-D__AMDGCN_WAVEFRONT_SIZE__={}", width)});
+    }
+}
+
+/// GCC keeps omp.h and quadmath.h in a folder of its own.
+const std::string& gcc_include_directory() {
+    static const std::string found = [] {
+        std::string newest;
+        std::error_code ignored;
+        for (const fs::directory_entry& triple : fs::directory_iterator("/usr/lib/gcc", ignored)) {
+            for (const fs::directory_entry& version : fs::directory_iterator(triple, ignored)) {
+                if (fs::exists(version.path() / "include/omp.h", ignored)) {
+                    newest = std::max(newest, (version.path() / "include").string());
+                }
+            }
+        }
+        return newest;
+    }();
+    return found;
+}
+
+void add_sdk_directories(Words& words, const Unit& unit, const HeaderSet& headers) {
+    for (const fs::path& directory : headers.include_directories) {
+        // Named again, it would come before the C++ library and break its #include_next.
+        if (directory != "/usr/include") {
+            words.push_back("-isystem" + directory.string());
+        }
+        if (unit.compiler == Compiler::nvcc || unit.language == Language::cuda ||
+            unit.flag_source == FlagSource::inferred) {
+            words.push_back("-isystem" + (directory / cccl_folder).string());
+        }
+        for (const std::string& folder : unit.toolkit_subdirectories) {
+            words.push_back("-isystem" + (directory / folder).string());
+        }
+    }
+}
+
+} // namespace
+
+int cuda_arch_value(std::string_view architecture) {
+    const std::string number(architecture.substr(architecture.find('_') + 1, 4));
+    return static_cast<int>(std::strtol(number.c_str(), nullptr, 10)) * 10;
+}
+
+Words clang_arguments(const Unit& unit, const HeaderSet& headers, std::string_view architecture) {
+    // A wrong "did you mean" would breed false errors.
+    Words words = {fmt::format("-resource-dir={}", clang_resource_directory()), "-ferror-limit=0",
+                   "-fno-spell-checking"};
+    add_sdk_directories(words, unit, headers);
+    switch (unit.language) {
+    case Language::c:
+        add(words, {"-xc", "-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types",
+                    "-Werror=int-conversion", "-Wno-error=incompatible-pointer-types-discards-qualifiers"});
+        break;
+    case Language::cxx:
+        add(words, {"-xc++"});
+        break;
+    case Language::cuda:
+        add_cuda_dialect(words, unit, headers.platform, architecture);
+        break;
+    case Language::hip:
+        add_hip_dialect(words, headers.platform, architecture);
+        break;
+    }
+    const bool is_nvcc = unit.compiler == Compiler::nvcc || unit.language == Language::cuda;
+    if (is_nvcc && headers.platform.family == Family::cuda) {
+        add_nvcc_macros(words, headers.platform);
+    }
+    if (unit.language != Language::c && unit.language != Language::hip && unit.compiler != Compiler::clang) {
+        // Errors to clang and warnings to GCC and nvcc.
+        add(words, {"-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal",
+                    "-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr"});
+    }
+    const bool standard_fits = !unit.standard.empty() && (unit.language == Language::c) != (unit.standard.find("++") < 4);
+    words.push_back("-std=" + (standard_fits ? unit.standard : unit.language == Language::c ? "gnu17" : "gnu++17"));
+    for (const std::string& argument : unit.arguments) {
+        // Through the driver, x.h.gch beside x.h would be read in its place.
+        if (argument.starts_with("-include")) {
+            add(words, {"-Xclang", "-include", "-Xclang", argument.substr(std::string_view("-include").size())});
+        } else {
+            words.push_back(argument);
+        }
+    }
+    add(words, {"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument", "-Wno-fatal-errors"});
+    if (!gcc_include_directory().empty()) {
+        words.push_back("-idirafter" + gcc_include_directory());
+    }
+    return words;
+}
+
+} // namespace gpucompat

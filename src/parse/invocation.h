@@ -1,0 +1,27 @@
+#pragma once
+
+#include "project/project.h"
+
+namespace gpucompat {
+
+/// The name under which clang is given rules/prelude/nvcc.h.
+inline constexpr const char* nvcc_prelude_path = "/gpucompat-built-in/nvcc.h";
+
+/// The headers to parse against, real or generated.
+struct HeaderSet {
+    Release release;
+    Release platform; ///< The CUDA release under cuDNN or NCCL; otherwise `release`.
+    Evidence evidence = Evidence::parsed;
+    std::vector<std::filesystem::path> include_directories;
+    /// The toolkit that generated headers link to, for the components that cannot be generated.
+    std::vector<std::filesystem::path> borrowed_directories;
+};
+
+/// The flags that make clang see `unit` as its own compiler would, with these headers. `architecture` names the device
+/// pass, as in "sm_80" or "gfx90a"; it is empty for the host pass.
+std::vector<std::string> clang_arguments(const Unit& unit, const HeaderSet& headers, std::string_view architecture);
+
+/// The value of __CUDA_ARCH__ for "sm_90a" or "compute_90". 0 for a name without a number.
+int cuda_arch_value(std::string_view architecture);
+
+} // namespace gpucompat

@@ -1,0 +1,165 @@
+#include "parse/locator.h"
+#include "syntax/text.h"
+
+namespace gpucompat {
+namespace {
+
+/// Walks the project's declarations, with the instantiations of its templates.
+class Walker {
+public:
+    Walker(Locator& locator, const ParseRequest& request, Facts& facts)
+        : locator_(locator), checks_sides_(request.checks_sides), facts_(facts) {}
+
+    void walk(CXCursor cursor) {
+        if (visit(cursor) == CXChildVisit_Recurse) {
+            walk_children(cursor, side_);
+        }
+    }
+
+private:
+    struct Target {
+        CXCursor cursor;
+        std::optional<SdkEntity> entity;
+        std::optional<Side> only_side;
+    };
+
+    void walk_children(CXCursor parent, std::optional<Side> side) {
+        const std::optional<Side> outer = std::exchange(side_, side);
+        clang_visitChildren(
+            parent, [](CXCursor child, CXCursor, CXClientData self) { return static_cast<Walker*>(self)->visit(child); }, this);
+        side_ = outer;
+    }
+
+    /// The one side on which the function's body runs. nvcc does not check a template until it is instantiated.
+    std::optional<Side> side_of_body(CXCursor function) const {
+        if (!checks_sides_ || clang_isCursorDefinition(function) == 0) {
+            return std::nullopt;
+        }
+        for (CXCursor scope = function; clang_isDeclaration(scope.kind) != 0; scope = clang_getCursorSemanticParent(scope)) {
+            if (scope.kind == CXCursor_FunctionTemplate || scope.kind == CXCursor_ClassTemplate ||
+                scope.kind == CXCursor_ClassTemplatePartialSpecialization) {
+                return std::nullopt;
+            }
+        }
+        const std::string space = execution_space(function);
+        if (space == "device" || contains(space, "global")) {
+            return Side::device;
+        }
+        return space == "host" || (space.empty() && !contains(printed(function), "constexpr ")) ? std::optional(Side::host) : std::nullopt;
+    }
+
+    const Target& target_of(CXCursor declaration) {
+        const unsigned hash = clang_hashCursor(declaration);
+        for (auto [entry, end] = targets_.equal_range(hash); entry != end; ++entry) {
+            if (clang_equalCursors(entry->second.cursor, declaration) != 0) {
+                return entry->second;
+            }
+        }
+        Target target{declaration, locator_.sdk_entity(declaration), std::nullopt};
+        // What the C library declared first is the host's too, whatever the SDK adds.
+        if (checks_sides_ && target.entity && target.entity->is_function &&
+            locator_.owner_of(clang_getCanonicalCursor(declaration)) == Owner::sdk) {
+            const std::string space = execution_space(declaration);
+            target.only_side = space == "host" ? std::optional(Side::host) : space == "device" ? std::optional(Side::device) : std::nullopt;
+        }
+        return targets_.emplace(hash, std::move(target))->second;
+    }
+
+    void add_reference(CXCursor cursor, CXCursor declaration) {
+        const Target& target = target_of(declaration);
+        if (!target.entity) {
+            return;
+        }
+        const FileOffset at = written_at(clang_getCursorLocation(cursor));
+        if (locator_.file(at.file).owner != Owner::project) {
+            return;
+        }
+        const Use use{locator_.spot(at), target.entity->name, target.entity->header, target.entity->is_function};
+        if (cursor.kind == CXCursor_CallExpr) {
+            if (side_ && target.only_side && side_ != target.only_side) {
+                facts_.wrong_side_calls.push_back({use, *side_});
+            }
+        } else if (seen_.emplace(at.file, at.offset, &target).second) {
+            facts_.uses.push_back(use);
+        }
+    }
+
+    void add_variable(CXCursor cursor, const std::string& name) {
+        CXType type = clang_getCanonicalType(clang_getNonReferenceType(clang_getCursorType(cursor)));
+        type = type.kind == CXType_Pointer ? clang_getPointeeType(type) : type;
+        if (type.kind == CXType_Record) {
+            if (const std::optional<SdkEntity>& record = target_of(clang_getTypeDeclaration(type)).entity) {
+                facts_.sdk_variables.push_back({locator_.spot(clang_getCursorLocation(cursor)), name, record->name});
+            }
+        }
+    }
+
+    CXChildVisitResult visit(CXCursor cursor) {
+        switch (cursor.kind) {
+        case CXCursor_CallExpr:
+            if (!side_) {
+                break;
+            }
+            [[fallthrough]];
+        case CXCursor_DeclRefExpr:
+        case CXCursor_MemberRefExpr:
+        case CXCursor_MemberRef:
+        case CXCursor_TypeRef:
+        case CXCursor_TemplateRef:
+            add_reference(cursor, clang_getCursorReferenced(cursor));
+            break;
+        case CXCursor_OverloadedDeclRef:
+            if (clang_getNumOverloadedDecls(cursor) > 0) {
+                add_reference(cursor, clang_getOverloadedDecl(cursor, 0));
+            }
+            break;
+        // libclang does not show a lambda's attributes, and sizeof calls nothing.
+        case CXCursor_LambdaExpr:
+        case CXCursor_UnaryExpr:
+            walk_children(cursor, std::nullopt);
+            return CXChildVisit_Continue;
+        default:
+            return clang_isDeclaration(cursor.kind) != 0 ? visit_declaration(cursor) : CXChildVisit_Recurse;
+        }
+        return CXChildVisit_Recurse;
+    }
+
+    CXChildVisitResult visit_declaration(CXCursor cursor) {
+        const bool is_scope = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec;
+        if (locator_.owner_of(cursor) != Owner::project) {
+            return CXChildVisit_Continue;
+        }
+        const std::string name = name_of(cursor);
+        if (!is_scope && cursor.kind != CXCursor_UsingDeclaration) {
+            facts_.declared_names.insert(name);
+        }
+        if (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_ParmDecl || cursor.kind == CXCursor_FieldDecl) {
+            add_variable(cursor, name);
+        }
+        if (is_function(cursor)) {
+            walk_children(cursor, side_of_body(cursor));
+            return CXChildVisit_Continue;
+        }
+        return CXChildVisit_Recurse;
+    }
+
+    Locator& locator_;
+    bool checks_sides_;
+    Facts& facts_;
+    std::optional<Side> side_;
+    std::unordered_multimap<unsigned, Target> targets_;
+    std::set<std::tuple<CXFile, unsigned, const Target*>> seen_;
+};
+
+} // namespace
+
+void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request, Facts& facts) {
+    Walker walker(locator, request, facts);
+    for (const CXCursor cursor : top_level) {
+        if (clang_isDeclaration(cursor.kind) != 0) {
+            walker.walk(cursor);
+        }
+    }
+}
+
+} // namespace gpucompat

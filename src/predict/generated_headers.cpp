@@ -1,0 +1,114 @@
+#include "predict/generated_headers.h"
+
+#include "io/build_info.h"
+#include "io/digest.h"
+#include "io/file.h"
+#include "io/resource.h"
+#include "predict/header_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+void write_generated(const Rules& rules, Release release, const fs::path& folder) {
+    const History::Store& store = rules.history.store();
+    std::map<const StoredHeader*, std::vector<ProjectedEntry>> projections;
+    std::set<const StoredHeader*> included;
+    for (const StoredHeader& header : store.headers(release.family)) {
+        if (!header.is_generated) {
+            continue;
+        }
+        projections[&header] = project_header(store, header, release);
+        for (const ProjectedEntry& projected : projections[&header]) {
+            if (projected.entry->kind == EntryKind::include) {
+                included.insert(included_header(store, *projected.entry));
+            }
+        }
+    }
+    for (const auto& [header, entries] : projections) {
+        // A header that is dated later may hold older declarations, so it stays if another one includes it.
+        if (header_presence(store, *header, release) != Presence::absent || (included.contains(header) && !entries.empty())) {
+            fs::create_directories((folder / header->path).parent_path());
+            write_file(folder / header->path, header_text(entries, release, rules.catalog));
+        }
+    }
+    write_file(folder / generated_prelude, resource("prelude/generated.h"));
+}
+
+/// The paths at which `release` has the header or folder that an #include spells so. Nothing if no release has it.
+std::optional<std::set<fs::path>> places_on(const History::Store& store, Release release, const std::string& spelled) {
+    std::optional<std::set<fs::path>> places;
+    for (const StoredHeader& header : store.headers(release.family)) {
+        const std::string_view own = spelling_of_header(header.path);
+        if (!own.starts_with(spelled) || (own.size() > spelled.size() && own[spelled.size()] != '/')) {
+            continue;
+        }
+        places = places.value_or(std::set<fs::path>());
+        if (!header.is_generated && header_presence(store, header, release) != Presence::absent) {
+            places->insert(header.path.substr(0, header.path.size() - own.size()) + spelled);
+        }
+    }
+    return places;
+}
+
+/// Links what `source` has under `path` and the history cannot write, unless it knows that `release` lacks it.
+void link_borrowed(const History::Store& store, Release release, const fs::path& source, const fs::path& path,
+                   const fs::path& folder) {
+    const FamilyLayout& layout = layout_of(release.family);
+    for (const fs::directory_entry& item : fs::directory_iterator(source / path)) {
+        const fs::path relative = path / item.path().filename();
+        if (relative == cccl_folder || fs::is_directory(fs::symlink_status(folder / relative))) {
+            link_borrowed(store, release, source, relative, folder);
+            continue;
+        }
+        const std::string spelled(spelling_of_header(relative.native()));
+        const std::string pattern = item.is_directory() ? spelled + "/*" : spelled;
+        if (layout.component_of(pattern) == nullptr && !matches_any(pattern, layout.other_headers)) {
+            continue;
+        }
+        for (const fs::path& place : places_on(store, release, spelled).value_or(std::set<fs::path>{spelled})) {
+            if (!fs::exists(fs::symlink_status(folder / place))) {
+                fs::create_directories((folder / place).parent_path());
+                fs::create_symlink(item.path(), folder / place);
+            }
+        }
+    }
+}
+
+} // namespace
+
+bool can_predict(const History& history, Release release) {
+    const ReleaseSet extracted = history.extracted_releases(release.family);
+    return !extracted.empty() && release <= *extracted.rbegin();
+}
+
+fs::path generated_include_directory(const Rules& rules, Release release, const Toolkit* base, const fs::path& parent) {
+    std::string key = build_identity();
+    const std::vector<fs::path> borrowed = base != nullptr ? base->include_directories : std::vector<fs::path>();
+    for (const fs::path& directory : borrowed) {
+        key += fmt::format("|{}|{}", directory.string(), fs::last_write_time(directory).time_since_epoch().count());
+    }
+    fs::path folder = parent / fmt::format("{}-{}-{}", id_of(release.family), version_of(release), digest_of(key).substr(0, 16));
+    if (fs::exists(folder / generated_prelude)) {
+        return folder;
+    }
+    const TemporaryDirectory draft(parent);
+    write_generated(rules, release, draft.path());
+    for (const fs::path& directory : borrowed) {
+        link_borrowed(rules.history.store(), release, directory, {}, draft.path());
+    }
+    // It fails if another worker was quicker, whose folder is the same.
+    std::error_code failure;
+    fs::rename(draft.path(), folder, failure);
+    if (!fs::exists(folder / generated_prelude)) {
+        fs::remove_all(folder);
+        fs::rename(draft.path(), folder);
+    }
+    return folder;
+}
+
+} // namespace gpucompat

@@ -1,0 +1,66 @@
+#include "rules/components.h"
+
+#include "io/json.h"
+
+#include <algorithm>
+
+#include <fnmatch.h>
+
+namespace gpucompat {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+FamilyLayout read_layout(const Json& entry) {
+    FamilyLayout layout;
+    for (const Json& component : entry.at("components")) {
+        layout.components.push_back({.name = component.at("name"),
+                                     .marker = component.at("marker"),
+                                     .detail = component.contains("detail") ? Detail::names : Detail::declarations,
+                                     .headers = component.at("headers"),
+                                     .parse = component.at("parse"),
+                                     .namespaces = component.value("namespaces", Strings())});
+    }
+    for (const Json& configuration : entry.at("configurations")) {
+        layout.configurations.push_back({configuration.at("language"), configuration.value("architecture", ""),
+                                         configuration.value("defines", Strings())});
+    }
+    layout.other_headers = entry.value("other_headers", Strings());
+    layout.compiler_checks = entry.value("compiler_checks", Strings());
+    layout.stand_ins = entry.value("stand_ins", std::map<std::string, std::string>());
+    return layout;
+}
+
+} // namespace
+
+bool matches_any(std::string_view path, const Strings& patterns) {
+    const std::string terminated(path);
+    return std::ranges::any_of(
+        patterns, [&](const std::string& pattern) { return ::fnmatch(pattern.c_str(), terminated.c_str(), 0) == 0; });
+}
+
+std::string_view spelling_of_header(std::string_view path) {
+    const bool in_folder = path.starts_with(cccl_folder) && path.substr(cccl_folder.size()).starts_with('/');
+    return in_folder ? path.substr(cccl_folder.size() + 1) : path;
+}
+
+const Component* FamilyLayout::component_of(std::string_view header) const {
+    const auto found = std::ranges::find_if(components, [&](const Component& component) {
+        return matches_any(spelling_of_header(header), component.headers);
+    });
+    return found == components.end() ? nullptr : &*found;
+}
+
+const FamilyLayout& layout_of(Family family) {
+    static const std::map<Family, FamilyLayout> layouts = [] {
+        const Json document = resource_json("extraction.json");
+        std::map<Family, FamilyLayout> all;
+        for (const Family each : all_families) {
+            all[each] = read_layout(document.at("families").at(id_of(each)));
+        }
+        return all;
+    }();
+    return layouts.at(family);
+}
+
+} // namespace gpucompat

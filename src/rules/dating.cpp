@@ -1,0 +1,172 @@
+#include "rules/dating.h"
+
+#include "rules/signature.h"
+#include "syntax/lexer.h"
+#include "syntax/text.h"
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+/// Applies the facts that fall between the two extracted releases around `release`. `differs` says whether the two
+/// have different forms, which some fact then has to account for.
+Dating apply_facts(const History::Store& store, const StoredComponent& component, const std::string& name,
+                   Release release, const std::function<bool(ReleaseMask, ReleaseMask)>& differs) {
+    const ReleaseMask before = component.at_or_before(release);
+    const ReleaseMask after = component.at_or_after(release);
+    if (before == after || after == 0) {
+        return {.like = before, .is_settled = after != 0};
+    }
+    Dating dating{.like = after};
+    bool is_dated = false;
+    bool is_undone = false;
+    for (const StoredFact& fact : store.facts(component.family, name)) {
+        if (fact.after >= component.release_of(after) || (before != 0 && fact.by <= component.release_of(before))) {
+            continue;
+        }
+        if (fact.change == DatedChange::deprecated) {
+            dating.not_yet_deprecated = release < fact.by;
+            continue;
+        }
+        const bool changed_earlier = std::exchange(is_dated, true);
+        if (fact.by <= release || std::exchange(is_undone, true)) {
+            continue;
+        }
+        if (fact.after < release) {
+            dating.is_settled = false;
+        } else if (fact.change == DatedChange::added) {
+            dating.like = 0;
+        } else if (fact.older_form && (before == 0 || changed_earlier || !differs(before, after))) {
+            dating.older_form = &*fact.older_form;
+        } else {
+            dating.like = before != 0 ? before : after;
+            dating.is_settled = before != 0 && !changed_earlier;
+        }
+    }
+    if (!is_dated) {
+        dating.is_settled =
+            before != 0 ? !differs(before, after) : store.supplement.is_complete(release, component.layout->name);
+    }
+    return dating;
+}
+
+/// "cublasSgemm_v2" for `#define cublasSgemm cublasSgemm_v2`, or nothing.
+std::string_view alias_target(const StoredEntry& macro) {
+    const std::vector<Token> tokens = lex(macro.text).tokens;
+    return macro.kind == EntryKind::macro && tokens.size() == 2 && tokens[1].kind == TokenKind::identifier &&
+                   tokens[1].text != macro.name
+               ? tokens[1].text
+               : std::string_view();
+}
+
+Forms own_forms(const History::Store& store, std::string_view name, Release release) {
+    Forms forms;
+    std::map<std::pair<const StoredComponent*, std::string_view>, Dating> datings;
+    const auto date = [&](const StoredEntry& entry) -> const Dating& {
+        const auto [slot, is_new] = datings.try_emplace({entry.header->component, entry.name});
+        if (is_new) {
+            slot->second = date_name(store, *entry.header->component, entry.name, release);
+            forms.is_settled = forms.is_settled && slot->second.is_settled;
+            forms.not_yet_deprecated = forms.not_yet_deprecated || slot->second.not_yet_deprecated;
+            if (slot->second.older_form != nullptr) {
+                forms.entries.push_back(slot->second.older_form);
+            }
+        }
+        return slot->second;
+    };
+    for (const StoredEntry* const entry : store.with_name(release.family, name)) {
+        if (date(*entry).shows(*entry)) {
+            forms.entries.push_back(entry);
+        }
+    }
+    for (const StoredFact& fact : store.facts(release.family, std::string(name))) {
+        if (fact.older_form) {
+            date(*fact.older_form);
+        }
+    }
+    forms.is_settled = forms.is_settled && !datings.empty();
+    return forms;
+}
+
+Forms follow(const History::Store& store, std::string_view name, Release release, int steps_left) {
+    Forms forms = own_forms(store, name, release);
+    const auto is_macro = [](const StoredEntry* entry) { return entry->kind == EntryKind::macro; };
+    if (!std::ranges::all_of(forms.entries, is_macro)) {
+        std::erase_if(forms.entries, is_macro);
+    } else if (!forms.entries.empty() && steps_left > 0) {
+        Forms target = follow(store, alias_target(*forms.entries.front()), release, steps_left - 1);
+        if (!target.entries.empty() && !is_macro(target.entries.front())) {
+            target.is_settled = target.is_settled && forms.is_settled;
+            return target;
+        }
+    }
+    return forms;
+}
+
+} // namespace
+
+bool Dating::shows(const StoredEntry& entry) const {
+    const bool is_replaced = older_form != nullptr && older_form->kind == entry.kind && !entry.cxx_only;
+    return (entry.releases & like) != 0 && !is_replaced;
+}
+
+Dating date_name(const History::Store& store, const StoredComponent& component, const std::string& name, Release release) {
+    Dating dating = apply_facts(store, component, name, release, [&](ReleaseMask before, ReleaseMask after) {
+        const std::vector<const StoredEntry*> entries = store.with_name(component.family, name);
+        if (std::ranges::all_of(entries, [=](const StoredEntry* entry) {
+                return ((entry->releases & before) != 0) == ((entry->releases & after) != 0);
+            })) {
+            return false;
+        }
+        std::set<std::string> shapes[2];
+        for (const StoredEntry* const entry : entries) {
+            for (const ReleaseMask side : {before, after}) {
+                if (entry->header->component == &component && (entry->releases & side) != 0) {
+                    shapes[side == after ? 1 : 0].insert(shape_of(*entry));
+                }
+            }
+        }
+        return shapes[0] != shapes[1];
+    });
+    if (store.catalog.version_macro(name) != nullptr) {
+        return {.like = component.at_or_after(release), .is_settled = component.at_or_after(release) != 0};
+    }
+    return dating;
+}
+
+Presence header_presence(const History::Store& store, const StoredHeader& header, Release release) {
+    const Dating dating = apply_facts(store, *header.component, header.path, release, [&](ReleaseMask before, ReleaseMask after) {
+        return ((header.releases & before) != 0) != ((header.releases & after) != 0);
+    });
+    return !dating.is_settled ? Presence::unknown : (header.releases & dating.like) != 0 ? Presence::present : Presence::absent;
+}
+
+Forms forms_on(const History::Store& store, std::string_view name, Release release) {
+    constexpr int longest_alias_chain = 4;
+    Forms forms = follow(store, name, release, longest_alias_chain);
+    const std::size_t colons = name.find("::");
+    if (!forms.entries.empty() || colons == std::string_view::npos) {
+        return forms;
+    }
+    // A typedef can stand for one record on one release and for another on the next.
+    const std::string_view owner = name.substr(0, colons);
+    const std::string member(name.substr(colons));
+    const Forms owners = follow(store, owner, release, longest_alias_chain);
+    for (const StoredEntry* const alias : owners.entries) {
+        for (const std::string& record : store.records_behind(release.family, alias->record)) {
+            Forms members = own_forms(store, record + member, release);
+            if (!members.entries.empty()) {
+                return members;
+            }
+        }
+    }
+    for (const std::string& record : store.records_behind(release.family, owner)) {
+        if (!store.with_name(release.family, record + member).empty()) {
+            return {.is_settled = own_forms(store, record + member, release).is_settled};
+        }
+    }
+    return forms;
+}
+
+} // namespace gpucompat

@@ -1,0 +1,271 @@
+#include "rules/history_store.h"
+
+#include "io/digest.h"
+#include "io/json.h"
+#include "io/resource.h"
+#include "rules/release_range.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace gpucompat {
+namespace {
+
+ReleaseMask mask_of(const std::string& ranges, const StoredComponent& component) {
+    static std::map<std::pair<const Component*, std::string>, ReleaseMask> known;
+    const auto [entry, is_new] = known.try_emplace({component.layout, ranges});
+    if (is_new) {
+        const ReleaseSet among(component.releases.begin(), component.releases.end());
+        const ReleaseSet selected = select_releases(ranges, among).value();
+        for (const Release release : selected) {
+            entry->second |= component.at_or_after(release);
+        }
+    }
+    return entry->second;
+}
+
+/// The lines between a file's first and last, each without its comma.
+std::vector<std::string_view> entry_lines(std::string_view file) {
+    std::vector<std::string_view> lines;
+    for (std::size_t start = file.find('\n') + 1; file[start] != ']';) {
+        const std::size_t end = file.find('\n', start);
+        if (end > start) {
+            lines.push_back(file.substr(start, end - start - (file[end - 1] == ',' ? 1 : 0)));
+        }
+        start = end + 1;
+    }
+    return lines;
+}
+
+/// Takes `key` and its string off the front of `line`, if they are there.
+std::string_view take_string(std::string_view& line, std::string_view key) {
+    if (!line.starts_with(key)) {
+        return {};
+    }
+    const std::size_t end = line.find("\",\"", key.size());
+    const std::string_view value = line.substr(key.size(), end - key.size());
+    line.remove_prefix(end + 2);
+    return value;
+}
+
+std::string_view identifier_of(std::string_view name) {
+    return contains(name, "operator") && !contains(name, "_operator") && !contains(name, "operator_")
+               ? "operator"
+               : unqualified(name);
+}
+
+StoredEntry older_form(const DatedFact& fact, const StoredHeader* header) {
+    constexpr std::string_view define = "#define ";
+    StoredEntry entry;
+    entry.name = fact.symbol;
+    entry.header = header;
+    entry.text = trimmed(fact.before);
+    if (entry.text.ends_with(';')) {
+        entry.text.pop_back();
+    }
+    if (entry.text.starts_with(define)) {
+        entry.kind = EntryKind::macro;
+        entry.text.erase(0, define.size());
+    } else if (entry.text.starts_with("typedef")) {
+        entry.kind = EntryKind::type_alias;
+    } else if (contains(entry.name, "::")) {
+        entry.kind = EntryKind::field;
+    } else if (entry.text.starts_with(entry.name)) {
+        entry.kind = EntryKind::enumerator;
+    } else {
+        entry.kind = contains(entry.text, "(") ? EntryKind::function : EntryKind::variable;
+    }
+    return entry;
+}
+
+} // namespace
+
+ReleaseMask StoredComponent::at_or_before(Release release) const {
+    const auto next = std::ranges::upper_bound(releases, release);
+    return next == releases.begin() ? 0 : ReleaseMask{1} << (next - releases.begin() - 1);
+}
+
+ReleaseMask StoredComponent::at_or_after(Release release) const {
+    const auto found = std::ranges::lower_bound(releases, release);
+    return found == releases.end() ? 0 : ReleaseMask{1} << (found - releases.begin());
+}
+
+Release StoredComponent::release_of(ReleaseMask bit) const {
+    return releases.at(static_cast<std::size_t>(std::countr_zero(bit)));
+}
+
+const StoredEntry& StoredHeader::entry(std::size_t line) const {
+    parsed.resize(lines.size());
+    if (!parsed[line]) {
+        std::string ranges;
+        Entry read = parse_entry(lines[line], ranges);
+        parsed[line] = std::make_unique<StoredEntry>(StoredEntry{std::move(read), this, mask_of(ranges, *component)});
+    }
+    return *parsed[line];
+}
+
+History::Store::FamilyData& History::Store::load(Family family) const {
+    const auto [slot, is_new] = families_.try_emplace(family);
+    FamilyData& data = slot->second;
+    if (!is_new) {
+        return data;
+    }
+    const std::string prefix = fmt::format("history/{}/", id_of(family));
+    std::map<std::string_view, std::string_view, std::less<>> files;
+    for (const auto& [path, content] : resources_under(prefix)) {
+        files[path.substr(prefix.size())] = content;
+    }
+    if (files.empty()) {
+        return data;
+    }
+    const Json index = parse_json(files.at("index.json"), prefix);
+    for (const Component& layout : layout_of(family).components) {
+        const auto entry = index.at("components").find(layout.name);
+        if (entry == index.at("components").end()) {
+            continue;
+        }
+        StoredComponent& component = data.components.emplace_back(StoredComponent{&layout, family, {}});
+        for (const std::string version : entry->at("releases")) {
+            component.releases.push_back(parse_version(family, version).value());
+        }
+        for (const auto& [path, ranges] : entry->at("headers").items()) {
+            StoredHeader& header = data.headers.emplace_back(StoredHeader{path, &component, mask_of(ranges, component)});
+            data.by_spelling.emplace(spelling_of_header(header.path), &header);
+            if (const auto file = files.find("headers/" + path + ".json"); file != files.end()) {
+                header.lines = entry_lines(file->second);
+                header.is_generated = true;
+            }
+        }
+        if (const auto file = files.find("names/" + replaced(layout.name, " ", "-") + ".json"); file != files.end()) {
+            data.headers.push_back({"", &component, ~ReleaseMask{0}, entry_lines(file->second)});
+        }
+    }
+    return data;
+}
+
+const History::Store::FamilyData& History::Store::indexed(Family family) const {
+    FamilyData& data = load(family);
+    if (!data.index.empty()) {
+        return data;
+    }
+    for (const StoredHeader& header : data.headers) {
+        for (std::size_t number = 0; number < header.lines.size(); ++number) {
+            std::string_view rest = header.lines[number].substr(1);
+            const std::string_view name = take_string(rest, R"("name":")");
+            const std::string_view link = take_string(rest, R"("link":")");
+            if (rest.starts_with(R"("kind":"end")") || rest.starts_with(R"("kind":"undef")")) {
+                continue;
+            }
+            for (const std::string_view each : {name, link}) {
+                if (!each.empty()) {
+                    const std::string_view identifier = identifier_of(each);
+                    data.index.emplace_back(hash_of(identifier), Line{identifier, each, &header, number});
+                }
+            }
+        }
+    }
+    std::ranges::stable_sort(data.index, {}, &std::pair<std::uint64_t, Line>::first);
+    return data;
+}
+
+std::vector<const StoredHeader*> History::Store::find_header(Family family, std::string_view spelled) const {
+    std::vector<const StoredHeader*> found;
+    for (auto [entry, end] = load(family).by_spelling.equal_range(spelled); entry != end; ++entry) {
+        found.push_back(entry->second);
+    }
+    return found;
+}
+
+std::vector<const StoredEntry*> History::Store::with_identifier(Family family, std::string_view identifier) const {
+    std::vector<const StoredEntry*> found;
+    for (const auto& [hash, line] :
+         std::ranges::equal_range(indexed(family).index, hash_of(identifier), {}, &std::pair<std::uint64_t, Line>::first)) {
+        if (line.identifier == identifier) {
+            found.push_back(&line.header->entry(line.number));
+        }
+    }
+    return found;
+}
+
+std::vector<const StoredEntry*> History::Store::with_name(Family family, std::string_view name) const {
+    std::vector<const StoredEntry*> found;
+    for (const auto& [hash, line] : std::ranges::equal_range(indexed(family).index, hash_of(identifier_of(name)), {},
+                                                             &std::pair<std::uint64_t, Line>::first)) {
+        if (line.name == name) {
+            found.push_back(&line.header->entry(line.number));
+        }
+    }
+    return found;
+}
+
+std::vector<std::string_view> History::Store::names(Family family) const {
+    std::vector<std::string_view> all;
+    for (const auto& [hash, line] : indexed(family).index) {
+        all.push_back(line.name);
+    }
+    for (const auto& [name, dated] : facts(family)) {
+        if (std::ranges::any_of(dated, [](const StoredFact& fact) { return fact.older_form.has_value(); })) {
+            all.push_back(name);
+        }
+    }
+    std::ranges::sort(all);
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+    return all;
+}
+
+std::set<std::string> History::Store::records_behind(Family family, std::string_view name) const {
+    std::set<std::string> records;
+    for (const StoredEntry* const entry : with_name(family, name)) {
+        if (entry->kind == EntryKind::record) {
+            records.insert(entry->name);
+        } else if (!entry->record.empty() && entry->record != name) {
+            for (const StoredEntry* const target : with_name(family, entry->record)) {
+                records.insert(target->name);
+            }
+        }
+    }
+    return records;
+}
+
+const std::unordered_map<std::string, std::vector<StoredFact>>& History::Store::facts(Family family) const {
+    FamilyData& data = load(family);
+    if (data.facts) {
+        return *data.facts;
+    }
+    data.facts.emplace();
+    for (DatedFact& fact : supplement.facts(family)) {
+        std::set<std::string> names = {fact.symbol};
+        if (const std::size_t colons = fact.symbol.find("::"); colons != std::string::npos) {
+            for (const std::string& record : records_behind(family, std::string_view(fact.symbol).substr(0, colons))) {
+                names.insert(record + fact.symbol.substr(colons));
+            }
+        }
+        for (const std::string& name : names) {
+            fact.symbol = name;
+            StoredFact& stored = (*data.facts)[name].emplace_back(StoredFact{fact, std::nullopt});
+            if (fact.before.empty()) {
+                continue;
+            }
+            const std::vector<const StoredEntry*> entries = with_name(family, name);
+            const std::vector<const StoredHeader*> named = find_header(family, fact.header);
+            if (!entries.empty() || !named.empty()) {
+                stored.older_form = older_form(fact, named.empty() ? entries.front()->header : named.front());
+            }
+        }
+    }
+    for (auto& [name, dated] : *data.facts) {
+        std::ranges::stable_sort(dated, {}, &StoredFact::by);
+    }
+    return *data.facts;
+}
+
+const std::vector<StoredFact>& History::Store::facts(Family family, const std::string& name) const {
+    static const std::vector<StoredFact> none;
+    const auto found = facts(family).find(name);
+    return found == facts(family).end() ? none : found->second;
+}
+
+} // namespace gpucompat
