@@ -6,10 +6,10 @@ namespace gpucompat {
 
 /// What a rule looks for.
 enum class BehaviourPattern {
-    status_only,     ///< A call whose status is tested, while the result that now tells of failure is not.
-    status_compared, ///< A call whose status is compared with one that it no longer returns.
+    null_result,     ///< A call that fills a function pointer, which is then not tested for null.
+    status_only,     ///< A call whose status is tested, while the result that now tells of failure is not read.
     number_for_enum, ///< A value of a renumbered enumeration used as an index, or compared with a number.
-    loaded_by_name,  ///< dlsym of a name that the headers turn into another symbol.
+    loaded_by_name,  ///< A lookup by name of a function that the headers turn into another symbol.
 };
 
 /// A change between releases that no compiler reports.

@@ -2,6 +2,7 @@
 
 #include "guards/declarations.h"
 #include "guards/declared_when.h"
+#include "guards/involved_names.h"
 #include "guards/threshold.h"
 #include "io/digest.h"
 #include "io/file.h"
@@ -107,6 +108,15 @@ const std::vector<Blame::Skipped>& Blame::skipped() {
     return *skipped_;
 }
 
+std::vector<Site> Blame::declarations_of(std::string_view symbol, Site use) {
+    std::vector<Site> declarations;
+    for (const Skipped& part : skipped()) {
+        std::ranges::copy(skipped_declarations(scenarios_, *part.replay, part.stretches, symbol, use),
+                          std::back_inserter(declarations));
+    }
+    return declarations;
+}
+
 const Blame::Remedy* Blame::remedy_for(const IsBroken& is_broken, const ReleaseSet& bad) {
     for (const Remedy& remedy : remedies_) {
         const std::optional<Suspect>& suspect = remedy.suspect;
@@ -202,11 +212,7 @@ bool Blame::trace_missing_name(Finding& finding) {
     if (!use || finding.symbol.empty()) {
         return false;
     }
-    std::vector<Site> declarations;
-    for (const Skipped& part : skipped()) {
-        std::ranges::copy(skipped_declarations(scenarios_, *part.replay, part.stretches, finding.symbol, *use),
-                          std::back_inserter(declarations));
-    }
+    const std::vector<Site> declarations = declarations_of(finding.symbol, *use);
     const auto declaration_in = [&](const Replay& replay) {
         return std::ranges::find_if(declarations, [&](Site site) { return replay.is_active(site); });
     };
@@ -242,6 +248,34 @@ bool Blame::trace_missing_name(Finding& finding) {
             (!scenarios_.has_known_values(chain->macro) || !scenarios_.releases_where_active(declaration).empty())) {
             note_declaration(declaration);
             accuse_narrower_declaration(finding, declarations, *use, *chain);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool Blame::blame_chosen_definition(Finding& finding) {
+    const std::optional<Site> site = site_of_finding(finding);
+    if (!site) {
+        return false;
+    }
+    for (const std::string_view name : involved_names(scenarios_, *site, finding.message)) {
+        for (const Site other : declarations_of(name, *site)) {
+            const Remedy* const remedy = remedy_for([&](const Replay& replay) { return !replay.is_active(other); }, {});
+            const std::optional<Chain> chain =
+                remedy != nullptr ? trace_chain(scenarios_, other, scenarios_.parsed(), *remedy->replay)
+                                  : chain_by_release(other);
+            const ReleaseSet releases = scenarios_.releases_where_active(other);
+            if (!chain || (remedy == nullptr && releases.empty())) {
+                continue;
+            }
+            finding.notes = {{scenarios_.text().place_of(other), fmt::format("{} has another definition here", name)}};
+            if (remedy != nullptr) {
+                accuse(finding, *remedy, *chain);
+            } else {
+                append_notes(finding, *chain);
+                finding.message += fmt::format("; {} is defined otherwise on {}", name, scenarios_.describe(releases));
+            }
             return true;
         }
     }

@@ -13,6 +13,7 @@ public:
 
     bool trace_missing_name(Finding& finding);
     bool blame_guard(Finding& finding);
+    bool blame_chosen_definition(Finding& finding);
 
 private:
     /// The parse's own release with one fault put right: its version macros, or else one suspect test.
@@ -29,6 +30,7 @@ private:
 
     std::optional<Site> site_of_finding(const Finding& finding) const;
     const std::vector<Skipped>& skipped();
+    std::vector<Site> declarations_of(std::string_view symbol, Site use);
     const Remedy* remedy_for(const IsBroken& is_broken, const ReleaseSet& bad);
     std::optional<Chain> chain_by_release(Site site);
     void accuse(Finding& finding, const Remedy& remedy, const Chain& chain);

@@ -38,6 +38,10 @@ bool Guards::blame_guard(Finding& finding) const {
            state_->blame().blame_guard(finding);
 }
 
+bool Guards::blame_chosen_definition(Finding& finding) const {
+    return state_->scenarios.tests_release() && state_->blame().blame_chosen_definition(finding);
+}
+
 std::vector<Finding> Guards::check_guards(FlagSource flags) const {
     return guard_warnings(state_->scenarios, flags);
 }

@@ -41,6 +41,11 @@ public:
     /// the message, and sets `needed_header` where a missing #include leaves the version macro undefined.
     bool blame_guard(Finding& finding) const;
 
+    /// For an error that nothing else accounts for, with clang's own message. True if it is about a type or macro of
+    /// the project's that a version test defines otherwise on other releases. It then extends the message, and adds
+    /// the notes and any fault as `blame_guard` does.
+    bool blame_chosen_definition(Finding& finding) const;
+
     /// Warnings of suspect version tests. `targets` are all known releases that each concerns, so intersect them
     /// with the releases that share the parse.
     std::vector<Finding> check_guards(FlagSource flags) const;

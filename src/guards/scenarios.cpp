@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view template_library_macros[] = {"THRUST_", "CUB_", "CCCL_"};
 
 bool sounds_like_version(std::string_view name) {
-    return contains(name, "VERSION") || contains(name, "_VER_");
+    return contains(name, "VERSION") || contains(name, "_VER_") || contains(name, "VersionM");
 }
 
 } // namespace
@@ -131,7 +131,9 @@ Supposition Scenarios::supposing(Release release) {
         // A value that the command gives against the headers would be just as wrong on the other release.
         const bool is_stuck = macro != nullptr && now != nullptr && now->origin == MacroOrigin::command &&
                               !agrees(*macro, parsed_.value_of(name, no_index).value_or(0), own);
-        if (release == own || is_stuck || !has_known_values(name)) {
+        const Macro* const definition_now = parsed_.macro(name, no_index);
+        const bool takes_arguments = definition_now != nullptr && definition_now->form == MacroForm::function;
+        if (release == own || is_stuck || takes_arguments || !has_known_values(name)) {
             continue;
         }
         if (const std::optional<std::string> definition = definition_on(name, release); !definition) {

@@ -8,9 +8,10 @@ namespace gpucompat {
 namespace {
 
 constexpr long long largest_factor = 100'000'000;
-/// No toolkit's minor number has had two digits, and a test looks at most this many major releases ahead.
-constexpr long long largest_minor = 9;
+constexpr long long largest_digit = 9;
+/// How far beyond the known releases a test may look. Minor numbers that have always had one digit keep to one.
 constexpr long long majors_ahead = 8;
+constexpr long long minors_ahead = 10;
 
 /// A release, and the factors by which a number spells it.
 struct Reading {
@@ -27,9 +28,13 @@ bool is_power_of_ten(long long number) {
 }
 
 bool fits_encoding(long long number, const VersionMacro& encoding, const ReleaseSet& known) {
-    const long long major = number / encoding.per_major;
-    const long long minor = encoding.per_minor == 0 ? 0 : number % encoding.per_major / encoding.per_minor;
-    return major >= 2 && major <= known.rbegin()->major + majors_ahead && minor <= largest_minor;
+    const int longest = std::ranges::max(known, {}, &Release::minor).minor;
+    const auto fits = [&](long long per_major) {
+        const long long minor = encoding.per_minor == 0 ? 0 : number % per_major / encoding.per_minor;
+        return number / per_major >= 2 && number / per_major <= known.rbegin()->major + majors_ahead &&
+               minor <= (longest > largest_digit ? longest + minors_ahead : largest_digit);
+    };
+    return fits(encoding.per_major) || (encoding.older_until && fits(encoding.older_per_major));
 }
 
 /// The known release that `number` spells with other powers of ten.
@@ -39,7 +44,7 @@ std::optional<Reading> other_reading(long long number, const ReleaseSet& known) 
             // Of two digits for the minor and two for the patch, as in 60201, the patch may be anything.
             const long long patch = per_major == 10'000 && per_minor == 100 ? number % per_minor : 0;
             for (const Release release : known) {
-                if ((per_major > 1 || release.minor == 0) && patch <= largest_minor &&
+                if (release.minor * per_minor < per_major && patch <= largest_digit &&
                     (release.major * per_major) + (release.minor * per_minor) + patch == number) {
                     return Reading{release, per_major, per_minor};
                 }

@@ -96,6 +96,9 @@ private:
                 return macro->value_on({macro->family, major, minor}) + (macro->has_patch ? patch : 0);
             });
         };
+        if (named.older_until) {
+            return subtree(root).size() == 1 ? std::optional(named) : std::nullopt;
+        }
         VersionMacro encoding = named;
         encoding.per_major = value(1, 0, 0).value_or(-1);
         encoding.per_minor = value(0, 1, 0).value_or(-1);
@@ -118,9 +121,9 @@ private:
                         : test.encoding->per_minor == 0 ? VersionPart::major
                                                         : VersionPart::whole;
         } else if (subtree(root).size() == 1) {
-            test.part = contains(test.macro, "MINOR")   ? VersionPart::minor
-                        : contains(test.macro, "MAJOR") ? VersionPart::major
-                                                        : VersionPart::whole;
+            test.part = contains(test.macro, "MINOR") || contains(test.macro, "Minor")   ? VersionPart::minor
+                        : contains(test.macro, "MAJOR") || contains(test.macro, "Major") ? VersionPart::major
+                                                                                         : VersionPart::whole;
         }
     }
 
