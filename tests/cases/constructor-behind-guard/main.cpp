@@ -1,0 +1,7 @@
+#include "queue.hpp"
+
+void warm_up(int device)
+{
+    Queue small(device, 8u);
+    small.drain();
+}

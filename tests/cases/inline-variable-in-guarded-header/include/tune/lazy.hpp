@@ -1,0 +1,5 @@
+#pragma once
+
+namespace tune {
+inline bool loads_lazily = false;
+}
