@@ -2,10 +2,12 @@
 
 #include "gate/outputs.h"
 #include "gate/shards.h"
+#include "gpucompat/fix.h"
 #include "io/file.h"
 #include "model/report_json.h"
 #include "model/report_names.h"
 #include "project/project.h"
+#include "report/patches.h"
 #include "report/printable.h"
 #include "report/summary.h"
 
@@ -52,6 +54,20 @@ Coverage coverage_of(const ScanOptions& options, const fs::path& root) {
     return has_root && !options.affected_by ? Coverage::whole : Coverage::part;
 }
 
+/// A report is worth having without its patches, so a failure here is only mentioned.
+Patches verified_patches(Report report, const ScanOptions& options) {
+    if (std::ranges::none_of(report.findings, [](const Finding& finding) { return finding.fix.has_value(); })) {
+        return {};
+    }
+    try {
+        report.root = project_root(options.paths);
+        return patches_of(plan_fixes(report, options, {.allowed = Safety::unsafe}), report);
+    } catch (const Error& error) {
+        std::cerr << "gpucompat: the report has no patches: " << printable(error.what()) << '\n';
+        return {};
+    }
+}
+
 Verdict deliver(Case scanned, const ScanOptions& options, const GateOptions& gate, const std::vector<Output>& outputs,
                 std::ostream& out) {
     if (gate.update_baseline) {
@@ -62,8 +78,13 @@ Verdict deliver(Case scanned, const ScanOptions& options, const GateOptions& gat
         std::cerr << fmt::format("gpucompat: {} now accepts {}\n", printable(path.string()),
                                  counted(json.at("findings").size(), "finding"));
     }
-    const Outcome outcome = judge(scanned);
+    Outcome outcome = judge(scanned);
     const Format format = value_named<Format>(gate.format);
+    // A patch is verified against the whole project, which a shard has not seen.
+    if (scanned.shard.count == 1 && !outcome.report.findings.empty() &&
+        (shows_patches(format) || std::ranges::any_of(outputs, shows_patches, &Output::format))) {
+        outcome.patches = verified_patches(scanned.report, options);
+    }
     const auto rendered = [&](Format wanted, TextStyle style) {
         if (wanted != Format::json || !gate.for_merge) {
             return render(wanted, outcome, style);
@@ -89,6 +110,7 @@ Verdict run_scan(const ScanOptions& options, const GateOptions& gate, std::ostre
                  .coverage = coverage_of(options, root),
                  .shard = options.shard};
     scanned.report = scan(options);
+    mark_fixes(scanned.report, options);
     scanned.ignores = read_ignores(scanned.report);
     return deliver(std::move(scanned), options, gate, outputs, out);
 }
