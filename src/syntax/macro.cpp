@@ -234,4 +234,8 @@ Macro parse_macro(std::string_view rest) {
     return parse_macro(macro_tokens(rest), rest.starts_with('(') ? MacroForm::function : MacroForm::object);
 }
 
+Expansion expand_macros(std::span<const MacroToken> tokens, const MacroLookup& lookup) {
+    return Expander(lookup).run(tokens);
+}
+
 } // namespace gpucompat
