@@ -108,9 +108,9 @@ private:
         if (before == "::") {
             return after == ";" && head_has(at_, {"using"}) && !head_has(at_, {"=", "namespace"});
         }
-        if (before == "}" || before == ",") {
+        if (before == "}" || before == "," || (before == "*" && word(at_ - 2) == ",")) {
             return where != Scope::parameters && is_among(after, {";", ",", "=", "["}) &&
-                   (before == "," || after != "=");
+                   (before != "}" || after != "=");
         }
         if (is_among(before, {"*", "&", "&&", ">", ">>", "...", ")", "]"})) {
             return (where == Scope::parameters || head_has(at_, {"template"}) || !head_has(at_, {"="})) &&
