@@ -28,5 +28,5 @@ file(GLOB test_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */
 list(FILTER test_files EXCLUDE REGEX "^probe/")
 foreach(file IN LISTS test_files)
     get_filename_component(name "${file}" NAME_WE)
-    add_test(NAME "${file}" COMMAND gpucompat_tests --filenames-as-tags --warn NoAssertions --warn NoTests "[#${name}]")
+    add_test(NAME "${file}" COMMAND gpucompat_tests --filenames-as-tags --warn NoTests "[#${name}]")
 endforeach()

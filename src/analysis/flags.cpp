@@ -9,7 +9,8 @@
 
 namespace gpucompat {
 
-std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalog& catalog, const std::filesystem::path& root) {
+std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalog& catalog,
+                                 const std::filesystem::path& root) {
     std::vector<Finding> findings;
     if (unit.compiler != Compiler::nvcc || release.family != Family::cuda) {
         return findings;
@@ -26,7 +27,8 @@ std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalo
                             .symbol = value,
                             .place = {display_path(unit.file, root)},
                             .targets = {release},
-                            .message = fmt::format("the {} {} {}", what, value, availability(having.value_or(ReleaseSet()), release, catalog))});
+                            .message = fmt::format("the {} {} {}", what, value,
+                                                   availability(having.value_or(ReleaseSet()), release, catalog))});
     };
     for (const std::string& architecture : unit.architectures) {
         // compute_120 and sm_120 are one cause, under the name that users know better.

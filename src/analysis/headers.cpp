@@ -12,8 +12,9 @@ namespace gpucompat {
 namespace {
 
 /// A finding on the header's name in the #include at `site`.
-Finding header_finding(const Context& context, Site site) {
-    const std::size_t directive = site.token < site.file->tokens().size() ? site.file->tokens()[site.token].directive : no_index;
+Finding header_finding(const Context& context, TokenSite site) {
+    const std::size_t directive =
+        site.token < site.file->tokens().size() ? site.file->tokens()[site.token].directive : no_index;
     if (directive != no_index) {
         site.token = site.file->directives()[directive].first_token;
     }
@@ -26,7 +27,8 @@ Finding header_finding(const Context& context, Site site) {
 /// The releases that have the header in the include folder itself, where a host compiler finds it.
 ReleaseSet releases_outside_cccl(const Context& context, const std::string& spelled) {
     ReleaseSet releases;
-    for (const StoredHeader* const header : context.rules.history.store().find_header(context.release.family, spelled)) {
+    for (const StoredHeader* const header :
+         context.rules.history.store().find_header(context.release.family, spelled)) {
         for (const Release release : context.rules.history.releases_with_header(spelled)) {
             if (header->path == spelled && (header->component->at_or_after(release) & header->releases) != 0) {
                 releases.insert(release);
@@ -50,20 +52,22 @@ std::optional<std::string> explain_absence(const Trial& trial, const std::string
     if (presence == Presence::absent) {
         return spelled + ' ' + availability(history.releases_with_header(spelled), release, context.rules.catalog);
     }
-    const bool has_moved = std::ranges::any_of(known, [&](const StoredHeader* header) { return header->path != spelled; });
+    const bool has_moved =
+        std::ranges::any_of(known, [&](const StoredHeader* header) { return header->path != spelled; });
     const ReleaseSet outside = has_moved ? releases_outside_cccl(context, spelled) : ReleaseSet();
     const bool searches_there = trial.unit.compiler == Compiler::nvcc || trial.unit.language == Language::cuda ||
                                 trial.unit.flag_source == FlagSource::inferred ||
                                 std::ranges::count(trial.unit.toolkit_subdirectories, cccl_folder) > 0;
     if (has_moved && presence == Presence::present && !outside.contains(release) && !searches_there) {
         const ReleaseSet having = history.releases_with_header(spelled);
-        return fmt::format("{} is under include/{} since {}, which nvcc searches and the host compiler does not; add it with -I",
-                           spelled, cccl_folder, title_of(outside.empty() ? *having.begin() : *having.upper_bound(*outside.rbegin())));
+        return fmt::format(
+            "{} is under include/{} since {}, which nvcc searches and the host compiler does not; add it with -I",
+            spelled, cccl_folder, title_of(outside.empty() ? *having.begin() : *having.upper_bound(*outside.rbegin())));
     }
     return std::nullopt;
 }
 
-bool judge_inclusion(const Trial& trial, const Inclusion& inclusion, Verdict& verdict) {
+bool judge_inclusion(const Trial& trial, const Inclusion& inclusion, Judgement& verdict) {
     const Context& context = trial.context;
     const History& history = context.rules.history;
     const bool is_sdk_header = !history.store().find_header(context.release.family, inclusion.spelled).empty();
@@ -74,7 +78,7 @@ bool judge_inclusion(const Trial& trial, const Inclusion& inclusion, Verdict& ve
     if (!is_missing && !is_dated_later) {
         return false;
     }
-    const std::optional<Site> site = site_at(context, inclusion.at);
+    const std::optional<TokenSite> site = site_at(context, inclusion.at);
     const std::optional<std::string> why = explain_absence(trial, inclusion.spelled);
     if (site && why) {
         Finding finding = header_finding(context, *site);
@@ -85,17 +89,19 @@ bool judge_inclusion(const Trial& trial, const Inclusion& inclusion, Verdict& ve
         return true;
     }
     verdict.trust = Trust::partial;
-    verdict.unchecked.insert(inclusion.spelled + " was not found" +
-                             (history.family_of_header(inclusion.spelled) ? "; the toolkit at hand lacks that component" : ""));
+    verdict.unchecked.insert(
+        inclusion.spelled + " was not found" +
+        (history.family_of_header(inclusion.spelled) ? "; the toolkit at hand lacks that component" : ""));
     return false;
 }
 
 /// An error inside the SDK that no template of the project's led to.
-bool judge_error_inside(const Trial& trial, const Diagnostic& diagnostic, Verdict& verdict) {
+bool judge_error_inside(const Trial& trial, const Diagnostic& diagnostic, Judgement& verdict) {
     const Context& context = trial.context;
     const Reading reading = read_diagnostic(diagnostic);
     const bool is_directive = reading.meaning == Meaning::refusal && diagnostic.category == "User-Defined Issue";
-    const std::vector<const StoredHeader*> known = context.rules.history.store().find_header(context.release.family, diagnostic.header);
+    const std::vector<const StoredHeader*> known =
+        context.rules.history.store().find_header(context.release.family, diagnostic.header);
     const bool is_generated = !known.empty() && known.front()->is_generated;
     if (trial.evidence == Evidence::predicted && !(is_directive && is_generated)) {
         return false;
@@ -105,31 +111,37 @@ bool judge_error_inside(const Trial& trial, const Diagnostic& diagnostic, Verdic
         verdict.unchecked.insert(fmt::format("{} was not found; {} includes it", reading.name, diagnostic.header));
         return false;
     }
-    const bool collides = std::ranges::any_of(diagnostic.notes, [](const DiagnosticNote& note) { return note.at.owner == Owner::project; }) ||
-                          std::ranges::count(diagnostic.macro_bodies, Owner::project, &Spot::owner) > 0;
+    const bool collides =
+        std::ranges::any_of(diagnostic.notes,
+                            [](const DiagnosticNote& note) { return note.at.owner == Owner::project; }) ||
+        std::ranges::count(diagnostic.macro_bodies, Owner::project, &Spot::owner) > 0;
     // The toolkit's own headers lean on what is built into nvcc.
     if (collides || (trial.unit.language == Language::cuda && reading.meaning != Meaning::refusal)) {
         return false;
     }
-    if (verdict.trust != Trust::full && !(is_directive && verdict.trust == Trust::inferred && trial.role == Role::source)) {
+    if (verdict.trust != Trust::full &&
+        !(is_directive && verdict.trust == Trust::inferred && trial.role == Role::source)) {
         verdict.trust = Trust::partial;
         if (verdict.unchecked.empty()) {
-            verdict.unchecked.insert(fmt::format("{} does not parse with the flags at hand: {}", diagnostic.header, diagnostic.message));
+            verdict.unchecked.insert(
+                fmt::format("{} does not parse with the flags at hand: {}", diagnostic.header, diagnostic.message));
         }
         return false;
     }
-    const std::optional<Site> site = site_of(context, diagnostic);
-    Finding finding = site ? header_finding(context, *site) : context.finding_at(context.facts.main_file, 0, FindingKind::header);
+    const std::optional<TokenSite> site = site_of(context, diagnostic);
+    Finding finding =
+        site ? header_finding(context, *site) : context.finding_at(context.facts.main_file, 0, FindingKind::header);
     finding.symbol = site ? finding.symbol : diagnostic.header;
-    finding.message = fmt::format("{} {}: {}", diagnostic.header, is_directive ? "refuses to be included here" : "does not compile here",
-                                  diagnostic.message);
+    finding.message =
+        fmt::format("{} {}: {}", diagnostic.header,
+                    is_directive ? "refuses to be included here" : "does not compile here", diagnostic.message);
     verdict.findings.push_back(std::move(finding));
     return true;
 }
 
 } // namespace
 
-bool judge_headers(const Trial& trial, Verdict& verdict) {
+bool judge_headers(const Trial& trial, Judgement& verdict) {
     const Facts& facts = trial.context.facts;
     if (trial.unit.flag_source == FlagSource::inferred || trial.role == Role::lone_header) {
         verdict.trust = Trust::inferred;
@@ -145,10 +157,12 @@ bool judge_headers(const Trial& trial, Verdict& verdict) {
         if (diagnostic.at.owner == Owner::sdk) {
             is_broken = judge_error_inside(trial, diagnostic, verdict);
         } else if (const Reading reading = read_diagnostic(diagnostic);
-                   diagnostic.at.owner == Owner::system && (reading.meaning == Meaning::missing_header || diagnostic.at.file.empty())) {
+                   diagnostic.at.owner == Owner::system &&
+                   (reading.meaning == Meaning::missing_header || diagnostic.at.file.empty())) {
             verdict.trust = Trust::partial;
-            verdict.unchecked.insert(reading.meaning == Meaning::missing_header ? reading.name + " was not found"
-                                                                                : "the parser refuses its flags: " + diagnostic.message);
+            verdict.unchecked.insert(reading.meaning == Meaning::missing_header
+                                         ? reading.name + " was not found"
+                                         : "the parser refuses its flags: " + diagnostic.message);
         }
     }
     return is_broken;

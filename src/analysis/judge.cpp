@@ -14,13 +14,15 @@ namespace gpucompat {
 namespace {
 
 const SdkEntity* noted_entity(const Diagnostic& diagnostic) {
-    const auto note = std::ranges::find_if(diagnostic.notes, [](const DiagnosticNote& each) { return each.entity.has_value(); });
+    const auto note =
+        std::ranges::find_if(diagnostic.notes, [](const DiagnosticNote& each) { return each.entity.has_value(); });
     return note == diagnostic.notes.end() ? nullptr : &*note->entity;
 }
 
 /// The history keeps no bodies, so clang cannot evaluate a call to one of its constexpr functions.
 bool lacks_a_body(const Diagnostic& diagnostic) {
-    return std::ranges::any_of(diagnostic.notes, [](const DiagnosticNote& note) { return note.message.starts_with("undefined "); });
+    return std::ranges::any_of(diagnostic.notes,
+                               [](const DiagnosticNote& note) { return note.message.starts_with("undefined "); });
 }
 
 class Judge {
@@ -28,7 +30,7 @@ public:
     explicit Judge(const Trial& trial)
         : trial_(trial), context_(trial.context), history_(context_.rules.history), family_(context_.release.family) {}
 
-    Verdict run() {
+    Judgement run() {
         header_is_broken_ = judge_headers(trial_, verdict_);
         for (const Diagnostic& diagnostic : context_.facts.diagnostics) {
             const Weight weight = weight_for(diagnostic, trial_.unit);
@@ -40,11 +42,12 @@ public:
             }
         }
         if (!header_is_broken_) {
-            std::ranges::for_each(context_.facts.wrong_side_calls, [this](const WrongSideCall& call) { judge_side(call); });
+            std::ranges::for_each(context_.facts.wrong_side_calls,
+                                  [this](const WrongSideCall& call) { judge_side(call); });
             sweep_tokens(trial_, verdict_);
         }
         // The sweep may have named what was wrong on a line in doubt.
-        std::erase_if(verdict_.doubts, [&](const Doubt& doubt) {
+        std::erase_if(verdict_.doubts, [&](const OpenError& doubt) {
             return std::ranges::any_of(verdict_.findings, [&](const Finding& finding) {
                 return finding.severity == Severity::error && finding.place.file == doubt.finding.place.file &&
                        finding.place.line == doubt.finding.place.line;
@@ -54,7 +57,7 @@ public:
     }
 
 private:
-    Finding finding_at(Site site, FindingKind kind, const std::string& symbol, std::string message) const {
+    Finding finding_at(TokenSite site, FindingKind kind, const std::string& symbol, std::string message) const {
         Finding finding = context_.finding_at(site.file->path(), site.offset(), kind);
         finding.symbol = symbol;
         finding.message = std::move(message);
@@ -62,10 +65,12 @@ private:
     }
 
     /// The symbol's own token if there is one, and its name as it is spelled there.
-    Finding finding_on(const Diagnostic& diagnostic, Site fallback, FindingKind kind, const std::string& name) const {
-        const std::optional<Site> site = find_spelling(context_, diagnostic, name);
+    Finding finding_on(const Diagnostic& diagnostic, TokenSite fallback, FindingKind kind,
+                       const std::string& name) const {
+        const std::optional<TokenSite> site = find_spelling(context_, diagnostic, name);
         const bool is_alias = site && site->spelling() != unqualified(name);
-        return finding_at(site.value_or(fallback), kind, is_alias ? std::string(site->spelling()) : history_.plain_name(name), diagnostic.message);
+        return finding_at(site.value_or(fallback), kind,
+                          is_alias ? std::string(site->spelling()) : history_.plain_name(name), diagnostic.message);
     }
 
     void report(Finding finding) {
@@ -90,13 +95,15 @@ private:
         return !forms.empty() && (presence == Presence::unknown || (is_borrowed && presence == Presence::present));
     }
 
-    bool is_in_failed_statement(Site site) const {
-        return std::ranges::any_of(failed_, [&](const Site& other) { return other.file == site.file && other.statement().holds(site.token); });
+    bool is_in_failed_statement(TokenSite site) const {
+        return std::ranges::any_of(failed_, [&](const TokenSite& other) {
+            return other.file == site.file && other.statement().holds(site.token);
+        });
     }
 
     /// Whether an earlier statement that failed may have been this name's declaration.
     bool was_declared_by_failure(const std::string& name) const {
-        return std::ranges::any_of(failed_, [&](const Site& other) {
+        return std::ranges::any_of(failed_, [&](const TokenSite& other) {
             const TokenSpan statement = other.statement();
             for (std::size_t i = std::max(statement.first, other.token + 1); i < statement.end; ++i) {
                 if (other.file->spelling(i) == name && name != other.spelling()) {
@@ -113,12 +120,14 @@ private:
             judge_collision_inside(diagnostic, reading);
             return;
         }
-        const std::optional<Site> site = site_of(context_, diagnostic);
-        if (!site || (trial_.evidence == Evidence::predicted && (lacks_a_body(diagnostic) || diagnostic.at.owner == Owner::sdk))) {
+        const std::optional<TokenSite> site = site_of(context_, diagnostic);
+        if (!site || (trial_.evidence == Evidence::predicted &&
+                      (lacks_a_body(diagnostic) || diagnostic.at.owner == Owner::sdk))) {
             return;
         }
-        const bool is_about_name = !is_inside && (reading.meaning == Meaning::missing_name || reading.meaning == Meaning::missing_member ||
-                                                  reading.meaning == Meaning::incomplete_type);
+        const bool is_about_name =
+            !is_inside && (reading.meaning == Meaning::missing_name || reading.meaning == Meaning::missing_member ||
+                           reading.meaning == Meaning::incomplete_type);
         if (is_about_name) {
             judge_name(diagnostic, reading, *site);
         } else if (!header_is_broken_ && !is_in_failed_statement(*site)) {
@@ -138,28 +147,32 @@ private:
             }
         }
         const auto own = std::ranges::find(spots, Owner::project, &Spot::owner);
-        std::optional<Site> site = own == spots.end() ? std::nullopt : site_at(context_, *own);
+        std::optional<TokenSite> site = own == spots.end() ? std::nullopt : site_at(context_, *own);
         if (!site || diagnostic.at.owner != Owner::sdk || header_is_broken_ || verdict_.trust == Trust::partial) {
             return;
         }
         if (const std::size_t directive = site->file->tokens().at(site->token).directive; directive != no_index) {
             site->token = site->file->directives()[directive].first_token;
         }
-        report_collision(finding_at(*site, FindingKind::redefinition, std::string(site->spelling()), diagnostic.message), diagnostic.header);
+        report_collision(
+            finding_at(*site, FindingKind::redefinition, std::string(site->spelling()), diagnostic.message),
+            diagnostic.header);
     }
 
     void report_collision(Finding finding, const std::string& header) {
         const ReleaseSet having = history_.releases_with(finding.symbol, family_);
         const ReleaseSet& known = context_.rules.catalog.releases(family_);
         const bool is_dated = !having.empty() && *having.begin() > *history_.extracted_releases(family_).begin();
-        finding.message = fmt::format("{} declares {} too{}: {}", header, finding.symbol,
-                                      is_dated ? fmt::format(" on {} {}", title_of(family_), describe_ranges(having, known)) : "", finding.message);
+        finding.message =
+            fmt::format("{} declares {} too{}: {}", header, finding.symbol,
+                        is_dated ? fmt::format(" on {} {}", title_of(family_), describe_ranges(having, known)) : "",
+                        finding.message);
         if (!is_guess(finding.symbol)) {
             report(std::move(finding));
         }
     }
 
-    std::string symbol_of(const Reading& reading, Site site) const {
+    std::string symbol_of(const Reading& reading, TokenSite site) const {
         if (reading.name.empty()) {
             return qualified_at(*site.file, site.token);
         }
@@ -180,7 +193,8 @@ private:
         }
         for (const StoredEntry* const entry : history_.store().with_identifier(family_, symbol)) {
             const std::string scope = entry->name.substr(0, entry->name.find("::"));
-            const bool is_read = std::ranges::any_of(context_.facts.sdk_headers, [&](const std::string& header) { return header.starts_with(scope); });
+            const bool is_read = std::ranges::any_of(
+                context_.facts.sdk_headers, [&](const std::string& header) { return header.starts_with(scope); });
             if (entry->kind == EntryKind::name && is_read && verdict_.trust != Trust::partial) {
                 return entry->name;
             }
@@ -188,19 +202,22 @@ private:
         return symbol;
     }
 
-    void judge_name(const Diagnostic& diagnostic, const Reading& reading, Site at) {
+    void judge_name(const Diagnostic& diagnostic, const Reading& reading, TokenSite at) {
         const std::string symbol = known_name(symbol_of(reading, at));
-        const FindingKind kind = reading.meaning == Meaning::missing_member ? FindingKind::missing_member : FindingKind::missing_name;
-        const Site site = find_spelling(context_, diagnostic, symbol).value_or(at);
+        const FindingKind kind =
+            reading.meaning == Meaning::missing_member ? FindingKind::missing_member : FindingKind::missing_name;
+        const TokenSite site = find_spelling(context_, diagnostic, symbol).value_or(at);
         ReleaseSet having = history_.releases_with(symbol, family_);
         const Presence presence = history_.presence(symbol, context_.release);
         if (is_guess(symbol)) {
             return;
         }
         const bool is_in_doubt = header_is_broken_ || verdict_.trust == Trust::partial;
-        const bool is_lacking = presence == Presence::absent || (presence == Presence::unknown && kind == FindingKind::missing_member) ||
+        const bool is_lacking = presence == Presence::absent ||
+                                (presence == Presence::unknown && kind == FindingKind::missing_member) ||
                                 (presence == Presence::unknown && is_in_reach(context_, symbol));
-        if (!having.empty() && is_lacking && (!is_in_doubt || kind == FindingKind::missing_member || is_in_reach(context_, symbol))) {
+        if (!having.empty() && is_lacking &&
+            (!is_in_doubt || kind == FindingKind::missing_member || is_in_reach(context_, symbol))) {
             report(absent_name(context_, site, symbol, kind, having));
             return;
         }
@@ -212,7 +229,8 @@ private:
         const bool is_sdk_name = !having.empty() || (owner != symbol && is_sdk_scope(owner));
         if (trial_.guards.trace_missing_name(finding)) {
             verdict_.findings.push_back(std::move(finding));
-        } else if (is_sdk_name && verdict_.trust == Trust::full && (trial_.evidence == Evidence::parsed || !having.empty())) {
+        } else if (is_sdk_name && verdict_.trust == Trust::full &&
+                   (trial_.evidence == Evidence::parsed || !having.empty())) {
             explain_hidden(finding);
             report(std::move(finding));
         } else {
@@ -237,31 +255,39 @@ private:
             }
             if (!context_.facts.sdk_headers.contains(declaration.header)) {
                 finding.kind = FindingKind::missing_include;
-                finding.needed_header = declaration.header.ends_with(".hpp") ? declaration.header.substr(0, declaration.header.size() - 2) : declaration.header;
-                finding.message = fmt::format("{} is declared in {}, which nothing includes here", finding.symbol, finding.needed_header);
+                finding.needed_header = declaration.header.ends_with(".hpp")
+                                            ? declaration.header.substr(0, declaration.header.size() - 2)
+                                            : declaration.header;
+                finding.message = fmt::format("{} is declared in {}, which nothing includes here", finding.symbol,
+                                              finding.needed_header);
             } else {
                 finding.message = fmt::format("{} does not declare {} {}", declaration.header, finding.symbol,
-                                              trial_.architecture.empty() ? "with this file's language and macros" : "for " + trial_.architecture);
+                                              trial_.architecture.empty() ? "with this file's language and macros"
+                                                                          : "for " + trial_.architecture);
             }
             return;
         }
     }
 
-    void doubt(Finding finding, const Diagnostic& diagnostic, Site site, bool is_about_sdk) {
+    void doubt(Finding finding, const Diagnostic& diagnostic, TokenSite site, bool is_about_sdk) {
         const TokenSpan statement = site.statement();
         bool may_hide = is_about_sdk;
         for (std::size_t i = statement.first; i < statement.end && !may_hide; ++i) {
             const std::string_view word = site.file->spelling(i);
-            may_hide = !context_.facts.declared_names.contains(word) && !history_.store().with_name(family_, word).empty();
+            may_hide =
+                !context_.facts.declared_names.contains(word) && !history_.store().with_name(family_, word).empty();
         }
-        verdict_.doubts.push_back({std::move(finding), diagnostic.reached_from.value_or(diagnostic.at), false, may_hide});
+        verdict_.doubts.push_back(
+            {std::move(finding), diagnostic.reached_from.value_or(diagnostic.at), false, may_hide});
     }
 
     /// The SDK's declaration that the error is about, and whether clang itself says so.
-    std::pair<std::string, bool> subject_of(const Diagnostic& diagnostic, const Reading& reading, Site site) const {
+    std::pair<std::string, bool> subject_of(const Diagnostic& diagnostic, const Reading& reading,
+                                            TokenSite site) const {
         if (const SdkEntity* const entity = noted_entity(diagnostic)) {
             const bool is_call = reading.meaning == Meaning::call && !reading.name.empty();
-            const std::string name = is_call && unqualified(entity->name) != reading.name ? bare_type_name(reading.name) : entity->name;
+            const std::string name =
+                is_call && unqualified(entity->name) != reading.name ? bare_type_name(reading.name) : entity->name;
             if (find_spelling(context_, diagnostic, name)) {
                 return {name, true};
             }
@@ -281,12 +307,15 @@ private:
             }
         }
         if (noted_entity(diagnostic) != nullptr || diagnostic.at.owner == Owner::sdk) {
-            return {!near.empty() ? near.front()->name : noted_entity(diagnostic) != nullptr ? noted_entity(diagnostic)->name : diagnostic.header, true};
+            return {!near.empty()                         ? near.front()->name
+                    : noted_entity(diagnostic) != nullptr ? noted_entity(diagnostic)->name
+                                                          : diagnostic.header,
+                    true};
         }
         return {near.empty() ? reading.name : near.front()->name, false};
     }
 
-    void judge_other(const Diagnostic& diagnostic, const Reading& reading, Site at) {
+    void judge_other(const Diagnostic& diagnostic, const Reading& reading, TokenSite at) {
         const SdkEntity* const entity = noted_entity(diagnostic);
         if (reading.meaning == Meaning::redefinition && entity != nullptr && verdict_.trust != Trust::partial) {
             const std::string name = reading.name.empty() ? std::string(at.spelling()) : reading.name;
@@ -294,7 +323,8 @@ private:
             return;
         }
         if (reading.meaning == Meaning::refusal && diagnostic.at.owner == Owner::project) {
-            Finding finding = finding_at(at, FindingKind::refused, "", "the project refuses this release: " + diagnostic.message);
+            Finding finding =
+                finding_at(at, FindingKind::refused, "", "the project refuses this release: " + diagnostic.message);
             if (verdict_.trust != Trust::partial && trial_.guards.blame_guard(finding)) {
                 verdict_.findings.push_back(std::move(finding));
             } else {
@@ -310,7 +340,8 @@ private:
         }
         const bool has_history = is_sure && has_changed(finding.symbol);
         // With a header missing, a type can be wrong for that reason alone; a count or a named function cannot.
-        const bool is_robust = verdict_.trust != Trust::partial || reading.meaning == Meaning::call || entity != nullptr;
+        const bool is_robust =
+            verdict_.trust != Trust::partial || reading.meaning == Meaning::call || entity != nullptr;
         if ((has_history && is_robust) || (is_sure && verdict_.trust == Trust::full)) {
             describe_misuse(finding, diagnostic);
             report(std::move(finding));
@@ -324,8 +355,10 @@ private:
     void describe_misuse(Finding& finding, const Diagnostic& diagnostic) const {
         const std::vector<Declaration> forms = history_.declarations(finding.symbol, family_);
         std::string complaint = diagnostic.message;
-        const auto reason = std::ranges::find_if(diagnostic.notes, [](const DiagnosticNote& note) { return note.message.starts_with("candidate"); });
-        if (complaint.starts_with("no matching") && reason != diagnostic.notes.end() && contains(reason->message, ": ")) {
+        const auto reason = std::ranges::find_if(
+            diagnostic.notes, [](const DiagnosticNote& note) { return note.message.starts_with("candidate"); });
+        if (complaint.starts_with("no matching") && reason != diagnostic.notes.end() &&
+            contains(reason->message, ": ")) {
             complaint = reason->message.substr(reason->message.find(": ") + 2);
         }
         if (std::ranges::count(forms, EntityKind::function, &Declaration::kind) == 0) {
@@ -344,8 +377,9 @@ private:
 
     void judge_deprecation(const Diagnostic& diagnostic, const Reading& reading, Weight weight) {
         const SdkEntity* const entity = noted_entity(diagnostic);
-        const std::optional<Site> site = site_at(context_, diagnostic.at);
-        if (!site || std::ranges::count(diagnostic.notes, Owner::sdk, [](const DiagnosticNote& note) { return note.at.owner; }) == 0) {
+        const std::optional<TokenSite> site = site_at(context_, diagnostic.at);
+        if (!site || std::ranges::count(diagnostic.notes, Owner::sdk,
+                                        [](const DiagnosticNote& note) { return note.at.owner; }) == 0) {
             return;
         }
         const std::string name = bare_type_name(reading.name);
@@ -360,7 +394,8 @@ private:
             return;
         }
         finding.severity = weight == Weight::error ? Severity::error : Severity::warning;
-        finding.message = finding.symbol + " is deprecated" + (deprecated.empty() ? "" : " since " + title_of(*deprecated.begin())) +
+        finding.message = finding.symbol + " is deprecated" +
+                          (deprecated.empty() ? "" : " since " + title_of(*deprecated.begin())) +
                           (weight == Weight::error ? ", and the build makes that an error" : "");
         if (const std::size_t colon = diagnostic.message.find("deprecated: "); colon != std::string::npos) {
             finding.details.push_back(diagnostic.message.substr(diagnostic.message.find(' ', colon) + 1));
@@ -369,7 +404,7 @@ private:
     }
 
     void judge_side(const WrongSideCall& call) {
-        const std::optional<Site> site = site_at(context_, call.use.at);
+        const std::optional<TokenSite> site = site_at(context_, call.use.at);
         const std::vector<const StoredHeader*> header = history_.store().find_header(family_, call.use.header);
         // On the host pass a device function's body is not compiled, and a library of templates picks its side itself.
         if (!site || header.empty() || !header.front()->is_generated || verdict_.trust == Trust::partial ||
@@ -379,8 +414,9 @@ private:
         Diagnostic place;
         place.at = call.use.at;
         Finding finding = finding_on(place, *site, FindingKind::execution_space, call.use.name);
-        finding.message = call.caller == Side::host ? finding.symbol + " is a __device__ function on this release, and this is host code"
-                                                    : finding.symbol + " is a __host__ function on this release, and this is device code";
+        finding.message = call.caller == Side::host
+                              ? finding.symbol + " is a __device__ function on this release, and this is host code"
+                              : finding.symbol + " is a __host__ function on this release, and this is device code";
         if (!is_guess(finding.symbol)) {
             report(std::move(finding));
         }
@@ -390,21 +426,22 @@ private:
     const Context& context_;
     const History& history_;
     Family family_;
-    Verdict verdict_;
+    Judgement verdict_;
     bool header_is_broken_ = false;
-    std::vector<Site> failed_; ///< The latest errors, newest first.
+    std::vector<TokenSite> failed_; ///< The latest errors, newest first.
 };
 
 } // namespace
 
-Finding absent_name(const Context& context, Site site, const std::string& symbol, FindingKind kind, const ReleaseSet& having) {
+Finding absent_name(const Context& context, TokenSite site, const std::string& symbol, FindingKind kind,
+                    const ReleaseSet& having) {
     Finding finding = context.finding_at(site.file->path(), site.offset(), kind);
     finding.symbol = symbol;
     finding.message = symbol + ' ' + availability(having, context.release, context.rules.catalog);
     return finding;
 }
 
-Verdict judge(const Trial& trial) {
+Judgement judge(const Trial& trial) {
     return Judge(trial).run();
 }
 

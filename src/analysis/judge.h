@@ -14,16 +14,16 @@ enum class Trust {
 };
 
 /// An error that nothing accounts for yet. It is a finding if the same line builds on another release.
-struct Doubt {
+struct OpenError {
     Finding finding;
     Spot at;
     bool is_about_name = false;
     bool may_hide_sdk = false;
 };
 
-struct Verdict {
+struct Judgement {
     std::vector<Finding> findings;
-    std::vector<Doubt> doubts;
+    std::vector<OpenError> doubts;
     std::set<std::string> unchecked; ///< The reasons.
     Trust trust = Trust::full;
 };
@@ -41,20 +41,22 @@ struct Trial {
 };
 
 /// Turns the parse's errors into findings: each once, where its name is spelled, and without its echoes.
-Verdict judge(const Trial& trial);
+Judgement judge(const Trial& trial);
 
 /// Adds what is wrong with the #includes, and sets the verdict's trust. Returns whether one of them is a finding, after
 /// which most other errors are its echoes.
-bool judge_headers(const Trial& trial, Verdict& verdict);
+bool judge_headers(const Trial& trial, Judgement& verdict);
 
 /// Adds the names that the release lacks, and the calls whose arguments it cannot take, in code that clang dropped
 /// because of another error.
-void sweep_tokens(const Trial& trial, Verdict& verdict);
+void sweep_tokens(const Trial& trial, Judgement& verdict);
 
 /// The finding for a name or `Record::member` that `having` have and the context's release lacks.
-Finding absent_name(const Context& context, Site site, const std::string& symbol, FindingKind kind, const ReleaseSet& having);
+Finding absent_name(const Context& context, TokenSite site, const std::string& symbol, FindingKind kind,
+                    const ReleaseSet& having);
 
 /// The architectures and language standard of the unit's that the release's compiler refuses.
-std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalog& catalog, const std::filesystem::path& root);
+std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalog& catalog,
+                                 const std::filesystem::path& root);
 
 } // namespace gpucompat

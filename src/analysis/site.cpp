@@ -19,9 +19,11 @@ bool stands_for(const Context& context, std::string_view token, std::string_view
         return false;
     }
     const auto links = [&](std::string_view from, std::string_view to) {
-        return std::ranges::any_of(context.rules.history.store().with_name(context.release.family, from), [&](const StoredEntry* entry) {
-            return entry->link == to || (entry->kind == EntryKind::macro && contains(std::string_view(entry->text).substr(from.size()), to));
-        });
+        return std::ranges::any_of(
+            context.rules.history.store().with_name(context.release.family, from), [&](const StoredEntry* entry) {
+                return entry->link == to || (entry->kind == EntryKind::macro &&
+                                             contains(std::string_view(entry->text).substr(from.size()), to));
+            });
     };
     return links(token, name) || links(name, token) || context.rules.history.plain_name(name) == token;
 }
@@ -32,50 +34,54 @@ std::size_t distance(std::size_t a, std::size_t b) {
 
 /// Inline namespaces that carry a version, as CUB_200200_NS and __4 do.
 bool is_version_namespace(std::string_view name) {
-    return name.ends_with("_NS") || (name.starts_with('_') && name.find_first_of("0123456789") != std::string_view::npos);
+    return name.ends_with("_NS") ||
+           (name.starts_with('_') && name.find_first_of("0123456789") != std::string_view::npos);
 }
 
 } // namespace
 
-std::optional<Site> site_at(const Context& context, const Spot& spot) {
+std::optional<TokenSite> site_at(const Context& context, const Spot& spot) {
     const SourceFile* const file = spot.owner == Owner::project ? context.sources.find(spot.file) : nullptr;
-    return file == nullptr ? std::nullopt : std::optional(Site{file, file->token_at(spot.offset)});
+    return file == nullptr ? std::nullopt : std::optional(TokenSite{file, file->token_at(spot.offset)});
 }
 
-std::optional<Site> site_of(const Context& context, const Diagnostic& diagnostic) {
+std::optional<TokenSite> site_of(const Context& context, const Diagnostic& diagnostic) {
     return site_at(context, diagnostic.reached_from.value_or(diagnostic.at));
 }
 
-std::optional<Site> find_spelling(const Context& context, const Diagnostic& diagnostic, const std::string& name) {
-    std::vector<Site> sites;
-    if (const std::optional<Site> own = site_of(context, diagnostic)) {
+std::optional<TokenSite> find_spelling(const Context& context, const Diagnostic& diagnostic, const std::string& name) {
+    std::vector<TokenSite> sites;
+    if (const std::optional<TokenSite> own = site_of(context, diagnostic)) {
         sites.push_back(*own);
     }
     for (const Spot& body : diagnostic.macro_bodies) {
-        if (const std::optional<Site> site = site_at(context, body)) {
+        if (const std::optional<TokenSite> site = site_at(context, body)) {
             sites.push_back(*site);
         }
     }
     const std::string_view last = unqualified(name);
-    const auto spells = [&](const SourceFile* file, std::size_t token) { return stands_for(context, file->spelling(token), last); };
-    for (const Site& site : sites) {
+    const auto spells = [&](const SourceFile* file, std::size_t token) {
+        return stands_for(context, file->spelling(token), last);
+    };
+    for (const TokenSite& site : sites) {
         if (spells(site.file, site.token)) {
             return site;
         }
     }
-    for (const Site& site : sites) {
+    for (const TokenSite& site : sites) {
         for (const std::size_t callee : enclosing_callees(*site.file, site.token)) {
             if (spells(site.file, callee)) {
-                return Site{site.file, callee};
+                return TokenSite{site.file, callee};
             }
         }
     }
-    for (const Site& site : sites) {
-        std::optional<Site> nearest;
+    for (const TokenSite& site : sites) {
+        std::optional<TokenSite> nearest;
         const TokenSpan statement = site.statement();
         for (std::size_t token = statement.first; token < statement.end; ++token) {
-            if ((!nearest || distance(token, site.token) < distance(nearest->token, site.token)) && spells(site.file, token)) {
-                nearest = Site{site.file, token};
+            if ((!nearest || distance(token, site.token) < distance(nearest->token, site.token)) &&
+                spells(site.file, token)) {
+                nearest = TokenSite{site.file, token};
             }
         }
         if (nearest) {
@@ -83,21 +89,24 @@ std::optional<Site> find_spelling(const Context& context, const Diagnostic& diag
         }
     }
     // An argument's error inside a call that a macro of the project's names, as `#define gpuFree cudaFree` does.
-    const std::vector<std::size_t> callees = sites.empty() ? std::vector<std::size_t>() : enclosing_callees(*sites[0].file, sites[0].token);
+    const std::vector<std::size_t> callees =
+        sites.empty() ? std::vector<std::size_t>() : enclosing_callees(*sites[0].file, sites[0].token);
     for (const auto& [path, skipped] : context.facts.project_files) {
         const SourceFile* const file = callees.empty() ? nullptr : context.sources.find(path);
         for (std::size_t i = 0; file != nullptr && i < file->directives().size(); ++i) {
             const Directive& define = file->directives()[i];
-            if (define.name == "define" && define.end_token == define.first_token + 2 && context.is_active(path, define.begin) &&
-                file->spelling(define.first_token) == sites[0].file->spelling(callees[0]) && spells(file, define.first_token + 1)) {
-                return Site{file, define.first_token + 1};
+            if (define.name == "define" && define.end_token == define.first_token + 2 &&
+                context.is_active(path, define.begin) &&
+                file->spelling(define.first_token) == sites[0].file->spelling(callees[0]) &&
+                spells(file, define.first_token + 1)) {
+                return TokenSite{file, define.first_token + 1};
             }
         }
     }
     return std::nullopt;
 }
 
-std::vector<const Use*> uses_near(const Context& context, Site site) {
+std::vector<const Use*> uses_near(const Context& context, TokenSite site) {
     std::vector<const Use*> near;
     const TokenSpan statement = site.statement();
     for (const Use& use : context.facts.uses) {
@@ -111,21 +120,26 @@ std::vector<const Use*> uses_near(const Context& context, Site site) {
 
 bool is_in_reach(const Context& context, const std::string& symbol) {
     const History& history = context.rules.history;
-    return std::ranges::any_of(history.declarations(symbol, context.release.family), [&](const Declaration& declaration) {
-        return declaration.header.empty() || context.facts.sdk_headers.contains(declaration.header) ||
-               (history.presence_of_header(declaration.header, context.release) == Presence::absent &&
-                !context.facts.spelled_includes.contains(declaration.header));
-    });
+    return std::ranges::any_of(
+        history.declarations(symbol, context.release.family), [&](const Declaration& declaration) {
+            return declaration.header.empty() || context.facts.sdk_headers.contains(declaration.header) ||
+                   (history.presence_of_header(declaration.header, context.release) == Presence::absent &&
+                    !context.facts.spelled_includes.contains(declaration.header));
+        });
 }
 
 std::string bare_type_name(std::string_view type) {
     std::string name;
     int depth = 0;
     for (const Token& token : lex(type).tokens) {
-        depth += token.text == "<" || token.text == "(" ? 1 : token.text == ">" || token.text == ")" ? -1 : token.text == ">>" ? -2 : 0;
+        depth += token.text == "<" || token.text == "("   ? 1
+                 : token.text == ">" || token.text == ")" ? -1
+                 : token.text == ">>"                     ? -2
+                                                          : 0;
         const bool is_keyword = token.text == "const" || token.text == "volatile" || token.text == "struct" ||
                                 token.text == "union" || token.text == "enum" || token.text == "class";
-        if (depth == 0 && token.kind == TokenKind::identifier && !is_keyword && (name.empty() || !is_version_namespace(token.text))) {
+        if (depth == 0 && token.kind == TokenKind::identifier && !is_keyword &&
+            (name.empty() || !is_version_namespace(token.text))) {
             name.append(name.empty() ? "" : "::").append(token.text);
         }
     }

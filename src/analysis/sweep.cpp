@@ -11,9 +11,9 @@ namespace {
 
 class Sweep {
 public:
-    Sweep(const Trial& trial, Verdict& verdict) : trial_(trial), context_(trial.context), verdict_(verdict) {
+    Sweep(const Trial& trial, Judgement& verdict) : trial_(trial), context_(trial.context), verdict_(verdict) {
         for (const Spot& spot : context_.facts.macro_expansions) {
-            if (const std::optional<Site> site = site_at(context_, spot)) {
+            if (const std::optional<TokenSite> site = site_at(context_, spot)) {
                 expansions_.emplace(site->file, site->token);
                 expanded_names_.insert(site->spelling());
             }
@@ -76,15 +76,15 @@ private:
         }
     }
 
-    void check_absence(Site site, const std::string& symbol, FindingKind kind) {
+    void check_absence(TokenSite site, const std::string& symbol, FindingKind kind) {
         const History& history = context_.rules.history;
-        if (!used_.contains({site.file->path(), site.offset()}) && history.presence(symbol, context_.release) == Presence::absent &&
-            is_in_reach(context_, symbol)) {
+        if (!used_.contains({site.file->path(), site.offset()}) &&
+            history.presence(symbol, context_.release) == Presence::absent && is_in_reach(context_, symbol)) {
             add(absent_name(context_, site, symbol, kind, history.releases_with(symbol, context_.release.family)));
         }
     }
 
-    void check_member(Site site) {
+    void check_member(TokenSite site) {
         const std::string_view base = site.file->spelling(site.token - 2);
         const SdkVariable* nearest = nullptr;
         for (const SdkVariable& variable : context_.facts.sdk_variables) {
@@ -93,12 +93,13 @@ private:
             }
         }
         if (nearest != nullptr && !context_.facts.declared_names.contains(site.spelling())) {
-            check_absence(site, context_.rules.history.member_name(nearest->record, site.spelling(), context_.release.family),
+            check_absence(site,
+                          context_.rules.history.member_name(nearest->record, site.spelling(), context_.release.family),
                           FindingKind::missing_member);
         }
     }
 
-    void check_name(Site site) {
+    void check_name(TokenSite site) {
         const std::string name = qualified_at(*site.file, site.token);
         // A plain word, such as `select` or `half`, could as well come from anywhere else.
         if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) {
@@ -114,23 +115,28 @@ private:
         const auto [slot, is_new] = forms_.try_emplace(name);
         if (is_new) {
             slot->second = context_.rules.history.declarations(name, context_.release.family);
-            std::erase_if(slot->second, [&](const Declaration& form) { return form.cxx_only && trial_.unit.language == Language::c; });
+            std::erase_if(slot->second, [&](const Declaration& form) {
+                return form.cxx_only && trial_.unit.language == Language::c;
+            });
         }
         const std::vector<Declaration>& forms = slot->second;
-        const auto fits_somewhere = [&](const Declaration& form) { return takes_count(forms, *form.releases.begin(), *count); };
+        const auto fits_somewhere = [&](const Declaration& form) {
+            return takes_count(forms, *form.releases.begin(), *count);
+        };
         const auto is_here = [&](const Declaration& form) { return form.releases.contains(context_.release); };
         if (std::ranges::any_of(forms, is_here) && !takes_count(forms, context_.release, *count) &&
             std::ranges::any_of(forms, fits_somewhere) && is_in_reach(context_, name)) {
             Finding finding = context_.finding_at(site.file->path(), site.offset(), FindingKind::signature);
             finding.symbol = name;
-            describe_signature(finding, context_.release, context_.rules, count, "the number of arguments does not fit");
+            describe_signature(finding, context_.release, context_.rules, count,
+                               "the number of arguments does not fit");
             add(std::move(finding));
         }
     }
 
     const Trial& trial_;
     const Context& context_;
-    Verdict& verdict_;
+    Judgement& verdict_;
     std::set<std::pair<const SourceFile*, std::size_t>> expansions_;
     std::set<std::string_view> expanded_names_;
     std::set<std::pair<std::string_view, std::size_t>> used_;
@@ -139,7 +145,7 @@ private:
 
 } // namespace
 
-void sweep_tokens(const Trial& trial, Verdict& verdict) {
+void sweep_tokens(const Trial& trial, Judgement& verdict) {
     const Context& context = trial.context;
     std::set<std::string> damaged;
     for (const Diagnostic& diagnostic : context.facts.diagnostics) {
@@ -154,7 +160,8 @@ void sweep_tokens(const Trial& trial, Verdict& verdict) {
     // A declaration that failed in one file silences errors in the others, but only a missing header makes that common.
     for (const auto& [path, skipped] : context.facts.project_files) {
         const SourceFile* const file = context.sources.find(path);
-        if (file != nullptr && (damaged.contains(path) || verdict.trust == Trust::partial || path == context.facts.main_file)) {
+        if (file != nullptr &&
+            (damaged.contains(path) || verdict.trust == Trust::partial || path == context.facts.main_file)) {
             sweep.run(*file);
         }
     }

@@ -66,16 +66,18 @@ Era era_of(const std::string& name, Release release, const Rules& rules) {
 
 bool takes_count(const std::vector<Declaration>& forms, Release release, std::size_t arguments) {
     return std::ranges::any_of(forms, [&](const Declaration& form) {
-        const std::size_t needed = static_cast<std::size_t>(std::ranges::count(form.parameters, "", &Parameter::default_value));
-        return form.releases.contains(release) &&
-               (form.kind != EntityKind::function || contains(form.text, "...") || (needed <= arguments && arguments <= form.parameters.size()));
+        const std::size_t needed =
+            static_cast<std::size_t>(std::ranges::count(form.parameters, "", &Parameter::default_value));
+        return form.releases.contains(release) && (form.kind != EntityKind::function || contains(form.text, "...") ||
+                                                   (needed <= arguments && arguments <= form.parameters.size()));
     });
 }
 
 std::vector<std::string> timeline(const std::string& name, Family family, const Rules& rules) {
     std::vector<std::pair<Declaration, ReleaseSet>> rows;
     for (const Declaration& declaration : rules.history.declarations(name, family)) {
-        auto row = std::ranges::find_if(rows, [&](const auto& other) { return form_of(other.first) == form_of(declaration); });
+        auto row =
+            std::ranges::find_if(rows, [&](const auto& other) { return form_of(other.first) == form_of(declaration); });
         if (row == rows.end()) {
             row = rows.insert(row, {declaration, {}});
         }
@@ -96,7 +98,8 @@ std::vector<std::string> timeline(const std::string& name, Family family, const 
             text.erase(0, std::min(text.find('(', text.find(unqualified(name))), text.size()));
         }
         if (lines.size() < longest_timeline) {
-            lines.push_back(fmt::format("{:<{}}  {}{}", describe_ranges(releases, known), width, text, declaration.cxx_only ? "  (C++)" : ""));
+            lines.push_back(fmt::format("{:<{}}  {}{}", describe_ranges(releases, known), width, text,
+                                        declaration.cxx_only ? "  (C++)" : ""));
         }
     }
     return lines;
@@ -113,7 +116,8 @@ void describe_signature(Finding& finding, Release release, const Rules& rules, s
     }
     finding.details = timeline(name, release.family, rules);
     const std::vector<Declaration> forms = rules.history.declarations(name, release.family);
-    const auto own = std::ranges::find_if(forms, [&](const Declaration& form) { return form.releases.contains(release) && !form.cxx_only; });
+    const auto own = std::ranges::find_if(
+        forms, [&](const Declaration& form) { return form.releases.contains(release) && !form.cxx_only; });
     if (arguments && own != forms.end()) {
         // What matters is where this count fits, not every other change.
         Era by_count;

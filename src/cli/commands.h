@@ -16,6 +16,10 @@ struct Invocation {
 };
 
 // Each adds a subcommand whose callback does the work and sets the exit status.
+void add_scan(CLI::App& app, Invocation& invocation);
+void add_init(CLI::App& app, Invocation& invocation);
+void add_merge(CLI::App& app, Invocation& invocation);
+void add_rules(CLI::App& app, Invocation& invocation);
 void add_sdk_command(CLI::App& app, Invocation& invocation);
 void add_generate(CLI::App& app, Invocation& invocation);
 void add_probe(CLI::App& app, Invocation& invocation);

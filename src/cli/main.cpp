@@ -14,6 +14,10 @@ int main(int argc, char** argv) {
     try {
         app.set_version_flag("--version", "gpucompat " + std::string(gpucompat::program_version()));
         app.require_subcommand(1);
+        add_scan(app, invocation);
+        add_init(app, invocation);
+        add_merge(app, invocation);
+        add_rules(app, invocation);
         add_sdk_command(app, invocation);
         add_generate(app, invocation);
         add_probe(app, invocation);

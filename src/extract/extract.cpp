@@ -81,7 +81,8 @@ void add_files(std::map<std::string, std::string>& files, Family family, const F
         }
         std::string name = component;
         std::ranges::replace(name, ' ', '-');
-        files[fmt::format("{}/names/{}.json", id_of(family), name)] = format_entries(entries, weave.components.at(component));
+        files[fmt::format("{}/names/{}.json", id_of(family), name)] =
+            format_entries(entries, weave.components.at(component));
     }
     files[id_of(family) + "/index.json"] = index.dump(1) + '\n';
 }
@@ -112,6 +113,24 @@ std::map<std::string, std::string> extract_history(std::vector<Toolkit> toolkits
         add_files(files, family, weave);
     }
     return files;
+}
+
+std::vector<Toolkit> toolkits_to_extract(const std::vector<fs::path>& folders) {
+    std::vector<Toolkit> toolkits = folders.empty() ? stored_toolkits() : std::vector<Toolkit>();
+    for (const fs::path& folder : folders) {
+        std::vector<Toolkit> found = toolkits_under(folder, "--sdk");
+        if (found.empty() && fs::is_directory(folder)) {
+            for (const fs::directory_entry& inner : fs::directory_iterator(folder)) {
+                std::ranges::move(toolkits_under(inner, "--sdk"), std::back_inserter(found));
+            }
+        }
+        std::ranges::move(found.empty() ? identify_toolkits(folder) : found, std::back_inserter(toolkits));
+    }
+    if (toolkits.empty()) {
+        throw Error(
+            "there are no header sets to read; name a folder of them with --sdk, or run `gpucompat sdk install`");
+    }
+    return toolkits;
 }
 
 void write_history(const std::map<std::string, std::string>& files, const fs::path& folder) {

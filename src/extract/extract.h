@@ -20,6 +20,10 @@ ReleaseFacts extract_release(const Toolkit& toolkit, const Toolkit& platform);
 std::map<std::string, std::string> extract_history(std::vector<Toolkit> toolkits,
                                                    const std::function<void(Release)>& on_start);
 
+/// The toolkits in these folders, each of which is a toolkit or holds some; with no folder, the stored header sets.
+/// Throws `Error` if there is none.
+std::vector<Toolkit> toolkits_to_extract(const std::vector<std::filesystem::path>& folders);
+
 /// Replaces what `folder` holds for the families in `files`.
 void write_history(const std::map<std::string, std::string>& files, const std::filesystem::path& folder);
 

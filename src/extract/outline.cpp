@@ -13,7 +13,8 @@ constexpr std::size_t longest_statement_macro = 16;
 
 bool was_read(const HeaderDeclarations& header, std::size_t offset) {
     return std::ranges::any_of(header.skipped, [offset](const std::vector<ByteRange>& ranges) {
-        return std::ranges::none_of(ranges, [offset](ByteRange range) { return range.begin <= offset && offset < range.end; });
+        return std::ranges::none_of(ranges,
+                                    [offset](ByteRange range) { return range.begin <= offset && offset < range.end; });
     });
 }
 
@@ -37,7 +38,8 @@ void add_directive(std::vector<Entry>& entries, std::vector<std::size_t>& open, 
     const std::string_view name = directive.name;
     if (name.starts_with("if")) {
         open.push_back(1);
-        entries.push_back({.kind = EntryKind::if_, .text = name == "if" ? text : (name == "ifdef" ? "defined(" : "!defined(") + text + ')'});
+        entries.push_back({.kind = EntryKind::if_,
+                           .text = name == "if" ? text : (name == "ifdef" ? "defined(" : "!defined(") + text + ')'});
     } else if (name == "elif" && !open.empty()) {
         ++open.back();
         entries.push_back({.kind = EntryKind::else_});
@@ -49,11 +51,13 @@ void add_directive(std::vector<Entry>& entries, std::vector<std::size_t>& open, 
         open.pop_back();
     } else if (name == "define") {
         entries.push_back(read_macro(*header.source, directive, layout));
-    } else if (name == "undef" && (header.declarations.skipped.empty() || was_read(header.declarations, directive.begin))) {
+    } else if (name == "undef" &&
+               (header.declarations.skipped.empty() || was_read(header.declarations, directive.begin))) {
         entries.push_back({.kind = EntryKind::undef, .name = text});
     } else if (name == "include") {
         entries.push_back({.kind = EntryKind::include, .text = text});
-    } else if (name == "pragma" && (text == "once" || text.starts_with("push_macro") || text.starts_with("pop_macro"))) {
+    } else if (name == "pragma" &&
+               (text == "once" || text.starts_with("push_macro") || text.starts_with("pop_macro"))) {
         entries.push_back({.kind = EntryKind::pragma, .text = text});
     } else if (name == "error" || name == "warning") {
         entries.push_back({.kind = name == "error" ? EntryKind::error : EntryKind::warning});

@@ -117,8 +117,8 @@ ReleaseFacts extract_release(const Toolkit& toolkit, const Toolkit& platform) {
             const std::string source = includes_for(component.parse[i], files);
             if (component.detail == Detail::names) {
                 // The second configuration is a recent device, on which every name is declared.
-                facts.names[component.name].merge(
-                    read_public_names(source, arguments_for(layout.configurations.at(1), header_set), component.namespaces));
+                facts.names[component.name].merge(read_public_names(
+                    source, arguments_for(layout.configurations.at(1), header_set), component.namespaces));
             } else {
                 groups.resize(std::max(groups.size(), i + 1));
                 groups[i].insert(0, source);

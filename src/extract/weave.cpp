@@ -8,7 +8,9 @@ namespace gpucompat {
 
 void weave_in(std::vector<WovenEntry>& weave, const std::vector<Entry>& entries, Release release) {
     std::map<Entry, std::size_t> numbers;
-    const auto number_of = [&numbers](const Entry& entry) { return numbers.try_emplace(entry, numbers.size()).first->second; };
+    const auto number_of = [&numbers](const Entry& entry) {
+        return numbers.try_emplace(entry, numbers.size()).first->second;
+    };
     std::vector<std::size_t> old(weave.size());
     std::vector<std::size_t> fresh(entries.size());
     std::ranges::transform(weave, old.begin(), number_of, &WovenEntry::entry);

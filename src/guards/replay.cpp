@@ -22,7 +22,7 @@ Replay::Replay(UnitText& text) : text_(text) {
 
 Replay::Replay(UnitText& text, const Replay& parsed, Supposition supposition)
     : text_(text), parsed_(&parsed), supposition_(std::move(supposition)) {
-    if (const std::optional<Rewrite>& rewrite = supposition_.rewrite) {
+    if (const std::optional<MacroRewrite>& rewrite = supposition_.rewrite) {
         rewritten_line_ = rewrite->old.start().line();
         if (rewritten_line_.directive().name == "define") {
             rewritten_macro_ = parse_macro(rewritten(rewritten_line_, rewritten_line_.directive().first_token + 1),
@@ -191,7 +191,7 @@ MacroTokens Replay::rewritten(Line line, std::size_t first) const {
     if (line != rewritten_line_) {
         return macro_tokens(*line.file, first, end);
     }
-    const Rewrite& rewrite = *supposition_.rewrite;
+    const MacroRewrite& rewrite = *supposition_.rewrite;
     MacroTokens tokens = macro_tokens(*line.file, first, rewrite.old.first);
     for (const MacroTokens& part : {macro_tokens(rewrite.text), macro_tokens(*line.file, rewrite.old.end, end)}) {
         tokens.insert(tokens.end(), part.begin(), part.end());

@@ -8,7 +8,7 @@
 namespace gpucompat {
 
 /// Other text in place of some tokens of one directive.
-struct Rewrite {
+struct MacroRewrite {
     Stretch old;
     std::string text;
 };
@@ -18,7 +18,7 @@ struct Supposition {
     MacroChanges changes;
     /// Macros that have these definitions throughout, whatever the project or a header does to them.
     MacroDefinitions fixed;
-    std::optional<Rewrite> rewrite;
+    std::optional<MacroRewrite> rewrite;
 };
 
 enum class MacroOrigin { command, header, project };

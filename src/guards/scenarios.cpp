@@ -168,7 +168,7 @@ std::unique_ptr<Replay> Scenarios::replay(Supposition supposition) {
     return std::make_unique<Replay>(text_, parsed_, std::move(supposition));
 }
 
-std::unique_ptr<Replay> Scenarios::replay(Release release, const Rewrite& rewrite) {
+std::unique_ptr<Replay> Scenarios::replay(Release release, const MacroRewrite& rewrite) {
     Supposition supposition = supposing(release);
     supposition.rewrite = rewrite;
     return replay(std::move(supposition));

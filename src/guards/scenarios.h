@@ -36,7 +36,7 @@ public:
     /// The parse's own release, with `names` defined throughout as that release defines them.
     Supposition supposing_right(const std::set<std::string_view>& names);
     std::unique_ptr<Replay> replay(Supposition supposition);
-    std::unique_ptr<Replay> replay(Release release, const Rewrite& rewrite);
+    std::unique_ptr<Replay> replay(Release release, const MacroRewrite& rewrite);
 
     /// The other releases, nearest first, and then two with every version macro far below and far above them all.
     const std::vector<const Replay*>& alternatives();

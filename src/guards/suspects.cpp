@@ -55,7 +55,7 @@ std::optional<Reading> other_reading(long long number, const ReleaseSet& known) 
 }
 
 /// For `(major) * 1000 + (minor) * 100`: the same with the factors of `encoding`.
-std::optional<Rewrite> with_factors(const VersionTest& test, const VersionMacro& encoding) {
+std::optional<MacroRewrite> with_factors(const VersionTest& test, const VersionMacro& encoding) {
     std::vector<Site> factors = test.literals;
     std::erase_if(factors, [](Site site) {
         return site.line().directive().name != "define" ||
@@ -70,7 +70,7 @@ std::optional<Rewrite> with_factors(const VersionTest& test, const VersionMacro&
         return std::nullopt;
     }
     const std::size_t gap = file.tokens()[factors[0].token].end();
-    return Rewrite{{&file, factors[0].token, factors[1].token + 1},
+    return MacroRewrite{{&file, factors[0].token, factors[1].token + 1},
                    fmt::format("{}{}{}", encoding.per_major, file.text().substr(gap, factors[1].offset() - gap),
                                encoding.per_minor)};
 }
@@ -123,7 +123,7 @@ private:
             return false;
         }
         meant.resize(digits, '0');
-        const std::optional<Rewrite> rewrite = with_number(test, std::stoll(meant), scenarios_.text());
+        const std::optional<MacroRewrite> rewrite = with_number(test, std::stoll(meant), scenarios_.text());
         if (rewrite) {
             add({GuardFaultKind::wrong_encoding, Doubt::needs_failure, Intent::plain, test.macro, *rewrite,
                  fmt::format("{} has {} digits, unlike {}", test.macro, digits, test.number)});
@@ -152,7 +152,7 @@ private:
         const bool is_ordering = test.relation != "==" && test.relation != "!=";
         const long long right = encoding.value_on(reading->release);
         const long long meant = right + (is_past && encoding.has_patch ? encoding.per_minor - 1 : 0);
-        std::optional<Rewrite> rewrite = test.part == VersionPart::whole ? with_factors(test, encoding) : std::nullopt;
+        std::optional<MacroRewrite> rewrite = test.part == VersionPart::whole ? with_factors(test, encoding) : std::nullopt;
         const bool is_plain = (test.part == VersionPart::whole || reading->release.minor == 0) &&
                               (is_ordering || !encoding.has_patch) && (!rewrite || meant == right) &&
                               (reading->per_major > 1 || !is_past);
@@ -161,7 +161,7 @@ private:
         const bool may_be_meant = fits || (is_power_of_ten(test.number) && test.number > right);
         add({GuardFaultKind::wrong_encoding, may_be_meant ? Doubt::needs_failure : Doubt::evident,
              is_plain && rewrite ? Intent::plain : Intent::unclear, test.macro,
-             rewrite.value_or(Rewrite{test.number_text, std::to_string(meant)}),
+             rewrite.value_or(MacroRewrite{test.number_text, std::to_string(meant)}),
              fmt::format("{} is not in the encoding of {}, which is {} on {}", test.number, test.version_text.text(),
                          right, title_of(reading->release))});
         return true;
@@ -173,7 +173,7 @@ private:
         }
         const std::string version = test.version_text.text();
         add({GuardFaultKind::equality, Doubt::needs_failure, Intent::plain, test.macro,
-             Rewrite{test.text(),
+             MacroRewrite{test.text(),
                      fmt::format("{} {} {}", version, test.relation == "==" ? ">=" : "<", test.number_text.text())},
              fmt::format("`{}` treats later releases like earlier ones", test.text().text())});
     }
@@ -277,7 +277,7 @@ std::vector<std::string> advice_for(const Suspect& suspect) {
     return {fmt::format("write `{}` for `{}`", suspect.rewrite.text, suspect.rewrite.old.text())};
 }
 
-ReleaseSet releases_changed_by(const Rewrite& rewrite, Scenarios& scenarios) {
+ReleaseSet releases_changed_by(const MacroRewrite& rewrite, Scenarios& scenarios) {
     ReleaseSet changed = scenarios.releases();
     std::erase_if(changed, [&](Release release) {
         return same_branches(scenarios.on(release), *scenarios.replay(release, rewrite));
@@ -285,16 +285,16 @@ ReleaseSet releases_changed_by(const Rewrite& rewrite, Scenarios& scenarios) {
     return changed;
 }
 
-std::optional<Rewrite> with_number(const VersionTest& test, long long number, UnitText& text) {
+std::optional<MacroRewrite> with_number(const VersionTest& test, long long number, UnitText& text) {
     if (test.literals.size() == 1 &&
         test.literals[0].file->spelling(test.literals[0].token).starts_with(std::to_string(test.number))) {
         const Site literal = test.literals[0];
-        return Rewrite{{literal.file, literal.token, literal.token + 1}, std::to_string(number)};
+        return MacroRewrite{{literal.file, literal.token, literal.token + 1}, std::to_string(number)};
     }
     if (has_parameters(text, test.number_text)) {
         return std::nullopt;
     }
-    return Rewrite{test.number_text, std::to_string(number)};
+    return MacroRewrite{test.number_text, std::to_string(number)};
 }
 
 } // namespace gpucompat

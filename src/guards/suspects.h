@@ -18,7 +18,7 @@ struct Suspect {
     Doubt doubt = Doubt::evident;
     Intent intent = Intent::plain; ///< Only a plain one is offered as a correction.
     std::string macro;
-    Rewrite rewrite;
+    MacroRewrite rewrite;
     std::string reason; ///< What is wrong, as a clause that names no particular release as the present one.
 };
 
@@ -32,9 +32,9 @@ GuardFault fault_of(const Suspect& suspect, const UnitText& text);
 std::vector<std::string> advice_for(const Suspect& suspect);
 
 /// The known releases on which the rewrite changes a branch.
-ReleaseSet releases_changed_by(const Rewrite& rewrite, Scenarios& scenarios);
+ReleaseSet releases_changed_by(const MacroRewrite& rewrite, Scenarios& scenarios);
 
 /// The rewrite that makes the test's constant `number`, if there is a place for one.
-std::optional<Rewrite> with_number(const VersionTest& test, long long number, UnitText& text);
+std::optional<MacroRewrite> with_number(const VersionTest& test, long long number, UnitText& text);
 
 } // namespace gpucompat

@@ -38,8 +38,8 @@ std::optional<long long> number_between(Scenarios& scenarios, const VersionTest&
     return encoding.value_on(from);
 }
 
-std::vector<Rewrite> moved_thresholds(Scenarios& scenarios, const VersionTest& test, Release before, Release from) {
-    std::vector<Rewrite> rewrites;
+std::vector<MacroRewrite> moved_thresholds(Scenarios& scenarios, const VersionTest& test, Release before, Release from) {
+    std::vector<MacroRewrite> rewrites;
     if (const std::optional<Stretch> arguments = release_arguments(test)) {
         for (const Release named : {from, before}) {
             rewrites.push_back({*arguments, fmt::format("{}, {}", named.major, named.minor)});
@@ -49,14 +49,14 @@ std::vector<Rewrite> moved_thresholds(Scenarios& scenarios, const VersionTest& t
         // A named constant may serve other tests too, so the test's own text is tried first.
         if (!has_parameters(scenarios.text(), test.number_text)) {
             rewrites.push_back({test.number_text, std::to_string(*number)});
-        } else if (const std::optional<Rewrite> rewrite = with_number(test, *number, scenarios.text())) {
+        } else if (const std::optional<MacroRewrite> rewrite = with_number(test, *number, scenarios.text())) {
             rewrites.push_back(*rewrite);
         }
     }
     return rewrites;
 }
 
-bool keeps_off(Scenarios& scenarios, const Rewrite& rewrite, Site site, const ReleaseSet& run, Release release) {
+bool keeps_off(Scenarios& scenarios, const MacroRewrite& rewrite, Site site, const ReleaseSet& run, Release release) {
     if (scenarios.replay(release, rewrite)->is_active(site)) {
         return false;
     }
@@ -72,7 +72,7 @@ bool keeps_off(Scenarios& scenarios, const Rewrite& rewrite, Site site, const Re
 }
 
 /// Whether the site is active on `bad` releases alone, and with the rewrite on the others alone.
-bool inverts(Scenarios& scenarios, const Rewrite& rewrite, Site site, const ReleaseSet& bad) {
+bool inverts(Scenarios& scenarios, const MacroRewrite& rewrite, Site site, const ReleaseSet& bad) {
     return std::ranges::all_of(scenarios.releases(), [&](Release release) {
         return scenarios.on(release).is_active(site) == bad.contains(release) &&
                scenarios.replay(release, rewrite)->is_active(site) != bad.contains(release);
@@ -99,7 +99,7 @@ std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vect
         if (opposite == std::end(opposites)) {
             continue;
         }
-        const auto suspect = [&](Rewrite rewrite) {
+        const auto suspect = [&](MacroRewrite rewrite) {
             return Suspect{
                 GuardFaultKind::threshold, Doubt::evident, Intent::plain, test.macro, std::move(rewrite), ""};
         };
@@ -107,7 +107,7 @@ std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vect
             if (boundary == all.begin() || boundary == all.end()) {
                 continue;
             }
-            for (const Rewrite& rewrite : moved_thresholds(scenarios, test, *std::prev(boundary), *boundary)) {
+            for (const MacroRewrite& rewrite : moved_thresholds(scenarios, test, *std::prev(boundary), *boundary)) {
                 if (keeps_off(scenarios, rewrite, site, run, release)) {
                     return suspect(rewrite);
                 }
@@ -115,7 +115,7 @@ std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vect
         }
         const Stretch text = test.text();
         const std::size_t at = test.operator_site.token;
-        const Rewrite flipped = {text, fmt::format("{} {} {}", text.file->joined(text.first, at), opposite->second,
+        const MacroRewrite flipped = {text, fmt::format("{} {} {}", text.file->joined(text.first, at), opposite->second,
                                                    text.file->joined(at + 1, text.end))};
         if (!has_parameters(scenarios.text(), text) && bad.size() < all.size() &&
             inverts(scenarios, flipped, site, bad)) {

@@ -144,7 +144,8 @@ private:
         }
         const std::string name = name_of(cursor);
         const bool is_inline = clang_Cursor_isInlineNamespace(cursor) != 0;
-        add(site, {.kind = EntryKind::scope, .text = std::string(trimmed((is_inline ? "inline namespace " : "namespace ") + name))});
+        add(site, {.kind = EntryKind::scope,
+                   .text = std::string(trimmed((is_inline ? "inline namespace " : "namespace ") + name))});
         read_members(cursor, is_inline || name.empty() ? scope : scope + name + "::");
         add(closing(site, end), {.kind = EntryKind::end});
     }
@@ -182,7 +183,8 @@ private:
                 declarator.empty() ? "" : std::string(unnamed_tag_prefix) + replaced(scope, "::", "_") + declarator;
             entry.name = declarator.empty() || next.kind != CXCursor_TypedefDecl ? "" : scope + declarator;
             entry.link.clear();
-            entry.text = std::string(trimmed(keyword + ' ' + tag)) + (base == std::string::npos ? "" : entry.text.substr(base));
+            entry.text =
+                std::string(trimmed(keyword + ' ' + tag)) + (base == std::string::npos ? "" : entry.text.substr(base));
             inner_scope = is_enum || declarator.empty() ? scope : scope + declarator + "::";
             unnamed_[clang_hashCursor(cursor)] = {take(clang_getTypeSpelling(clang_getCursorType(cursor))),
                                                   keyword + ' ' + tag, scope + declarator};
@@ -193,7 +195,8 @@ private:
         const std::string name = entry.name;
         add(site, std::move(entry));
         read_members(cursor, inner_scope);
-        add(closing(site, site_of(clang_getRangeEnd(clang_getCursorExtent(cursor)))), {.kind = EntryKind::end, .name = name});
+        add(closing(site, site_of(clang_getRangeEnd(clang_getCursorExtent(cursor)))),
+            {.kind = EntryKind::end, .name = name});
     }
 
     /// The record or enumeration that `type` is, points at or is an array of, looking through no alias.
@@ -235,8 +238,9 @@ private:
     }
 
     void read_leaf(CXCursor cursor, Site site, const std::string& scope) {
-        const bool is_out_of_line = clang_equalCursors(clang_getCursorSemanticParent(cursor), clang_getCursorLexicalParent(cursor)) == 0 &&
-                                    is_record(clang_getCursorSemanticParent(cursor));
+        const bool is_out_of_line =
+            clang_equalCursors(clang_getCursorSemanticParent(cursor), clang_getCursorLexicalParent(cursor)) == 0 &&
+            is_record(clang_getCursorSemanticParent(cursor));
         if (is_out_of_line) {
             return;
         }
@@ -263,14 +267,18 @@ private:
             break;
         case CXCursor_CXXAccessSpecifier: {
             const CX_CXXAccessSpecifier access = clang_getCXXAccessSpecifier(cursor);
-            add(site, {.text = access == CX_CXXPublic ? "public:" : access == CX_CXXPrivate ? "private:" : "protected:"});
+            add(site, {.text = access == CX_CXXPublic    ? "public:"
+                               : access == CX_CXXPrivate ? "private:"
+                                                         : "protected:"});
             break;
         }
         case CXCursor_FriendDecl: {
             const std::vector<CXCursor> befriended = children_of(cursor);
             Entry entry{.text = printed(cursor)};
             if (!befriended.empty() && is_function(befriended[0])) {
-                entry = {.kind = EntryKind::function, .name = name_of(befriended[0]), .text = with_friend_after_head(entry.text),
+                entry = {.kind = EntryKind::function,
+                         .name = name_of(befriended[0]),
+                         .text = with_friend_after_head(entry.text),
                          .space = execution_space(befriended[0])};
             }
             add(site, std::move(entry));
@@ -394,7 +402,8 @@ void collect_names(CXCursor parent, const std::string& scope, std::map<std::stri
     for (const CXCursor cursor : children_of(parent)) {
         const std::string name = name_of(cursor);
         const bool is_namespace = cursor.kind == CXCursor_Namespace;
-        if (cursor.kind == CXCursor_LinkageSpec || (is_namespace && (name.empty() || clang_Cursor_isInlineNamespace(cursor) != 0))) {
+        if (cursor.kind == CXCursor_LinkageSpec ||
+            (is_namespace && (name.empty() || clang_Cursor_isInlineNamespace(cursor) != 0))) {
             collect_names(cursor, scope, deprecated_by_name);
             continue;
         }

@@ -46,7 +46,8 @@ void read_notes(const TranslationUnit& unit, Locator& locator, CXDiagnostic sour
         if (note.message.starts_with("in file included")) {
             continue;
         }
-        if (is_instantiation && note.at.owner == Owner::project && diagnostic.at.owner != Owner::project && !diagnostic.reached_from) {
+        if (is_instantiation && note.at.owner == Owner::project && diagnostic.at.owner != Owner::project &&
+            !diagnostic.reached_from) {
             diagnostic.reached_from = note.at;
             diagnostic.is_instantiated = true;
         }

@@ -107,11 +107,12 @@ struct Facts {
     std::vector<WrongSideCall> wrong_side_calls;
     std::vector<SdkVariable> sdk_variables;
     std::set<std::string, std::less<>> declared_names; ///< What the project declares or defines, unqualified.
+    std::set<std::string> device_functions;            ///< The free functions among them that are for the device.
     /// For each spot that the request asked about: the standard header that declares what is named there.
     std::map<Spot, std::string> standard_headers;
     std::set<std::string> spelled_includes; ///< Every #include that was carried out, as it is spelled.
     std::set<std::string> sdk_headers;      ///< Those that were read, as an #include spells them.
-    std::set<std::string> files_read;                  ///< Every file, whoever's it is.
+    std::set<std::string> files_read;       ///< Every file, whoever's it is.
     bool reaches_sdk = false;
 };
 

@@ -64,8 +64,9 @@ void add_cuda_dialect(Words& words, const Unit& unit, Release release, std::stri
 }
 
 void add_hip_dialect(Words& words, Release release, std::string_view architecture) {
-    add(words, {"-xhip", "-nogpulib", "-nogpuinc", fmt::format("-isystem{}/include/cuda_wrappers", clang_resource_directory()),
-                "-include__clang_hip_runtime_wrapper.h"});
+    add(words,
+        {"-xhip", "-nogpulib", "-nogpuinc", fmt::format("-isystem{}/include/cuda_wrappers", clang_resource_directory()),
+         "-include__clang_hip_runtime_wrapper.h"});
     if (architecture.empty()) {
         add(words, {"--cuda-host-only"});
     } else {
@@ -74,8 +75,8 @@ void add_hip_dialect(Words& words, Release release, std::string_view architectur
     // The compilers of ROCm 5 and 6 predefine these, and their headers need them.
     if (release.major < 7) {
         const int width = architecture.starts_with("gfx1") ? 32 : 64;
-        add(words, {fmt::format("-D__AMDGCN_WAVEFRONT_SIZE={}", width),
-                    fmt::format("-D__AMDGCN_WAVEFRONT_SIZE__={}", width)});
+        add(words,
+            {fmt::format("-D__AMDGCN_WAVEFRONT_SIZE={}", width), fmt::format("-D__AMDGCN_WAVEFRONT_SIZE__={}", width)});
     }
 }
 
@@ -148,7 +149,8 @@ Words clang_arguments(const Unit& unit, const HeaderSet& headers, std::string_vi
         add(words, {"-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal",
                     "-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr"});
     }
-    const bool standard_fits = !unit.standard.empty() && (unit.language == Language::c) != (unit.standard.find("++") < 4);
+    const bool standard_fits =
+        !unit.standard.empty() && (unit.language == Language::c) != (unit.standard.find("++") < 4);
     words.push_back("-std=" + (standard_fits ? unit.standard : unit.language == Language::c ? "gnu17" : "gnu++17"));
     for (const std::string& argument : unit.arguments) {
         // Through the driver, x.h.gch beside x.h would be read in its place.

@@ -7,14 +7,17 @@ namespace gpucompat {
 /// The name under which clang is given rules/prelude/nvcc.h.
 inline constexpr const char* nvcc_prelude_path = "/gpucompat-built-in/nvcc.h";
 
+/// What nvcc includes before a CUDA source's first line.
+inline constexpr std::string_view implicit_cuda_header = "cuda_runtime.h";
+
 /// The headers to parse against, real or generated.
 struct HeaderSet {
     Release release;
     Release platform; ///< The CUDA release under cuDNN or NCCL; otherwise `release`.
     Evidence evidence = Evidence::parsed;
     std::vector<std::filesystem::path> include_directories;
-    /// The toolkit that generated headers link to, for the components that cannot be generated.
-    std::vector<std::filesystem::path> borrowed_directories;
+    /// Where the release's own headers are, with the toolkit that generated ones link to for what cannot be generated.
+    std::vector<std::filesystem::path> own_directories;
 };
 
 /// The flags that make clang see `unit` as its own compiler would, with these headers. `architecture` names the device

@@ -45,7 +45,8 @@ std::optional<SdkEntity> Locator::sdk_entity(CXCursor declaration) {
     if (home.owner != Owner::sdk) {
         return std::nullopt;
     }
-    return SdkEntity{.name = qualified_name(declaration), .header = home.header, .is_function = is_function(declaration)};
+    return SdkEntity{
+        .name = qualified_name(declaration), .header = home.header, .is_function = is_function(declaration)};
 }
 
 } // namespace gpucompat

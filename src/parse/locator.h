@@ -38,7 +38,8 @@ private:
 /// Each fills its part of the facts.
 void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator, const TranslationUnit& unit,
                         const ParseRequest& request, Facts& facts);
-void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request, Facts& facts);
+void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request,
+                     Facts& facts);
 void read_diagnostics(const TranslationUnit& unit, Locator& locator, Facts& facts);
 
 } // namespace gpucompat

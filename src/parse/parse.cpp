@@ -9,8 +9,8 @@ namespace {
 
 /// The nearest header that programs may include, on the way to the one that declares what is named at `spot`.
 std::string standard_header_for(const TranslationUnit& unit, Locator& locator, const Spot& spot, const Facts& facts) {
-    const CXSourceLocation location = clang_getLocationForOffset(unit.get(), clang_getFile(unit.get(), spot.file.c_str()),
-                                                                 static_cast<unsigned>(spot.offset));
+    const CXSourceLocation location = clang_getLocationForOffset(
+        unit.get(), clang_getFile(unit.get(), spot.file.c_str()), static_cast<unsigned>(spot.offset));
     const CXCursor declaration = clang_getCursorReferenced(clang_getCursor(unit.get(), location));
     const Locator::File* file = &locator.file(expansion_of(clang_getCursorLocation(declaration)).file);
     if (file->path.empty() || file->owner != Owner::system) {
@@ -24,7 +24,8 @@ std::string standard_header_for(const TranslationUnit& unit, Locator& locator, c
     }
     std::string shortest;
     for (const std::string& spelled : facts.spelled_includes) {
-        const bool is_whole = file->path.ends_with("/sys/" + spelled) == spelled.starts_with("sys/") || spelled.starts_with("sys/");
+        const bool is_whole =
+            file->path.ends_with("/sys/" + spelled) == spelled.starts_with("sys/") || spelled.starts_with("sys/");
         if (file->path.ends_with('/' + spelled) && is_whole && (shortest.empty() || spelled.size() < shortest.size())) {
             shortest = spelled;
         }

@@ -32,7 +32,8 @@ std::vector<std::string> names_in_directives(const TranslationUnit& unit, const 
     std::set<std::string_view> names;
     for (const auto& [handle, file] : locator.files()) {
         std::size_t size = 0;
-        const char* const text = file.owner == Owner::project ? clang_getFileContents(unit.get(), handle, &size) : nullptr;
+        const char* const text =
+            file.owner == Owner::project ? clang_getFileContents(unit.get(), handle, &size) : nullptr;
         const std::string_view content(text, text == nullptr ? 0 : size);
         for (const Token& token : lex(content, content.starts_with("\xEF\xBB\xBF") ? 3 : 0).tokens) {
             if (token.directive != no_index && token.kind == TokenKind::identifier) {
@@ -64,7 +65,8 @@ void add_outside_macros(const TranslationUnit& unit, const Locator& locator, con
             for (const Token& token : lex(definition).tokens) {
                 wanted.emplace_back(token.text);
             }
-            (macro.inclusion == no_index ? facts.predefined : facts.inclusions[macro.inclusion].defines).emplace(name, definition);
+            (macro.inclusion == no_index ? facts.predefined : facts.inclusions[macro.inclusion].defines)
+                .emplace(name, definition);
         }
     }
 }

@@ -26,7 +26,8 @@ private:
     void walk_children(CXCursor parent, std::optional<Side> side) {
         const std::optional<Side> outer = std::exchange(side_, side);
         clang_visitChildren(
-            parent, [](CXCursor child, CXCursor, CXClientData self) { return static_cast<Walker*>(self)->visit(child); }, this);
+            parent,
+            [](CXCursor child, CXCursor, CXClientData self) { return static_cast<Walker*>(self)->visit(child); }, this);
         side_ = outer;
     }
 
@@ -35,7 +36,8 @@ private:
         if (!checks_sides_ || clang_isCursorDefinition(function) == 0) {
             return std::nullopt;
         }
-        for (CXCursor scope = function; clang_isDeclaration(scope.kind) != 0; scope = clang_getCursorSemanticParent(scope)) {
+        for (CXCursor scope = function; clang_isDeclaration(scope.kind) != 0;
+             scope = clang_getCursorSemanticParent(scope)) {
             if (scope.kind == CXCursor_FunctionTemplate || scope.kind == CXCursor_ClassTemplate ||
                 scope.kind == CXCursor_ClassTemplatePartialSpecialization) {
                 return std::nullopt;
@@ -45,7 +47,9 @@ private:
         if (space == "device" || contains(space, "global")) {
             return Side::device;
         }
-        return space == "host" || (space.empty() && !contains(printed(function), "constexpr ")) ? std::optional(Side::host) : std::nullopt;
+        return space == "host" || (space.empty() && !contains(printed(function), "constexpr "))
+                   ? std::optional(Side::host)
+                   : std::nullopt;
     }
 
     const Target& target_of(CXCursor declaration) {
@@ -60,7 +64,9 @@ private:
         if (checks_sides_ && target.entity && target.entity->is_function &&
             locator_.owner_of(clang_getCanonicalCursor(declaration)) == Owner::sdk) {
             const std::string space = execution_space(declaration);
-            target.only_side = space == "host" ? std::optional(Side::host) : space == "device" ? std::optional(Side::device) : std::nullopt;
+            target.only_side = space == "host"     ? std::optional(Side::host)
+                               : space == "device" ? std::optional(Side::device)
+                                                   : std::nullopt;
         }
         return targets_.emplace(hash, std::move(target))->second;
     }
@@ -137,6 +143,10 @@ private:
             add_variable(cursor, name);
         }
         if (is_function(cursor)) {
+            if (cursor.kind == CXCursor_FunctionDecl && clang_Cursor_getNumTemplateArguments(cursor) < 0 &&
+                contains(execution_space(cursor), "device")) {
+                facts_.device_functions.insert(qualified_name(cursor));
+            }
             walk_children(cursor, side_of_body(cursor));
             return CXChildVisit_Continue;
         }
@@ -153,7 +163,8 @@ private:
 
 } // namespace
 
-void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request, Facts& facts) {
+void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request,
+                     Facts& facts) {
     Walker walker(locator, request, facts);
     for (const CXCursor cursor : top_level) {
         if (clang_isDeclaration(cursor.kind) != 0) {

@@ -16,7 +16,9 @@ std::map<std::string, std::vector<ByteRange>> skipped_ranges(const TranslationUn
     Readings readings;
     clang_getInclusions(
         unit.get(),
-        [](CXFile file, CXSourceLocation*, unsigned, CXClientData all) { ++(*static_cast<Readings*>(all))[file].times; },
+        [](CXFile file, CXSourceLocation*, unsigned, CXClientData all) {
+            ++(*static_cast<Readings*>(all))[file].times;
+        },
         &readings);
     const std::unique_ptr<CXSourceRangeList, void (*)(CXSourceRangeList*)> list(clang_getAllSkippedRanges(unit.get()),
                                                                                 clang_disposeSourceRangeList);

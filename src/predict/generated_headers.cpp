@@ -31,7 +31,8 @@ void write_generated(const Rules& rules, Release release, const fs::path& folder
     }
     for (const auto& [header, entries] : projections) {
         // A header that is dated later may hold older declarations, so it stays if another one includes it.
-        if (header_presence(store, *header, release) != Presence::absent || (included.contains(header) && !entries.empty())) {
+        if (header_presence(store, *header, release) != Presence::absent ||
+            (included.contains(header) && !entries.empty())) {
             fs::create_directories((folder / header->path).parent_path());
             write_file(folder / header->path, header_text(entries, release, rules.catalog));
         }
@@ -92,7 +93,8 @@ fs::path generated_include_directory(const Rules& rules, Release release, const 
     for (const fs::path& directory : borrowed) {
         key += fmt::format("|{}|{}", directory.string(), fs::last_write_time(directory).time_since_epoch().count());
     }
-    fs::path folder = parent / fmt::format("{}-{}-{}", id_of(release.family), version_of(release), digest_of(key).substr(0, 16));
+    fs::path folder =
+        parent / fmt::format("{}-{}-{}", id_of(release.family), version_of(release), digest_of(key).substr(0, 16));
     if (fs::exists(folder / generated_prelude)) {
         return folder;
     }

@@ -17,7 +17,8 @@ std::string attributes_of(const ProjectedEntry& projected) {
     if (entry.alignment != 0) {
         text += fmt::format("__attribute__((aligned({}))) ", entry.alignment);
     }
-    return text + (projected.deprecated ? "__attribute__((deprecated)) " : "") + (entry.nodiscard ? "__gpucompat_nodiscard " : "");
+    return text + (projected.deprecated ? "__attribute__((deprecated)) " : "") +
+           (entry.nodiscard ? "__gpucompat_nodiscard " : "");
 }
 
 std::string with_attributes(std::string text, const ProjectedEntry& projected) {
@@ -45,7 +46,8 @@ std::string function_text(const ProjectedEntry& projected) {
     if (entry.cxx_only || !contains(entry.text, " = ")) {
         return text;
     }
-    return fmt::format("#ifdef __cplusplus\n{}\n#else\n{}{}\n#endif", text, with_attributes(without_defaults(entry), projected), ending);
+    return fmt::format("#ifdef __cplusplus\n{}\n#else\n{}{}\n#endif", text,
+                       with_attributes(without_defaults(entry), projected), ending);
 }
 
 std::string macro_text(const Entry& entry, Release release, const Catalog& catalog) {
@@ -87,9 +89,7 @@ std::string header_text(const std::vector<ProjectedEntry>& entries, Release rele
             break;
         case EntryKind::enumerator:
             // The supplement knows some enumerators without their enumeration.
-            text += is_in_enumeration
-                        ? with_attributes(entry.text, projected) + ','
-                        : "enum { " + entry.text + " };";
+            text += is_in_enumeration ? with_attributes(entry.text, projected) + ',' : "enum { " + entry.text + " };";
             break;
         case EntryKind::macro:
             text += macro_text(entry, release, catalog);

@@ -44,7 +44,8 @@ private:
 
     void visit(const StoredEntry& entry) {
         const bool in_carrier = (entry.releases & carrier_) != 0;
-        const bool opens = entry.kind == EntryKind::record || entry.kind == EntryKind::enumeration || entry.kind == EntryKind::scope;
+        const bool opens =
+            entry.kind == EntryKind::record || entry.kind == EntryKind::enumeration || entry.kind == EntryKind::scope;
         const ReleaseMask before = header_.component->at_or_before(release_);
         if ((entry.releases & (carrier_ | before)) == 0) {
             return;
@@ -65,12 +66,15 @@ private:
     /// A record that both neighbours have is always the carrier's, and its members are dated one by one.
     void open(const StoredEntry& entry, bool in_carrier) {
         const ReleaseMask like = entry.name.empty() ? carrier_ : dating_of(entry.name).like;
-        const bool carrier_has_it = in_carrier || std::ranges::any_of(store_.with_name(release_.family, entry.name),
-                                                                      [&](const StoredEntry* other) {
-                                                                          return other->kind == entry.kind && (other->releases & carrier_) != 0;
-                                                                      });
+        const bool carrier_has_it =
+            in_carrier ||
+            std::ranges::any_of(store_.with_name(release_.family, entry.name), [&](const StoredEntry* other) {
+                return other->kind == entry.kind && (other->releases & carrier_) != 0;
+            });
         const bool exists = entry.name.empty() || std::ranges::any_of(store_.with_name(release_.family, entry.name),
-                                                                      [&](const StoredEntry* other) { return (other->releases & like) != 0; });
+                                                                      [&](const StoredEntry* other) {
+                                                                          return (other->releases & like) != 0;
+                                                                      });
         const bool is_shown = exists && !is_inside_hidden(entry) &&
                               (in_carrier || (!carrier_has_it && !entry.name.empty() && (entry.releases & like) != 0));
         if (in_carrier || !carrier_has_it) {
@@ -129,7 +133,9 @@ private:
     void add_vanished() {
         std::map<std::string_view, const StoredEntry*> vanished;
         for (const auto& [name, facts] : store_.facts(release_.family)) {
-            if (std::ranges::none_of(facts, [&](const StoredFact& fact) { return fact.older_form && fact.older_form->header == &header_; })) {
+            if (std::ranges::none_of(facts, [&](const StoredFact& fact) {
+                    return fact.older_form && fact.older_form->header == &header_;
+                })) {
                 continue;
             }
             const StoredEntry* const older = dating_of(name).older_form;
@@ -139,7 +145,8 @@ private:
         }
         // The last one may be an #endif that is not the guard's, but a repeated declaration does no harm.
         const bool is_guarded = !entries_.empty() && entries_.front().entry->kind == EntryKind::if_ &&
-                                entries_.front().entry->text.starts_with("!defined") && entries_.back().entry->kind == EntryKind::endif;
+                                entries_.front().entry->text.starts_with("!defined") &&
+                                entries_.back().entry->kind == EntryKind::endif;
         std::vector<ProjectedEntry> added;
         for (const bool is_type : {true, false}) {
             for (const auto& [name, entry] : vanished) {

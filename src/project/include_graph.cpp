@@ -93,7 +93,7 @@ void IncludeGraph::read(Node& node) {
     } catch (const Error& error) {
         node.problem = error.what();
     }
-    for (const Inclusion& inclusion : node.outline.inclusions) {
+    for (const IncludeLine& inclusion : node.outline.inclusions) {
         const std::string& spelled = inclusion.spelled;
         Node* const beside = spelled[0] == '/'     ? find(spelled)
                              : inclusion.is_quoted ? find(std::string(folder_above(node.path)) + spelled)

@@ -9,7 +9,7 @@ namespace gpucompat {
 struct Reach {
     std::vector<const std::string*> files; ///< Canonical; the file itself comes first.
     std::set<Family> families;
-    const Outline* own = nullptr;
+    const FileOutline* own = nullptr;
     std::string problem;                   ///< Why the file itself cannot be parsed, if so.
     std::vector<std::string> search_flags; ///< The inferred -I, -iquote and -idirafter.
     bool always_launches = false;
@@ -39,7 +39,7 @@ private:
     };
     struct Edge {
         const Name* name = nullptr;
-        const Inclusion* inclusion = nullptr;
+        const IncludeLine* inclusion = nullptr;
         Node* beside = nullptr;
         std::optional<Guess> guess; ///< Kept if it is the same for every unit.
     };
@@ -47,7 +47,7 @@ private:
         std::string path;
         bool is_read = false;
         std::string problem;
-        Outline outline;
+        FileOutline outline;
         std::vector<Edge> edges;
         std::size_t last_walk = 0;
     };

@@ -19,7 +19,7 @@ class Outliner {
 public:
     explicit Outliner(const SourceFile& file) : file_(file) {}
 
-    Outline run() {
+    FileOutline run() {
         const std::vector<Token>& tokens = file_.tokens();
         for (std::size_t i = 0; i < tokens.size(); ++i) {
             if (tokens[i].directive != no_index) {
@@ -103,7 +103,7 @@ private:
     }
 
     const SourceFile& file_;
-    Outline outline_;
+    FileOutline outline_;
     std::vector<Branch> branches_;
     int conditions_ = 0;
     int compiler_tests_ = 0;
@@ -112,7 +112,7 @@ private:
 
 } // namespace
 
-Outline outline_of(const SourceFile& file) {
+FileOutline outline_of(const SourceFile& file) {
     return Outliner(file).run();
 }
 

@@ -5,15 +5,15 @@
 
 namespace gpucompat {
 
-struct Inclusion {
+struct IncludeLine {
     std::string spelled;
     bool is_quoted = false;
     bool is_conditional = false; ///< Under an #if other than the include guard.
 };
 
 /// What inference needs to know of a file, from its tokens alone.
-struct Outline {
-    std::vector<Inclusion> inclusions; ///< In every branch.
+struct FileOutline {
+    std::vector<IncludeLine> inclusions; ///< In every branch.
     bool has_computed_include = false;
     bool has_kernels = false;     ///< It declares or launches one, and does not first ask for a GPU compiler.
     bool always_launches = false; ///< It has a <<<launch>>> under no condition at all.
@@ -24,6 +24,6 @@ struct Outline {
     std::optional<Family> called_family; ///< It calls something that is named like that family's functions.
 };
 
-Outline outline_of(const SourceFile& file);
+FileOutline outline_of(const SourceFile& file);
 
 } // namespace gpucompat

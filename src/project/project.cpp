@@ -250,6 +250,9 @@ private:
         for (const fs::path& file : files) {
             if (is_includable(file.native()) && !source_language(file.native())) {
                 Inferred header = infer(file, has_c && !has_cxx ? Language::c : Language::cxx);
+                if (!included_as_.contains(header.reach.files[0])) {
+                    note_included(header.unit, header.reach);
+                }
                 if (admits(header.unit, header.reach)) {
                     project_.headers.push_back(std::move(header.unit));
                 }
@@ -291,6 +294,11 @@ private:
     void finish() {
         sort_and_merge(project_.units);
         sort_and_merge(project_.headers);
+        for (const auto& [file, language] : included_as_) {
+            if (!is_named(*file)) {
+                project_.included_headers.insert(*file);
+            }
+        }
         for (const SkippedFile& folder : tree_.unreadable_folders) {
             skip(folder.file, folder.reason);
         }

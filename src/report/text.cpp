@@ -97,7 +97,7 @@ public:
         if (errors.empty()) {
             return;
         }
-        if (style_.detail == Detail::full) {
+        if (style_.detail == Verbosity::full) {
             for (const IgnoredError& error : errors) {
                 headline(error.place, cyan, "ignored", error.message);
             }
@@ -151,7 +151,7 @@ private:
     }
 
     void list(const std::vector<std::string>& items) {
-        const bool cut = style_.detail == Detail::brief && items.size() > brief_list_length + 1;
+        const bool cut = style_.detail == Verbosity::brief && items.size() > brief_list_length + 1;
         for (const std::string& item : std::span(items).first(cut ? brief_list_length : items.size())) {
             line("      " + printable(item));
         }

@@ -9,11 +9,11 @@ namespace gpucompat {
 enum class Colour { off, on };
 
 /// `full` lists what `brief` only counts.
-enum class Detail { brief, full };
+enum class Verbosity { brief, full };
 
 struct TextStyle {
     Colour colour = Colour::off;
-    Detail detail = Detail::brief;
+    Verbosity detail = Verbosity::brief;
 };
 
 /// On if the file descriptor is a terminal that can show it, and NO_COLOR is unset or empty.

@@ -30,6 +30,15 @@ VersionMacro read_version_macro(const Json& entry, Family family) {
             .older_per_major = older.value("major", 0LL)};
 }
 
+/// Each value holds from its release on. The first one also serves the releases before it.
+std::string value_on(const std::map<Release, std::string>& values, Release release) {
+    auto entry = values.upper_bound(release);
+    if (entry != values.begin() && std::prev(entry)->first.family == release.family) {
+        --entry;
+    }
+    return entry == values.end() ? std::string() : entry->second;
+}
+
 } // namespace
 
 Catalog::Catalog() {
@@ -49,8 +58,11 @@ Catalog::Catalog() {
         for (const auto& [name, ranges] : entry.value("standards", Table())) {
             standards_[name] = select_releases(ranges, known).value();
         }
-        for (const auto& [ranges, name] : entry.value("default_architectures", Table())) {
-            default_architectures_[*select_releases(ranges, known).value().begin()] = name;
+        for (const auto& [key, values] : {std::pair("default_architectures", &default_architectures_),
+                                          std::pair("assumed_architectures", &assumed_architectures_)}) {
+            for (const auto& [ranges, name] : entry.value(key, Table())) {
+                (*values)[*select_releases(ranges, known).value().begin()] = name;
+            }
         }
     }
 }
@@ -106,11 +118,11 @@ std::optional<ReleaseSet> Catalog::releases_with_standard(std::string_view name)
 }
 
 std::string Catalog::default_architecture(Release release) const {
-    auto entry = default_architectures_.upper_bound(release);
-    if (entry != default_architectures_.begin() && std::prev(entry)->first.family == release.family) {
-        --entry;
-    }
-    return entry == default_architectures_.end() ? std::string() : entry->second;
+    return value_on(default_architectures_, release);
+}
+
+std::string Catalog::assumed_architecture(Release release) const {
+    return value_on(assumed_architectures_, release);
 }
 
 } // namespace gpucompat

@@ -52,6 +52,8 @@ public:
     std::optional<ReleaseSet> releases_with_standard(std::string_view name) const;
     /// What the release's compiler builds for when no flag names an architecture: "sm_52".
     std::string default_architecture(Release release) const;
+    /// What to parse for when the build's flags are not known: a recent device, for which every function is declared.
+    std::string assumed_architecture(Release release) const;
 
 private:
     std::map<Family, ReleaseSet> releases_;
@@ -59,6 +61,7 @@ private:
     std::map<std::string, ReleaseSet, std::less<>> architectures_;
     std::map<std::string, ReleaseSet, std::less<>> standards_;
     std::map<Release, std::string> default_architectures_;
+    std::map<Release, std::string> assumed_architectures_;
 };
 
 } // namespace gpucompat

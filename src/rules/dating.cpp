@@ -111,7 +111,8 @@ bool Dating::shows(const StoredEntry& entry) const {
     return (entry.releases & like) != 0 && !is_replaced;
 }
 
-Dating date_name(const History::Store& store, const StoredComponent& component, const std::string& name, Release release) {
+Dating date_name(const History::Store& store, const StoredComponent& component, const std::string& name,
+                 Release release) {
     Dating dating = apply_facts(store, component, name, release, [&](ReleaseMask before, ReleaseMask after) {
         const std::vector<const StoredEntry*> entries = store.with_name(component.family, name);
         if (std::ranges::all_of(entries, [=](const StoredEntry* entry) {
@@ -136,10 +137,13 @@ Dating date_name(const History::Store& store, const StoredComponent& component, 
 }
 
 Presence header_presence(const History::Store& store, const StoredHeader& header, Release release) {
-    const Dating dating = apply_facts(store, *header.component, header.path, release, [&](ReleaseMask before, ReleaseMask after) {
-        return ((header.releases & before) != 0) != ((header.releases & after) != 0);
-    });
-    return !dating.is_settled ? Presence::unknown : (header.releases & dating.like) != 0 ? Presence::present : Presence::absent;
+    const Dating dating =
+        apply_facts(store, *header.component, header.path, release, [&](ReleaseMask before, ReleaseMask after) {
+            return ((header.releases & before) != 0) != ((header.releases & after) != 0);
+        });
+    return !dating.is_settled                     ? Presence::unknown
+           : (header.releases & dating.like) != 0 ? Presence::present
+                                                  : Presence::absent;
 }
 
 Forms forms_on(const History::Store& store, std::string_view name, Release release) {

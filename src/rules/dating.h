@@ -16,7 +16,8 @@ struct Dating {
     bool shows(const StoredEntry& entry) const;
 };
 
-Dating date_name(const History::Store& store, const StoredComponent& component, const std::string& name, Release release);
+Dating date_name(const History::Store& store, const StoredComponent& component, const std::string& name,
+                 Release release);
 
 Presence header_presence(const History::Store& store, const StoredHeader& header, Release release);
 

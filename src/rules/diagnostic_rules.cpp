@@ -9,8 +9,9 @@ namespace gpucompat {
 namespace {
 
 /// In the order of `Meaning`.
-constexpr std::string_view meaning_names[] = {"other", "missing-header", "missing-name", "missing-member", "incomplete-type",
-                                              "call",  "redefinition",   "deprecated",   "refusal"};
+constexpr std::string_view meaning_names[] = {"other",          "missing-header",  "missing-name",
+                                              "missing-member", "incomplete-type", "call",
+                                              "redefinition",   "deprecated",      "refusal"};
 
 struct Pattern {
     std::string message; ///< The start of one, in which {}, {name} and {owner} stand for any text.
@@ -92,7 +93,8 @@ Reading read_diagnostic(const Diagnostic& diagnostic) {
 
 Weight weight_for(const Diagnostic& diagnostic, const Unit& unit) {
     const Weight own = diagnostic.is_error ? Weight::error : Weight::warning;
-    if (unit.language == Language::hip || (unit.compiler != Compiler::gcc && unit.compiler != Compiler::nvcc && unit.language != Language::cuda)) {
+    if (unit.language == Language::hip ||
+        (unit.compiler != Compiler::gcc && unit.compiler != Compiler::nvcc && unit.language != Language::cuda)) {
         return own;
     }
     const std::string compiler = unit.language == Language::cuda ? "nvcc" : "gcc";

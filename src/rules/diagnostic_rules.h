@@ -21,7 +21,7 @@ enum class Meaning {
 struct Reading {
     Meaning meaning = Meaning::other;
     std::string name;
-    std::string owner; ///< The namespace or record that lacks `name`.
+    std::string owner;        ///< The namespace or record that lacks `name`.
     std::string owner_behind; ///< What `owner` is a typedef of.
 };
 

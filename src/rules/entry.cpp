@@ -8,9 +8,9 @@ namespace gpucompat {
 namespace {
 
 /// In the order of `EntryKind`.
-constexpr std::string_view kind_names[] = {"function", "variable", "record", "field",   "enum",  "enumerator", "typedef",
-                                           "macro",    "name",     "forward", "other",  "scope", "end",        "include",
-                                           "undef",    "pragma",   "error",  "warning", "if",    "else",       "endif"};
+constexpr std::string_view kind_names[] = {
+    "function", "variable", "record",  "field", "enum",   "enumerator", "typedef", "macro", "name", "forward", "other",
+    "scope",    "end",      "include", "undef", "pragma", "error",      "warning", "if",    "else", "endif"};
 
 constexpr std::pair<const char*, bool Entry::*> flags[] = {{"cxx_only", &Entry::cxx_only},
                                                            {"defined", &Entry::defined},

@@ -23,11 +23,13 @@ bool is_public(const History::Store& store, Family family, std::string_view name
 }
 
 std::string identity_of(const StoredEntry& entry, const Declaration& declaration) {
-    return shape_of(entry) + '|' + declaration.value + '|' + declaration.link_name + (declaration.deprecated ? "|d" : "");
+    return shape_of(entry) + '|' + declaration.value + '|' + declaration.link_name +
+           (declaration.deprecated ? "|d" : "");
 }
 
 /// By what tells them apart. The host's, the device's and the defining declaration of a function are one.
-std::map<std::string, Declaration> declarations_on(const History::Store& store, std::string_view name, Release release) {
+std::map<std::string, Declaration> declarations_on(const History::Store& store, std::string_view name,
+                                                   Release release) {
     const Forms forms = forms_on(store, name, release);
     std::map<std::string, Declaration> found;
     if (!forms.is_settled) {
@@ -39,7 +41,8 @@ std::map<std::string, Declaration> declarations_on(const History::Store& store, 
             declaration.link_name = entry->link.empty() ? entry->name : entry->link == name ? "" : entry->link;
             declaration.text = replaced(declaration.text, entry->name + '(', std::string(name) + '(');
         }
-        if (const VersionMacro* const macro = store.catalog.version_macro(name); macro != nullptr && !macro->has_patch) {
+        if (const VersionMacro* const macro = store.catalog.version_macro(name);
+            macro != nullptr && !macro->has_patch) {
             declaration.value = std::to_string(macro->value_on(release));
             declaration.text = "#define " + macro->name + ' ' + declaration.value;
         }
@@ -58,8 +61,8 @@ std::map<std::string, Declaration> declarations_on(const History::Store& store, 
 }
 
 bool is_known(const History::Store& store, Family family, std::string_view name) {
-    return !store.with_identifier(family, unqualified(name)).empty() || !store.facts(family, std::string(name)).empty() ||
-           !store.with_name(family, name).empty();
+    return !store.with_identifier(family, unqualified(name)).empty() ||
+           !store.facts(family, std::string(name)).empty() || !store.with_name(family, name).empty();
 }
 
 std::vector<Declaration> values_of(std::map<std::string, Declaration> declarations) {
@@ -148,7 +151,8 @@ std::string History::plain_name(std::string_view name) const {
 std::string History::member_name(std::string_view record, std::string_view member, Family family) const {
     std::set<std::string> owners = {plain_name(record)};
     for (const StoredEntry* const declared : store_->with_name(family, record)) {
-        for (std::size_t line = 0; declared->kind == EntryKind::record && line < declared->header->lines.size(); ++line) {
+        for (std::size_t line = 0; declared->kind == EntryKind::record && line < declared->header->lines.size();
+             ++line) {
             if (contains(declared->header->lines[line], std::string(R"("record":")").append(record).append("\""))) {
                 owners.insert(declared->header->entry(line).name);
             }
@@ -231,16 +235,17 @@ Presence History::presence_of_header(std::string_view spelled, Release release) 
     for (const StoredHeader* const header : headers) {
         answers.insert(header_presence(*store_, *header, release));
     }
-    return answers.contains(Presence::present)                       ? Presence::present
+    return answers.contains(Presence::present)                      ? Presence::present
            : answers.contains(Presence::unknown) || answers.empty() ? Presence::unknown
-                                                                     : Presence::absent;
+                                                                    : Presence::absent;
 }
 
 ReleaseSet History::releases_with_header(std::string_view spelled) const {
     ReleaseSet releases;
     if (const std::optional<Family> family = family_of_header(spelled)) {
-        std::ranges::copy_if(store_->catalog.releases(*family), std::inserter(releases, releases.end()),
-                             [&](Release release) { return presence_of_header(spelled, release) == Presence::present; });
+        std::ranges::copy_if(
+            store_->catalog.releases(*family), std::inserter(releases, releases.end()),
+            [&](Release release) { return presence_of_header(spelled, release) == Presence::present; });
     }
     return releases;
 }

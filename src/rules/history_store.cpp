@@ -102,7 +102,8 @@ const StoredEntry& StoredHeader::entry(std::size_t line) const {
     if (!parsed[line]) {
         std::string ranges;
         Entry read = parse_entry(lines[line], ranges);
-        parsed[line] = std::make_unique<StoredEntry>(StoredEntry{std::move(read), this, mask_of(ranges, *component)});
+        parsed[line] =
+            std::make_unique<StoredEntry>(StoredEntry{std::move(read), this, mask_of(ranges, *component), line});
     }
     return *parsed[line];
 }
@@ -132,7 +133,8 @@ History::Store::FamilyData& History::Store::load(Family family) const {
             component.releases.push_back(parse_version(family, version).value());
         }
         for (const auto& [path, ranges] : entry->at("headers").items()) {
-            StoredHeader& header = data.headers.emplace_back(StoredHeader{path, &component, mask_of(ranges, component)});
+            StoredHeader& header =
+                data.headers.emplace_back(StoredHeader{path, &component, mask_of(ranges, component)});
             data.by_spelling.emplace(spelling_of_header(header.path), &header);
             if (const auto file = files.find("headers/" + path + ".json"); file != files.end()) {
                 header.lines = entry_lines(file->second);
@@ -181,8 +183,8 @@ std::vector<const StoredHeader*> History::Store::find_header(Family family, std:
 
 std::vector<const StoredEntry*> History::Store::with_identifier(Family family, std::string_view identifier) const {
     std::vector<const StoredEntry*> found;
-    for (const auto& [hash, line] :
-         std::ranges::equal_range(indexed(family).index, hash_of(identifier), {}, &std::pair<std::uint64_t, Line>::first)) {
+    for (const auto& [hash, line] : std::ranges::equal_range(indexed(family).index, hash_of(identifier), {},
+                                                             &std::pair<std::uint64_t, Line>::first)) {
         if (line.identifier == identifier) {
             found.push_back(&line.header->entry(line.number));
         }

@@ -31,6 +31,7 @@ struct StoredHeader;
 struct StoredEntry : Entry {
     const StoredHeader* header = nullptr;
     ReleaseMask releases = 0;
+    std::size_t line = 0;
 };
 
 struct StoredHeader {

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 namespace gpucompat {
@@ -21,24 +22,33 @@ RuleFile read_rule_file(const fs::path& path) {
     throw Error(fmt::format(R"({} is no rule file: it needs a "migrations" or a "behaviour" list)", path.string()));
 }
 
+std::vector<fs::path> rule_paths(const std::vector<fs::path>& directories) {
+    std::vector<fs::path> paths;
+    for (const fs::path& directory : directories) {
+        if (!fs::exists(directory)) {
+            throw Error(
+                fmt::format("{} does not exist; name a JSON rule file, or a folder of them", directory.string()));
+        }
+        if (!fs::is_directory(directory)) {
+            paths.push_back(directory);
+            continue;
+        }
+        const std::set<fs::path> sorted{fs::recursive_directory_iterator(directory),
+                                        fs::recursive_directory_iterator()};
+        std::ranges::copy_if(sorted, std::back_inserter(paths),
+                             [](const fs::path& path) { return path.extension() == ".json"; });
+    }
+    return paths;
+}
+
 std::vector<RuleFile> rule_files(std::string_view kind, const std::vector<fs::path>& directories) {
     std::vector<RuleFile> files;
     for (const auto& [name, text] : resources_under(fmt::format("{}/", kind))) {
         files.push_back({std::string(name), std::string(kind), parse_json(text, name)});
     }
-    for (const fs::path& directory : directories) {
-        if (!fs::is_directory(directory)) {
-            throw Error(
-                fmt::format("the rule folder {} does not exist; name a folder of JSON rule files", directory.string()));
-        }
-        for (const fs::path& path :
-             std::set<fs::path>(fs::recursive_directory_iterator(directory), fs::recursive_directory_iterator())) {
-            if (path.extension() != ".json") {
-                continue;
-            }
-            if (RuleFile file = read_rule_file(path); file.kind == kind) {
-                files.push_back(std::move(file));
-            }
+    for (const fs::path& path : rule_paths(directories)) {
+        if (RuleFile file = read_rule_file(path); file.kind == kind) {
+            files.push_back(std::move(file));
         }
     }
     return files;

@@ -8,8 +8,9 @@
 namespace gpucompat {
 namespace {
 
-constexpr std::string_view type_words[] = {"void",  "bool",   "char",   "short",    "int",   "long",     "float",
-                                           "double", "signed", "unsigned", "const", "volatile", "__restrict", "restrict"};
+constexpr std::string_view type_words[] = {"void",  "bool",     "char",       "short",   "int",
+                                           "long",  "float",    "double",     "signed",  "unsigned",
+                                           "const", "volatile", "__restrict", "restrict"};
 constexpr std::string_view name_introducers[] = {"struct", "enum", "union", "class", "typename", "::"};
 constexpr std::string_view storage_words[] = {"extern", "static", "inline", "typedef", "friend"};
 
@@ -73,7 +74,8 @@ std::size_t parameter_list(const SourceFile& text, std::string_view name) {
             }
             return open < count ? open : no_index;
         }
-        if (text.spelling(i) == name.substr(0, name.find('<')) && (text.spelling(i + 1) == "(" || text.spelling(i + 1) == "<")) {
+        if (text.spelling(i) == name.substr(0, name.find('<')) &&
+            (text.spelling(i + 1) == "(" || text.spelling(i + 1) == "<")) {
             const std::size_t open = find_outside_brackets(text, {i + 1, count}, "(");
             return open < count ? open : no_index;
         }

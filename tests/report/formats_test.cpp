@@ -82,7 +82,7 @@ std::string in_browser(const std::map<std::string, std::string>& reports, const 
 
 TEST_CASE("no format lets a project's text steer a terminal or a workflow", "[formats]") {
     for (std::size_t format = 0; format < names_of(Format{}).size(); ++format) {
-        const std::string text = render(static_cast<Format>(format), hostile_outcome(), {.detail = Detail::full});
+        const std::string text = render(static_cast<Format>(format), hostile_outcome(), {.detail = Verbosity::full});
         INFO(names_of(Format{})[format]);
         CHECK_THAT(text, Contains("img src=x"));
         for (const char* raw : {"\x1b", "\r", "\xC2\x9B", "\xE2\x80\xAE", "\xB5"}) {

@@ -128,7 +128,7 @@ TEST_CASE("what went unchecked is never called ok, and long lists need --verbose
                           Contains("\nunchecked: no GPU code") && Contains("Ignored 1 parser error") &&
                           Contains("not fully checked on 11.8-13.0"));
     CHECK_THAT(brief, !Contains("f8") && !Contains("odd") && !Contains("builds on"));
-    CHECK_THAT(format_text({report}, {.detail = Detail::full}), Contains("f8") && Contains("a.c:2:3: ignored: odd"));
+    CHECK_THAT(format_text({report}, {.detail = Verbosity::full}), Contains("f8") && Contains("a.c:2:3: ignored: odd"));
 }
 
 TEST_CASE("the matrix of 24 releases fits 80 columns, and has colour only on request", "[report]") {

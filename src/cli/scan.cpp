@@ -39,7 +39,7 @@ void add_gate_options(CLI::App& command, GateOptions& gate) {
         ->type_name("FILE");
     command.add_flag("--update-baseline", gate.update_baseline, "Accept today's findings");
     command.add_flag_callback(
-        "-v,--verbose", [&gate] { gate.style.detail = Detail::full; }, "List what the text would only count");
+        "-v,--verbose", [&gate] { gate.style.detail = Verbosity::full; }, "List what the text would only count");
 }
 
 } // namespace

@@ -1,0 +1,190 @@
+#include "scan/cache.h"
+
+#include "io/digest.h"
+#include "model/report_json.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <sys/stat.h>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t digest_length = 32;
+
+fs::path entry_path(const std::string& key) {
+    return cache_directory() / "results" / digest_of(key);
+}
+
+std::string cbor_of(const Json& json) {
+    std::string bytes;
+    Json::to_cbor(json, bytes);
+    return bytes;
+}
+
+std::string joined(const std::set<std::string>& words) {
+    std::string text;
+    for (const std::string& word : words) {
+        text.append(word).push_back('\0');
+    }
+    return text;
+}
+
+std::set<std::string> words_in(std::string_view text) {
+    std::set<std::string> words;
+    for (std::size_t end = text.find('\0'); end != std::string_view::npos; end = text.find('\0')) {
+        words.emplace_hint(words.end(), text.substr(0, end));
+        text.remove_prefix(end + 1);
+    }
+    return words;
+}
+
+} // namespace
+
+std::string to_bytes(const Report& report) {
+    return cbor_of(to_json(report));
+}
+
+Report report_from_bytes(std::string_view bytes) {
+    return report_from_json(Json::from_cbor(bytes));
+}
+
+const std::string& Fingerprints::of_file(const std::string& path) {
+    const auto [slot, is_new] = files_.try_emplace(path);
+    struct stat status = {};
+    if (!is_new) {
+        return slot->second;
+    }
+    // The project's files go by their bytes, which a checkout leaves alone; toolkits are too large for that.
+    if (const auto replaced = overlay_.find(path); replaced != overlay_.end()) {
+        slot->second = digest_of(replaced->second);
+    } else if (::stat(path.c_str(), &status) != 0) {
+        slot->second = "none";
+    } else if (is_within(path, root_)) {
+        slot->second = digest_of(read_file(path));
+    } else {
+        slot->second =
+            fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+    }
+    return slot->second;
+}
+
+const std::unordered_set<std::string>& Fingerprints::listing(const std::string& directory) {
+    const auto [slot, is_new] = listings_.try_emplace(directory);
+    if (is_new) {
+        std::error_code ignored;
+        for (const fs::directory_entry& item : fs::directory_iterator(directory, ignored)) {
+            // A link that is turned to another file changes what an #include finds, too.
+            const std::string name = item.path().filename();
+            slot->second.insert(name);
+            if (item.is_symlink(ignored)) {
+                links_[item.path()] = fs::read_symlink(item, ignored);
+            }
+        }
+        for (const auto& [path, content] : overlay_) {
+            if (path.parent_path() == directory) {
+                slot->second.insert(path.filename());
+            }
+        }
+    }
+    return slot->second;
+}
+
+std::string Fingerprints::of(const Inputs& dependencies) {
+    std::string state;
+    for (const std::string& file : dependencies.files) {
+        state.append(of_file(file)).push_back('|');
+    }
+    for (const std::string& directory : dependencies.directories) {
+        const std::unordered_set<std::string>& names = listing(directory);
+        for (const std::string& spelled : dependencies.spellings) {
+            const std::size_t slash = spelled.rfind('/');
+            const std::string first = spelled.substr(0, spelled.find('/'));
+            if (!first.starts_with('.') && !first.empty() && !names.contains(first)) {
+                continue;
+            }
+            const std::string parent = slash == std::string::npos
+                                           ? directory
+                                           : (first.empty() ? "" : directory + '/') + spelled.substr(0, slash);
+            if (listing(parent).contains(spelled.substr(slash + 1))) {
+                state.append(parent).append(spelled);
+                for (const std::string& path : {directory + '/' + first, parent + '/' + spelled.substr(slash + 1)}) {
+                    state.append(links_.contains(path) ? links_[path] : "|");
+                }
+            }
+        }
+    }
+    return digest_of(state);
+}
+
+std::optional<Report> ResultCache::find(const std::string& key) {
+    try {
+        const std::string bytes = read_file(entry_path(key));
+        const std::string_view body = std::string_view(bytes).substr(std::min(digest_length, bytes.size()));
+        if (!bytes.starts_with(digest_of(body))) {
+            return std::nullopt;
+        }
+        const Json entry = Json::from_cbor(body);
+        const auto words = [&entry](const char* name) {
+            return words_in(entry.at(name).get_ref<const std::string&>());
+        };
+        if (entry.at("fingerprint") == fingerprints_.of({words("files"), words("directories"), words("spellings")})) {
+            return report_from_json(entry.at("report"));
+        }
+        return std::nullopt;
+    } catch (const std::exception&) {
+        return std::nullopt;
+    }
+}
+
+void ResultCache::keep(const std::string& key, const Checked& checked, fs::file_time_type started) {
+    const Inputs& dependencies = checked.dependencies;
+    try {
+        // What was noted before the parse may be out of date by now.
+        const std::string fingerprint = fingerprints_.fresh().of(dependencies);
+        for (const std::string& file : dependencies.files) {
+            std::error_code absent;
+            const fs::file_time_type changed = fs::last_write_time(file, absent);
+            if (!absent && changed >= started && changed <= fs::file_time_type::clock::now() &&
+                !is_within(file, cache_directory())) {
+                return;
+            }
+        }
+        const std::string body = cbor_of({{"files", joined(dependencies.files)},
+                                          {"directories", joined(dependencies.directories)},
+                                          {"spellings", joined(dependencies.spellings)},
+                                          {"fingerprint", fingerprint},
+                                          {"report", to_json(checked.report)}});
+        fs::create_directories(entry_path(key).parent_path());
+        write_file(entry_path(key), digest_of(body) + body);
+    } catch (const std::exception&) {
+        return;
+    }
+}
+
+void ResultCache::trim(std::uintmax_t limit) {
+    std::error_code ignored;
+    std::vector<std::tuple<fs::file_time_type, fs::path, std::uintmax_t>> items;
+    std::uintmax_t total = 0;
+    for (const char* const folder : {"results", "headers"}) {
+        for (const fs::directory_entry& item : fs::directory_iterator(cache_directory() / folder, ignored)) {
+            // About what a release's generated headers take, which saves a walk through them.
+            constexpr std::uintmax_t folder_bytes = std::uintmax_t{3} << 20U;
+            const std::uintmax_t size = item.is_directory(ignored) ? folder_bytes : item.file_size(ignored);
+            if (!ignored) {
+                items.emplace_back(item.last_write_time(ignored), item.path(), size);
+                total += size;
+            }
+        }
+    }
+    std::ranges::sort(items);
+    for (auto item = items.begin(); total > limit; ++item) {
+        fs::remove_all(std::get<fs::path>(*item), ignored);
+        total -= std::get<std::uintmax_t>(*item);
+    }
+}
+
+} // namespace gpucompat

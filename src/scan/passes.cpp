@@ -1,0 +1,167 @@
+#include "scan/passes.h"
+
+#include "rules/diagnostic_rules.h"
+#include "scan/workers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace gpucompat {
+namespace {
+
+/// The device architectures that the unit is compiled for, the most restrictive first.
+std::vector<std::string> architectures_of(const Unit& unit, Release platform, const Catalog& catalog) {
+    std::vector<std::string> named;
+    if (unit.language == Language::hip) {
+        std::ranges::copy_if(unit.architectures, std::back_inserter(named),
+                             [](const std::string& name) { return name.starts_with("gfx"); });
+    } else if (unit.language == Language::cuda) {
+        // Beside code=sm_86, it is arch=compute_80 that sets __CUDA_ARCH__.
+        const bool has_virtual = std::ranges::any_of(
+            unit.architectures, [](const std::string& name) { return name.starts_with("compute_"); });
+        std::ranges::copy_if(unit.architectures, std::back_inserter(named), [&](const std::string& name) {
+            return cuda_arch_value(name) != 0 && (!has_virtual || name.starts_with("compute_"));
+        });
+        std::ranges::sort(named, {}, cuda_arch_value);
+    } else {
+        return named;
+    }
+    // Where the build's choice is not known, a recent device has every function, and so raises no false alarm.
+    const bool is_unknown =
+        unit.flag_source == FlagSource::inferred || std::ranges::count(unit.architectures, "native") > 0;
+    if (named.empty()) {
+        named.push_back(is_unknown ? catalog.assumed_architecture(platform) : catalog.default_architecture(platform));
+    }
+    return named;
+}
+
+/// A version macro that the build took from the toolkit at hand would have another value with another toolkit.
+bool follows_toolkit(const std::string& argument, const VersionMacro& macro, const Toolkit* base) {
+    const std::string prefix = "-D" + macro.name + '=';
+    if (macro.source != MacroSource::build || base == nullptr || !argument.starts_with(prefix)) {
+        return false;
+    }
+    const long long patch = std::strtoll(argument.c_str() + prefix.size(), nullptr, 10) - macro.value_on(base->release);
+    return patch >= 0 && patch < (macro.has_patch ? macro.per_minor : 1);
+}
+
+Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
+                 const std::vector<Spot>& questions) {
+    Unit unit = workspace.unit;
+    for (std::string& argument : unit.arguments) {
+        for (const VersionMacro& macro : workspace.rules.catalog.version_macros()) {
+            if (headers.evidence == Evidence::predicted &&
+                follows_toolkit(argument, macro, workspace.targets.base_of(headers.release))) {
+                argument = fmt::format("-D{}={}", macro.name, macro.value_on(headers.release));
+            }
+        }
+    }
+    restart_time_limit();
+    return parse({.file = unit.file,
+                  .arguments = clang_arguments(unit, headers, architecture),
+                  .overlay = workspace.sources.overlay(),
+                  .identify = [&](const std::string& path) { return workspace.targets.identify(path, headers, unit); },
+                  .checks_sides = unit.language == Language::cuda,
+                  .questions = questions});
+}
+
+MacroChanges architecture_change(std::string_view architecture) {
+    MacroChanges changes;
+    if (architecture.empty()) {
+        changes.undefined.emplace("__CUDA_ARCH__");
+    } else {
+        changes.predefined["__CUDA_ARCH__"] = fmt::format(" {}", cuda_arch_value(architecture));
+    }
+    return changes;
+}
+
+/// Whether another side or architecture can matter other than through the project's own #if lines.
+bool depends_on_architecture(const Pass& pass) {
+    const History::Store& store = pass.context.rules.history.store();
+    // What is deprecated on one architecture may be gone on a later one, and a project's stand-in collides only where
+    // the toolkit has the real thing.
+    if (std::ranges::any_of(pass.facts.diagnostics, [](const Diagnostic& diagnostic) {
+            return diagnostic.at.owner == Owner::project && read_diagnostic(diagnostic).meaning == Meaning::deprecated;
+        })) {
+        return true;
+    }
+    const std::set<std::string> tested = pass.guards.tested_macros();
+    return std::ranges::any_of(tested,
+                               [](const std::string& macro) {
+                                   return macro.starts_with("__CUDA_ARCH_") && macro != "__CUDA_ARCH__" &&
+                                          macro != "__CUDA_ARCH_LIST__";
+                               }) ||
+           std::ranges::any_of(pass.facts.device_functions,
+                               [&](const std::string& name) { return !store.with_name(Family::cuda, name).empty(); });
+}
+
+} // namespace
+
+Pass::Pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
+           const std::vector<Spot>& questions)
+    : facts(parse_pass(workspace, headers, architecture, questions)),
+      context{facts, headers.release, workspace.rules, workspace.sources, workspace.root}, guards(context),
+      trial{context, guards, workspace.unit, workspace.role, headers.evidence, architecture}, workspace_(workspace) {}
+
+const Footprint& Pass::footprint() const {
+    return footprint_ ? *footprint_ : footprint_.emplace(trial);
+}
+
+std::string Pass::architecture_on(Release release) const {
+    const Catalog& catalog = workspace_.rules.catalog;
+    if (trial.architecture.empty() || platform_of(release.family) != release.family) {
+        return trial.architecture;
+    }
+    const std::vector<std::string> there = architectures_of(workspace_.unit, release, catalog);
+    return there.size() == 1 ? there.front() : trial.architecture;
+}
+
+std::string Pass::key_on(Release release) const {
+    const std::string architecture = architecture_on(release);
+    MacroChanges changes =
+        workspace_.unit.language == Language::cuda ? architecture_change(architecture) : MacroChanges();
+    for (const VersionMacro& macro : workspace_.rules.catalog.version_macros()) {
+        const auto follows = [&](const std::string& argument) {
+            return follows_toolkit(argument, macro, workspace_.targets.base_of(release));
+        };
+        if (macro.family == release.family &&
+            (macro.source != MacroSource::build || std::ranges::any_of(workspace_.unit.arguments, follows))) {
+            changes.redefined[macro.name] = fmt::format(" {}", macro.value_on(release));
+        }
+    }
+    // ROCm 7's compiler stopped defining the wavefront size.
+    const bool is_new_compiler = workspace_.unit.language == Language::hip && release.major >= 7;
+    return fmt::format("{:x} {} {}", footprint().key_on(release, architecture), is_new_compiler,
+                       guards.outcomes(changes));
+}
+
+std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const HeaderSet& headers) {
+    std::vector<std::string> sides = architectures_of(workspace.unit, headers.platform, workspace.rules.catalog);
+    sides.emplace_back();
+    std::vector<std::unique_ptr<Pass>> passes;
+    passes.push_back(std::make_unique<Pass>(workspace, headers, sides.front()));
+    const Pass& first = *passes.front();
+    const std::set<std::string> tested = sides.size() > 2 ? first.guards.tested_macros() : std::set<std::string>();
+    for (std::size_t i = 1; i < sides.size(); ++i) {
+        bool is_needed = sides[i].empty();
+        if (workspace.unit.language == Language::cuda) {
+            is_needed = (i + 2 >= sides.size() && depends_on_architecture(first)) ||
+                        std::ranges::none_of(passes, [&](const std::unique_ptr<Pass>& pass) {
+                            return pass->guards.outcomes(architecture_change(sides[i])).empty();
+                        });
+        } else {
+            is_needed =
+                is_needed || std::ranges::any_of(tested, [](const std::string& macro) {
+                    return macro.starts_with("__gfx") || macro.starts_with("__GFX") || macro.starts_with("__AMDGCN");
+                });
+        }
+        if (is_needed) {
+            passes.push_back(std::make_unique<Pass>(workspace, headers, sides[i]));
+        }
+    }
+    return passes;
+}
+
+} // namespace gpucompat

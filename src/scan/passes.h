@@ -1,0 +1,49 @@
+#pragma once
+
+#include "analysis/judge.h"
+#include "predict/footprint.h"
+#include "scan/targets.h"
+
+#include <memory>
+
+namespace gpucompat {
+
+/// What a worker needs to parse one unit.
+struct Workspace {
+    const Rules& rules;
+    const Targets& targets;
+    Sources& sources;
+    std::filesystem::path root;
+    const Unit& unit;
+    Role role = Role::source;
+};
+
+/// One parse, with what is derived from it. Its parts refer to each other, so it does not move.
+class Pass {
+public:
+    /// `architecture` is empty for the host pass. Throws `Error`.
+    Pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
+         const std::vector<Spot>& questions = {});
+
+    const Facts facts;
+    const Context context;
+    const Guards guards;
+    const Trial trial;
+
+    const Footprint& footprint() const;
+
+    /// Equal for two releases on which this pass gives the same verdict.
+    std::string key_on(Release release) const;
+
+    /// The architecture of this pass on another release, whose compiler may have another default.
+    std::string architecture_on(Release release) const;
+
+private:
+    const Workspace& workspace_;
+    mutable std::optional<Footprint> footprint_;
+};
+
+/// The passes that the unit needs: one, and another for each side or architecture that its code can tell from those.
+std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const HeaderSet& headers);
+
+} // namespace gpucompat

@@ -1,0 +1,238 @@
+#include "gpucompat/scan.h"
+
+#include "io/build_info.h"
+#include "io/digest.h"
+#include "rules/migrations.h"
+#include "rules/rule_file.h"
+#include "scan/cache.h"
+#include "scan/workers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <thread>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+/// One unit on one toolkit, with the releases that are predicted from that toolkit.
+struct Job {
+    const Unit* unit = nullptr;
+    Role role = Role::source;
+    ReleaseSet releases;
+};
+
+Overlay overlay_for(const ScanOptions& options, const Project& project) {
+    Overlay overlay = options.overlay;
+    overlay.insert(project.filled_templates.begin(), project.filled_templates.end());
+    return overlay;
+}
+
+class Scan {
+public:
+    explicit Scan(const ScanOptions& options)
+        : options_(options), rules_(options.rule_directories), migrations_(rules_.catalog, options.rule_directories),
+          behaviour_(rules_),
+          project_(load_project(options,
+                                [this](std::string_view spelled) { return rules_.history.family_of_header(spelled); })),
+          targets_(options, project_, rules_), sources_(overlay_for(options, project_)),
+          cache_(sources_.overlay(), project_.root), common_key_(build_identity() + targets_.description()) {
+        for (const RuleFile& file : rule_files("behaviour", options.rule_directories)) {
+            common_key_ += file.content.dump();
+        }
+        common_key_ = digest_of(common_key_);
+    }
+
+    Report run() {
+        report_.root = project_.root;
+        for (const Release release : targets_.releases()) {
+            report_.targets.push_back(
+                {release, targets_.toolkit_of(release) != nullptr ? Evidence::parsed : Evidence::predicted});
+        }
+        std::vector<Job> jobs;
+        for (std::size_t i = 0; i < project_.units.size(); ++i) {
+            if (is_in_shard(i)) {
+                add_jobs(project_.units[i], Role::source, jobs);
+            }
+        }
+        run_jobs(jobs);
+        run_jobs(lone_header_jobs());
+        if (options_.shard.index == 1) {
+            add_project_notes();
+        }
+        if (has_written_) {
+            ResultCache::trim();
+        }
+        for (Finding& finding : report_.findings) {
+            migrations_.advise(finding);
+            const fs::path file = project_.root / finding.place.file;
+            finding.generated = project_.filled_templates.contains(file) ||
+                                std::ranges::any_of(project_.generated_directories,
+                                                    [&](const fs::path& folder) { return is_within(file, folder); });
+        }
+        settle(report_);
+        return std::move(report_);
+    }
+
+private:
+    bool is_in_shard(std::size_t index) const { return index % options_.shard.count + 1 == options_.shard.index; }
+
+    void add_jobs(const Unit& unit, Role role, std::vector<Job>& jobs) const {
+        std::map<std::pair<Family, const Toolkit*>, ReleaseSet> by_base;
+        for (const Release release : targets_.releases()) {
+            if (is_judged_on(unit, release.family)) {
+                by_base[{release.family, targets_.base_of(release)}].insert(release);
+            }
+        }
+        for (auto& [base, releases] : by_base) {
+            jobs.push_back({&unit, role, std::move(releases)});
+        }
+    }
+
+    /// The headers that no unit includes. That goes by the #include lines, in any branch, and not by the parses, so
+    /// that every shard comes to the same answer, and a header for another platform is not taken out of its context.
+    std::vector<Job> lone_header_jobs() const {
+        std::vector<Job> jobs;
+        for (std::size_t i = 0; i < project_.headers.size(); ++i) {
+            if (is_in_shard(i) && !project_.included_headers.contains(project_.headers[i].file)) {
+                add_jobs(project_.headers[i], Role::lone_header, jobs);
+            }
+        }
+        return jobs;
+    }
+
+    std::string key_of(const Job& job) const {
+        const Unit& unit = *job.unit;
+        std::string key = fmt::format("{}\n{}\n{} {} {} {} {}\n{}\n{}\n{}\n", common_key_, unit.file.string(),
+                                      static_cast<int>(unit.language), static_cast<int>(unit.compiler),
+                                      static_cast<int>(unit.flag_source), static_cast<int>(job.role), unit.standard,
+                                      fmt::join(unit.arguments, "\n"), fmt::join(unit.architectures, " "),
+                                      fmt::join(unit.toolkit_subdirectories, " "));
+        for (const Family family : unit.families) {
+            key += id_of(family);
+        }
+        for (const Release release : job.releases) {
+            key += id_of(release);
+        }
+        return key;
+    }
+
+    void run_jobs(std::vector<Job> jobs) {
+        std::erase_if(jobs, [this](const Job& job) {
+            std::optional<Report> known = options_.caching == Caching::on ? cache_.find(key_of(job)) : std::nullopt;
+            if (known) {
+                append(report_, std::move(*known));
+            }
+            return known.has_value();
+        });
+        if (jobs.empty()) {
+            return;
+        }
+        // Done before the fork, this is done once.
+        for (const Release release : targets_.releases()) {
+            rules_.history.presence("", release);
+        }
+        has_written_ = options_.caching == Caching::on;
+        std::size_t done = 0;
+        const auto work = [&](std::size_t index) { return to_bytes(run_job(jobs[index])); };
+        const auto on_result = [&](std::size_t index, const WorkerResult& result) {
+            if (result.failure.empty()) {
+                append(report_, report_from_bytes(result.output));
+            } else {
+                report_.unchecked.push_back(
+                    {display_path(jobs[index].unit->file, project_.root), jobs[index].releases, result.failure});
+            }
+            if (options_.on_progress) {
+                options_.on_progress(++done, jobs.size());
+            }
+        };
+        run_workers(jobs.size(), options_.jobs != 0 ? options_.jobs : std::max(1U, std::thread::hardware_concurrency()),
+                    work, on_result);
+    }
+
+    Report run_job(const Job& job) {
+        const fs::file_time_type started = fs::file_time_type::clock::now();
+        const Workspace workspace{rules_, targets_, sources_, project_.root, *job.unit, job.role};
+        Checked checked = check_unit(workspace, job.releases, behaviour_, options_.caching);
+        if (options_.caching == Caching::on) {
+            cache_.keep(key_of(job), checked, started);
+        }
+        return std::move(checked.report);
+    }
+
+    void add_note(const fs::path& file, std::string rule, std::string message) {
+        report_.findings.push_back({.rule = std::move(rule),
+                                    .kind = FindingKind::advisory,
+                                    .severity = Severity::note,
+                                    .place = {display_path(file, project_.root)},
+                                    .targets = targets_.releases(),
+                                    .message = std::move(message)});
+    }
+
+    /// What no single file's parse can say.
+    void add_project_notes() {
+        for (const SkippedFile& skipped : project_.skipped) {
+            report_.unchecked.push_back(
+                {display_path(skipped.file, project_.root), targets_.releases(), skipped.reason});
+        }
+        if (!project_.unlisted_sources.empty()) {
+            add_note(
+                project_.unlisted_sources.front(), "scan/not-in-database",
+                fmt::format(
+                    "the compile database lacks {} GPU source file(s), this one among them, so they were not scanned",
+                    project_.unlisted_sources.size()));
+        }
+        for (const Family family : all_families) {
+            ReleaseSet releases;
+            std::ranges::copy_if(targets_.releases(), std::inserter(releases, releases.end()),
+                                 [family](Release release) { return release.family == family; });
+            const auto is_judged = [family](const Unit& unit) { return is_judged_on(unit, family); };
+            const bool has_code =
+                std::ranges::any_of(project_.units, is_judged) || std::ranges::any_of(project_.headers, is_judged);
+            const bool is_whole = !options_.affected_by && options_.shard.count == 1;
+            const bool found_none = (!has_code && !options_.affected_by) ||
+                                    (is_whole && report_.checked_files.empty() && report_.unchecked.empty());
+            if (!releases.empty() && found_none) {
+                report_.unchecked.push_back(
+                    {".", releases, fmt::format("no code that uses {} was found", title_of(family))});
+            }
+        }
+        const auto unjudged = [this](const Unit& unit) {
+            return std::ranges::none_of(targets_.releases(),
+                                        [&](Release release) { return is_judged_on(unit, release.family); });
+        };
+        if (const auto first = std::ranges::find_if(project_.units, unjudged); first != project_.units.end()) {
+            add_note(first->file, "scan/no-target",
+                     fmt::format("{} file(s), this one among them, use an SDK for which there is no target, so they "
+                                 "were not scanned",
+                                 std::ranges::count_if(project_.units, unjudged)));
+        }
+    }
+
+    const ScanOptions& options_;
+    const Rules rules_;
+    const Migrations migrations_;
+    const BehaviourRules behaviour_;
+    const Project project_;
+    const Targets targets_;
+    Sources sources_;
+    ResultCache cache_;
+    std::string common_key_;
+    bool has_written_ = false;
+    Report report_;
+};
+
+} // namespace
+
+Report scan(const ScanOptions& options) {
+    try {
+        return Scan(options).run();
+    } catch (const Interrupted& interrupted) {
+        std::raise(interrupted.signal);
+        throw Error("the scan was interrupted");
+    }
+}
+
+} // namespace gpucompat

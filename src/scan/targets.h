@@ -1,0 +1,51 @@
+#pragma once
+
+#include "io/file.h"
+#include "parse/parse.h"
+#include "rules/rules.h"
+#include "sdk/toolkit.h"
+
+namespace gpucompat {
+
+/// The releases to judge, and where each one's headers come from.
+class Targets {
+public:
+    /// Throws `Error` for an unknown target, a folder that is no toolkit, or no toolkit where one is needed.
+    Targets(const ScanOptions& options, const Project& project, const Rules& rules);
+
+    const ReleaseSet& releases() const { return releases_; }
+
+    /// Null for a release that is predicted.
+    const Toolkit* toolkit_of(Release release) const;
+
+    /// The toolkit at hand that is nearest to `release`, or null if its family has none.
+    const Toolkit* base_of(Release release) const;
+
+    /// The real headers of `release`, or with `predicted` generated ones, and those of the other families that the
+    /// unit needs.
+    HeaderSet headers_for(Release release, Evidence evidence, const Unit& unit) const;
+
+    /// Whose a file is, for a parse against `headers`.
+    FileIdentity identify(const std::string& path, const HeaderSet& headers, const Unit& unit) const;
+
+    /// What `headers_for` depends on, for the cache.
+    std::string description() const;
+
+private:
+    void find_toolkits(const ScanOptions& options, const Project& project);
+    std::optional<Release> companion(Family family) const;
+    std::vector<std::filesystem::path> directories_of(Release release, Evidence evidence) const;
+
+    const Rules& rules_;
+    std::filesystem::path root_;
+    std::vector<Toolkit> toolkits_; ///< The ones in use first.
+    std::size_t in_use_ = 0;
+    ReleaseSet releases_;
+    std::filesystem::path generated_; ///< Where generated headers go.
+    std::optional<TemporaryDirectory> scratch_;
+};
+
+/// Whether the unit is judged on releases of `family`.
+bool is_judged_on(const Unit& unit, Family family);
+
+} // namespace gpucompat

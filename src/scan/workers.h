@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <string>
+
+namespace gpucompat {
+
+struct WorkerLimits {
+    std::chrono::seconds processor_time{180}; ///< For one parse.
+    std::chrono::seconds idle_time{5};        ///< Waiting without work, as on an #include of a named pipe.
+    std::size_t memory = std::size_t{6} << 30U;
+};
+
+struct WorkerResult {
+    std::string output;
+    std::string failure; ///< Why there is no output; empty on success.
+};
+
+/// Runs `work(i)` for each i below `count`, each in a process of its own and `jobs` at a time, and hands the results to
+/// `on_result` as they come. No worker outlives the call or the calling process. If a signal asks the program to end,
+/// it throws `Interrupted`.
+void run_workers(std::size_t count, unsigned jobs, const std::function<std::string(std::size_t)>& work,
+                 const std::function<void(std::size_t, WorkerResult)>& on_result, const WorkerLimits& limits = {});
+
+/// In a worker: starts the limit on processor time anew.
+void restart_time_limit();
+
+/// Lets the stack unwind, so that temporary files go, before the signal is raised again.
+struct Interrupted {
+    int signal = 0;
+};
+
+} // namespace gpucompat
