@@ -121,6 +121,11 @@ private:
             return;
         }
         const std::optional<TokenSite> site = site_of(context_, diagnostic);
+        if (trial_.evidence == Evidence::predicted && diagnostic.message == "expected '}'" &&
+            std::ranges::any_of(diagnostic.notes, [](const DiagnosticNote& note) { return note.at.owner == Owner::sdk; })) {
+            verdict_.unchecked.insert("the headers generated for this release do not parse");
+            return;
+        }
         if (!site || (trial_.evidence == Evidence::predicted &&
                       (lacks_a_body(diagnostic) || diagnostic.at.owner == Owner::sdk))) {
             return;

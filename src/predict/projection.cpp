@@ -6,28 +6,68 @@
 namespace gpucompat {
 namespace {
 
+/// The records, enumerations and scopes that are open at a point of one release's entries.
+class Nesting {
+public:
+    struct Open {
+        const StoredEntry* entry = nullptr;
+        bool is_shown = false;
+    };
+
+    /// A head that stands twice, under #if and #else, opens once.
+    void open(const StoredEntry& entry, bool is_shown) {
+        if (entry.name.empty() || open_.empty() || open_.back().entry->name != entry.name) {
+            open_.push_back({&entry, is_shown});
+        }
+    }
+
+    /// Returns whether what it closed was shown.
+    bool close() {
+        const bool was_shown = !open_.empty() && open_.back().is_shown;
+        open_.resize(open_.empty() ? 0 : open_.size() - 1);
+        return was_shown;
+    }
+
+    /// The innermost record or enumeration, or null outside any.
+    const Open* body() const {
+        return open_.empty() || open_.back().entry->kind == EntryKind::scope ? nullptr : &open_.back();
+    }
+
+private:
+    std::vector<Open> open_;
+};
+
+bool opens(const StoredEntry& entry) {
+    return entry.kind == EntryKind::record || entry.kind == EntryKind::enumeration || entry.kind == EntryKind::scope;
+}
+
 /// Projects a header on a release that was not extracted. The conditions and scopes are those of the extracted release
-/// next to it, the carrier; each named entity takes the form that its dates give it.
+/// next to it, the carrier. Each entity takes the form that its dates give it, which may be the older neighbour's.
 class Interpolation {
 public:
     Interpolation(const History::Store& store, const StoredHeader& header, Release release, ReleaseMask carrier)
-        : store_(store), header_(header), release_(release), carrier_(carrier) {}
+        : store_(store), header_(header), release_(release), carrier_(carrier),
+          older_(header.component->at_or_before(release) & ~carrier) {}
 
     std::vector<ProjectedEntry> run() {
         for (std::size_t line = 0; line < header_.lines.size(); ++line) {
-            visit(header_.entry(line));
+            const StoredEntry& entry = header_.entry(line);
+            if ((entry.releases & older_) != 0) {
+                visit_older(entry);
+            }
+            if ((entry.releases & carrier_) != 0) {
+                visit_carrier(entry);
+            }
+            if (nesting_.body() == nullptr && (older_nesting_.body() == nullptr || !older_nesting_.body()->is_shown)) {
+                entries_.insert(entries_.end(), waiting_.begin(), waiting_.end());
+                waiting_.clear();
+            }
         }
         add_vanished();
         return std::move(entries_);
     }
 
 private:
-    /// A record, enumeration or scope that is open in the weave.
-    struct Open {
-        const StoredEntry* entry = nullptr;
-        bool is_shown = false;
-    };
-
     const Dating& dating_of(const std::string& name) {
         const auto [slot, is_new] = datings_.try_emplace(name);
         if (is_new) {
@@ -36,96 +76,61 @@ private:
         return slot->second;
     }
 
-    bool is_inside_hidden(const StoredEntry& entry) const {
-        return std::ranges::any_of(open_, [&](const Open& open) {
-            return !open.is_shown && (open.entry->releases & entry.releases & carrier_) != 0;
+    bool exists_in(const StoredEntry& entry, ReleaseMask release) const {
+        return std::ranges::any_of(store_.with_name(release_.family, entry.name), [&](const StoredEntry* other) {
+            return other->kind == entry.kind && (other->releases & release) != 0;
         });
     }
 
-    void visit(const StoredEntry& entry) {
-        const bool in_carrier = (entry.releases & carrier_) != 0;
-        const bool opens =
-            entry.kind == EntryKind::record || entry.kind == EntryKind::enumeration || entry.kind == EntryKind::scope;
-        const ReleaseMask before = header_.component->at_or_before(release_);
-        if ((entry.releases & (carrier_ | before)) == 0) {
-            return;
-        }
-        if (entry.kind == EntryKind::end) {
-            close(entry);
-        } else if (entry.kind > EntryKind::end || (entry.name.empty() && !opens)) {
-            if (in_carrier && (entry.kind > EntryKind::end || !is_inside_hidden(entry))) {
-                entries_.push_back({&entry, entry.deprecated});
-            }
-        } else if (opens) {
-            open(entry, in_carrier);
-        } else {
-            add_entity(entry);
-        }
+    ProjectedEntry projected(const StoredEntry& entry) {
+        return {&entry, entry.deprecated && !dating_of(entry.name).not_yet_deprecated};
     }
 
-    /// A record that both neighbours have is always the carrier's, and its members are dated one by one.
-    void open(const StoredEntry& entry, bool in_carrier) {
-        const ReleaseMask like = entry.name.empty() ? carrier_ : dating_of(entry.name).like;
-        const bool carrier_has_it =
-            in_carrier ||
-            std::ranges::any_of(store_.with_name(release_.family, entry.name), [&](const StoredEntry* other) {
-                return other->kind == entry.kind && (other->releases & carrier_) != 0;
-            });
-        const bool exists = entry.name.empty() || std::ranges::any_of(store_.with_name(release_.family, entry.name),
-                                                                      [&](const StoredEntry* other) {
-                                                                          return (other->releases & like) != 0;
-                                                                      });
-        const bool is_shown = exists && !is_inside_hidden(entry) &&
-                              (in_carrier || (!carrier_has_it && !entry.name.empty() && (entry.releases & like) != 0));
-        if (in_carrier || !carrier_has_it) {
-            open_.push_back({&entry, is_shown});
+    void visit_carrier(const StoredEntry& entry) {
+        const bool is_visible = nesting_.body() == nullptr || nesting_.body()->is_shown;
+        bool is_shown = is_visible;
+        if (entry.kind == EntryKind::end) {
+            is_shown = nesting_.close();
+        } else if (opens(entry)) {
+            // A record that both neighbours have is always the carrier's, and its members are dated one by one.
+            is_shown = is_visible && (entry.name.empty() || exists_in(entry, dating_of(entry.name).like));
+            nesting_.open(entry, is_shown);
+        } else if (entry.kind > EntryKind::end) {
+            is_shown = true;
+        } else if (is_visible && !entry.name.empty()) {
+            const Dating& dating = dating_of(entry.name);
+            // A header that only the older neighbour has keeps what may not have gone yet.
+            is_shown = dating.shows(entry) || (!dating.is_settled && dating.older_form == nullptr);
+            if (!is_shown && dating.older_form != nullptr && dating.older_form->kind == entry.kind &&
+                placed_.insert(dating.older_form).second) {
+                entries_.push_back({dating.older_form, projected(entry).deprecated});
+            }
         }
         if (is_shown) {
-            entries_.push_back({&entry, entry.deprecated});
+            entries_.push_back(projected(entry));
         }
     }
 
-    void close(const StoredEntry& end) {
-        const auto match = std::ranges::find_if(open_.rbegin(), open_.rend(), [&](const Open& open) {
-            const ReleaseMask own = (open.entry->releases & carrier_) != 0 ? carrier_ : open.entry->releases;
-            return open.entry->name == end.name && (own & end.releases) != 0;
-        });
-        if (match == open_.rend()) {
-            // The second brace of a record whose head stands twice, under #if and #else, has been seen.
-            return;
+    /// Brings in what the carrier lacks: a whole record, a member for one of the carrier's, or a lone declaration.
+    void visit_older(const StoredEntry& entry) {
+        const Nesting::Open* const body = older_nesting_.body();
+        const bool is_copying = body != nullptr && body->is_shown;
+        bool is_copied = is_copying && entry.kind < EntryKind::end;
+        if (entry.kind == EntryKind::end) {
+            is_copied = older_nesting_.close();
+        } else if (opens(entry)) {
+            is_copied = is_copying ? body->entry->name != entry.name || entry.name.empty()
+                                   : body == nullptr && !entry.name.empty() && dating_of(entry.name).shows(entry) && !exists_in(entry, carrier_);
+            older_nesting_.open(entry, is_copied);
+        } else if (!is_copying && entry.is_entity() && (entry.releases & carrier_) == 0 && dating_of(entry.name).shows(entry)) {
+            const Nesting::Open* const home = nesting_.body();
+            is_copied = body == nullptr;
+            if (body != nullptr && home != nullptr && home->is_shown && home->entry->text == body->entry->text) {
+                entries_.push_back(projected(entry));
+            }
         }
-        if (match->is_shown) {
-            entries_.push_back({&end, false});
-        }
-        const std::string name = match->entry->name;
-        open_.erase(std::next(match).base());
-        std::erase_if(open_, [&](const Open& open) { return !name.empty() && open.entry->name == name; });
-    }
-
-    /// Whether a member or enumerator of another release would land in the record or enumeration that it belongs to.
-    bool fits_here(const StoredEntry& entry) const {
-        const auto innermost = std::ranges::find_if(open_.rbegin(), open_.rend(), &Open::is_shown);
-        const EntryKind around = innermost == open_.rend() ? EntryKind::scope : innermost->entry->kind;
-        if (entry.kind == EntryKind::macro) {
-            return true;
-        }
-        return entry.kind == EntryKind::enumerator ? around == EntryKind::enumeration
-               : entry.kind == EntryKind::field    ? around == EntryKind::record
-                                                   : around != EntryKind::enumeration;
-    }
-
-    void add_entity(const StoredEntry& entry) {
-        const Dating& dating = dating_of(entry.name);
-        if (is_inside_hidden(entry) || !fits_here(entry)) {
-            return;
-        }
-        const bool deprecated = entry.deprecated && !dating.not_yet_deprecated;
-        // A header that only the older neighbour has keeps what the newer one lacks.
-        if (dating.shows(entry) || (!dating.is_settled && (entry.releases & carrier_) != 0)) {
-            entries_.push_back({&entry, deprecated});
-        } else if (dating.older_form != nullptr && dating.older_form->kind == entry.kind &&
-                   placed_.insert(dating.older_form).second) {
-            entries_.push_back({dating.older_form, deprecated});
+        if (is_copied) {
+            waiting_.push_back(projected(entry));
         }
     }
 
@@ -177,8 +182,11 @@ private:
     const StoredHeader& header_;
     Release release_;
     ReleaseMask carrier_;
+    ReleaseMask older_;
     std::unordered_map<std::string, Dating> datings_;
-    std::vector<Open> open_;
+    Nesting nesting_;
+    Nesting older_nesting_; ///< Here, what is shown is what is being copied.
+    std::vector<ProjectedEntry> waiting_; ///< The older neighbour's, until the carrier is outside any record.
     std::set<const StoredEntry*> placed_;
     std::vector<ProjectedEntry> entries_;
 };

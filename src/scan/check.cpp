@@ -165,9 +165,12 @@ private:
         }
     }
 
-    /// After a finding, any other error may be its echo, which would build on another release too.
+    /// After a finding, any other error may be its echo, which would build on another release too. And where the
+    /// history falls short, the error may come from what stands in for the real headers.
     void settle_doubts(const Pass& pass, Judgement& verdict) const {
-        if (!has_error(verdict)) {
+        const bool is_guessed = pass.trial.evidence == Evidence::predicted && !verdict.doubts.empty() &&
+                                !pass.footprint().limits_on(pass.context.release).empty();
+        if (!has_error(verdict) && !is_guessed) {
             seek_witnesses(workspace_, pass, verdict);
         }
     }
