@@ -151,8 +151,8 @@ Proposal Branches::proposal(const Site& site) const {
     // A macro's body is only expanded later, so what it names need not be declared where it stands.
     const bool doubtful = site.manner == Manner::cautious || (site.in_macro_body() && !follows_include);
     const bool unimplied = !guard.implied || rewrite_->edit == EditKind::header;
-    if (((doubtful && rewrite_->edit == EditKind::call) || (!is_plain() && (doubtful || unimplied))) &&
-        !guard.header.empty() && !includes_before(site.file, guard.header, site.offset())) {
+    if (!is_plain() && (doubtful || unimplied) && !guard.header.empty() &&
+        !includes_before(site.file, guard.header, site.offset())) {
         result.preambles.push_back(include_of(guard.header));
     }
     for (std::size_t i = 0; i < branches_.size(); ++i) {

@@ -111,17 +111,6 @@ std::optional<Proposal> through_wrapper(const Site& site, const Goal& goal, cons
 
 std::optional<Proposal> rewrite_with(const Site& site, const Goal& goal, const Branches& branches,
                                      const std::optional<MatchedCall>& call) {
-    const CallPattern original(branches.original().text);
-    const auto only_renames = [&](const Form& form) {
-        const CallPattern pattern(form.text);
-        return form.body.empty() && (&form == &branches.original() || pattern.name != original.name) &&
-               std::ranges::equal(pattern.slots, original.slots, {}, &CallPattern::Slot::text,
-                                  &CallPattern::Slot::text);
-    };
-    if (!contains(original.name, "::") && branches.every(only_renames)) {
-        return rename(site, branches, {site.token, site.token + 1},
-                      [](const Form& form) { return CallPattern(form.text).name; });
-    }
     const auto fits_in_place = [&](const Form& form) {
         return &form == &branches.original() || (form.body.empty() && evaluates_once(*call, CallPattern(form.text)));
     };
@@ -138,6 +127,17 @@ std::optional<Proposal> rewrite_with(const Site& site, const Goal& goal, const B
             proposal.edits = branches.guard_lines(site.file, *lines, change);
             return proposal;
         }
+    }
+    const CallPattern original(branches.original().text);
+    const auto only_renames = [&](const Form& form) {
+        const CallPattern pattern(form.text);
+        return form.body.empty() && (&form == &branches.original() || pattern.name != original.name) &&
+               std::ranges::equal(pattern.slots, original.slots, {}, &CallPattern::Slot::text,
+                                  &CallPattern::Slot::text);
+    };
+    if (!contains(original.name, "::") && branches.every(only_renames)) {
+        return rename(site, branches, {site.token, site.token + 1},
+                      [](const Form& form) { return CallPattern(form.text).name; });
     }
     return through_wrapper(site, goal, branches, call);
 }

@@ -11,14 +11,28 @@ namespace {
 
 constexpr int most = std::numeric_limits<int>::max();
 
-/// The forms of the site's name in the family that fails, oldest first.
-std::vector<Declaration> declarations_at(const Site& site, const Goal& goal, EntityKind kind) {
-    std::vector<Declaration> found = goal.rules.history.declarations(site.file.spelling(site.token));
-    std::erase_if(found, [&](const Declaration& form) {
-        return form.kind != kind || form.cxx_only || form.releases.empty() ||
-               form.family != site.failing.begin()->family;
-    });
+/// The forms of the site's name in the family that fails, oldest first. Neighbours with one `key` are joined.
+template <typename Key>
+std::vector<Declaration> declarations_at(const Site& site, const Goal& goal, Key key) {
+    std::vector<Declaration> found;
+    for (Declaration& form :
+         goal.rules.history.declarations(site.file.spelling(site.token), site.failing.begin()->family)) {
+        if (form.cxx_only || form.releases.empty()) {
+            continue;
+        }
+        if (!found.empty() && key(found.back()) == key(form)) {
+            found.back().releases.merge(form.releases);
+        } else {
+            found.push_back(std::move(form));
+        }
+    }
     return found;
+}
+
+std::vector<std::string> parameter_types(const Declaration& function) {
+    std::vector<std::string> types;
+    std::ranges::transform(function.parameters, std::back_inserter(types), &Parameter::type);
+    return types;
 }
 
 /// From the first release of `forms[index]` to the last, left open at the ends of the history.
@@ -133,15 +147,15 @@ private:
 } // namespace
 
 Proposals expand_alias(const Site& site, const Goal& goal, const Rewrite& rewrite) {
-    const std::vector<Declaration> macros = declarations_at(site, goal, EntityKind::macro);
-    const std::string target = macros.empty() ? "" : alias_target(macros.back().value, rewrite.setting("invocation"));
+    const auto target_of = [&](const Declaration& form) {
+        return form.link_name.empty() ? alias_target(form.value, rewrite.setting("invocation")) : form.link_name;
+    };
+    const std::vector<Declaration> macros = declarations_at(site, goal, target_of);
+    const std::string target = macros.empty() ? "" : target_of(macros.back());
     if (target.empty()) {
         return {};
     }
-    const auto same = [&](const Declaration& macro) {
-        return alias_target(macro.value, rewrite.setting("invocation")) == target;
-    };
-    const Declaration& since = *std::ranges::find_if(macros, same);
+    const Declaration& since = macros.back();
     Rewrite derived = rewrite;
     derived.forms.resize(2);
     derived.forms[0].on = {*macros.front().releases.begin(), *macros.back().releases.rbegin()};
@@ -152,7 +166,7 @@ Proposals expand_alias(const Site& site, const Goal& goal, const Rewrite& rewrit
 }
 
 Proposals convert_arguments(const Site& site, const Goal& goal, const Rewrite& rewrite) {
-    const std::vector<Declaration> forms = declarations_at(site, goal, EntityKind::function);
+    const std::vector<Declaration> forms = declarations_at(site, goal, parameter_types);
     const auto fails_on = [&](const Declaration& form) {
         return std::ranges::any_of(site.failing, [&](Release release) { return form.releases.contains(release); });
     };
