@@ -1,5 +1,6 @@
 #include "fix/call_pattern.h"
 #include "fix/rewrites.h"
+#include "fix/value_use.h"
 #include "syntax/text.h"
 
 #include <fmt/format.h>
@@ -161,6 +162,11 @@ Proposals rewrite_call(const Site& site, const Goal& goal, const Rewrite& rewrit
         }
         if (const std::optional<Branches> branches = Branches::choose(site, goal, rewrite, form)) {
             if (std::optional<Proposal> proposal = rewrite_with(site, goal, *branches, call)) {
+                const std::string output = rewrite.setting("safe_if_unread");
+                if (call && call->bound.contains(output) &&
+                    is_never_read(site.file, site.token, call->bound.at(output))) {
+                    proposal->caveat.clear();
+                }
                 return {std::move(*proposal)};
             }
         }

@@ -137,4 +137,43 @@ Proposals define_beside(const SourceFile& file, const Rewrite& rewrite) {
     return proposal.edits.empty() ? Proposals() : Proposals{proposal};
 }
 
+Proposals test_beside(const Site& site, const SourceFile& file, const Rewrite& rewrite) {
+    Proposal proposal = {&file, 0, {}, {}, rewrite.caveat};
+    std::set<std::size_t> tests;
+    for (std::size_t i = 0; i < file.tokens().size(); ++i) {
+        const Token& token = file.tokens()[i];
+        const std::string successor = token.directive == no_index ? "" : rewrite.setting(std::string(token.text));
+        if (successor.empty()) {
+            continue;
+        }
+        const Directive& test = file.directives()[token.directive];
+        if (!contains(test.name, "if") || contains(file.joined(test.first_token, test.end_token), successor)) {
+            continue;
+        }
+        const std::string either = fmt::format("defined({}) || defined({})", token.text, successor);
+        const bool bracketed = file.spelling(i - 2) == "defined";
+        const TokenRange old = {i - (bracketed ? 2 : 1), i + (bracketed ? 2 : 1)};
+        const bool alone = old.first <= test.first_token && old.end == test.end_token;
+        const std::string_view word = file.spelling(old.first);
+        if (is_one_of(word, {"defined", "ifdef", "ifndef"})) {
+            const std::string text = alone && word != "ifndef" ? either : '(' + either + ')';
+            proposal.edits.push_back({begin_of(file, old), end_of(file, old),
+                                      (word == "ifdef"    ? "if "
+                                       : word == "ifndef" ? "if !"
+                                                          : "") +
+                                          text});
+            tests.insert(token.directive);
+        }
+    }
+    // The tests are to blame only if one of them decides whether the failing name is used or declared.
+    const auto is_governed = [&](const Token& token) {
+        const bool relevant =
+            token.text == unqualified(site.finding.symbol) || (&file == &site.file && token.offset == site.offset());
+        return relevant && std::ranges::any_of(open_branches(file, token.offset), [&](const BranchPath& branch) {
+                   return std::ranges::any_of(branch, [&](std::size_t test) { return tests.contains(test); });
+               });
+    };
+    return !tests.empty() && std::ranges::any_of(file.tokens(), is_governed) ? Proposals{proposal} : Proposals();
+}
+
 } // namespace gpucompat::fix

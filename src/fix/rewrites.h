@@ -15,8 +15,10 @@ Proposals rewrite_read(const Site& site, const Goal& goal, const Rewrite& rewrit
 Proposals drop_base(const Site& site, const Rewrite& rewrite);
 Proposals guard_definition(const Site& site, const Goal& goal, const Rewrite& rewrite);
 Proposals add_include(const Site& site, const Goal& goal, const Rewrite& rewrite);
-/// `file` is the site's own, or another of the project's.
+
+// For these two, `file` is the site's own or a header of the project's.
 Proposals define_beside(const SourceFile& file, const Rewrite& rewrite);
+Proposals test_beside(const Site& site, const SourceFile& file, const Rewrite& rewrite);
 
 // These two work out their forms from the history.
 Proposals expand_alias(const Site& site, const Goal& goal, const Rewrite& rewrite);

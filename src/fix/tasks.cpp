@@ -2,6 +2,7 @@
 
 #include "fix/rewrites.h"
 #include "io/file.h"
+#include "syntax/text.h"
 
 #include <fmt/format.h>
 
@@ -143,14 +144,31 @@ private:
         case EditKind::add_include:
             return add_include(site, goal_, rewrite);
         case EditKind::define_beside:
+        case EditKind::test_beside:
             break;
         }
-        Proposals found = define_beside(site.file, rewrite);
-        for (auto name = report_.project_files.begin(); found.empty() && name != report_.project_files.end(); ++name) {
-            const SourceFile* const file = report_.checked_files.contains(*name) ? nullptr : source(*name);
-            found = file != nullptr ? define_beside(*file, rewrite) : Proposals();
+        const auto edit = [&](const SourceFile& file) {
+            return rewrite.edit == EditKind::define_beside ? define_beside(file, rewrite)
+                                                           : test_beside(site, file, rewrite);
+        };
+        Proposals found = edit(site.file);
+        for (const SourceFile* const header : headers_naming(rewrite)) {
+            found = found.empty() ? edit(*header) : found;
         }
         return found;
+    }
+
+    /// The project's headers that hold one of the macros that `rewrite` replaces.
+    const std::vector<const SourceFile*>& headers_naming(const Rewrite& rewrite) {
+        const auto [slot, is_new] = headers_.try_emplace(&rewrite);
+        for (auto name = report_.project_files.begin(); is_new && name != report_.project_files.end(); ++name) {
+            const SourceFile* const file = report_.checked_files.contains(*name) ? nullptr : source(*name);
+            const auto is_named = [&](const auto& setting) { return contains(file->text(), setting.first); };
+            if (file != nullptr && std::ranges::any_of(rewrite.settings, is_named)) {
+                slot->second.push_back(file);
+            }
+        }
+        return slot->second;
     }
 
     const Report& report_;
@@ -158,6 +176,7 @@ private:
     const Goal& goal_;
     const Migrations& migrations_;
     std::map<std::string, std::set<std::size_t>> fixable_; ///< Tokens, by file.
+    std::map<const Rewrite*, std::vector<const SourceFile*>> headers_;
 };
 
 /// A file that is half migrated builds nowhere new, so the sites of one change in it are all as unsafe as any.

@@ -108,6 +108,32 @@ bool is_only_enumerator(const SourceFile& file, TokenRange value, std::string_vi
            function_returns(file, value.first, enumeration);
 }
 
+bool is_never_read(const SourceFile& file, std::size_t call, TokenRange output) {
+    const std::size_t name = output.end - 1;
+    const bool by_address = file.spelling(output.first) == "&";
+    if (is_null(file, output) || name != output.first + (by_address ? 1 : 0) ||
+        file.tokens()[call].directive != no_index) {
+        return is_null(file, output);
+    }
+    const TokenRange own = {call, file.matching_bracket(call + 1)};
+    for (std::size_t open = enclosing_bracket(file, call); open != no_index; open = enclosing_bracket(file, open)) {
+        std::vector<std::size_t> others;
+        for (std::size_t i = open, end = std::min(file.matching_bracket(open), file.tokens().size()); i < end; ++i) {
+            if (file.spelling(i) == file.spelling(name) && !own.contains(i)) {
+                others.push_back(i);
+            }
+        }
+        if (!others.empty()) {
+            const std::size_t declared = others.front();
+            return others.size() == 1 && declared < call && enclosing_bracket(file, declared) == open &&
+                   file.spelling(open) == "{" && file.spelling(open - 1) == ")" &&
+                   (is_identifier(file, declared - 1) || file.spelling(declared - 1) == ",") &&
+                   (by_address || file.spelling(declared + 1) == "[");
+        }
+    }
+    return false;
+}
+
 bool is_initialised_in_order(const SourceFile& file, std::size_t token) {
     std::size_t open = token + (is_identifier(file, token + 1) ? 2 : 1);
     while (is_one_of(file.spelling(open), {"=", ")"})) {

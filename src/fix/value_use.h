@@ -10,6 +10,9 @@ namespace gpucompat::fix {
 /// number.
 bool is_only_enumerator(const SourceFile& file, TokenRange value, std::string_view enumeration);
 
+/// Whether `output`, an argument of the call at `call`, is null or a local variable that nothing else names.
+bool is_never_read(const SourceFile& file, std::size_t call, TokenRange output);
+
 /// Whether the type named at `token` starts a declaration that initialises members by position.
 bool is_initialised_in_order(const SourceFile& file, std::size_t token);
 

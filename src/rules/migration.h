@@ -40,6 +40,7 @@ enum class EditKind {
     header,
     drop_base,
     define_beside,
+    test_beside,
     expand_alias,
     convert_arguments,
     guard_definition,

@@ -20,6 +20,7 @@ EditKind edit_kind(const std::string& name) {
         {"header", EditKind::header},
         {"drop-base", EditKind::drop_base},
         {"define-beside", EditKind::define_beside},
+        {"test-beside", EditKind::test_beside},
         {"expand-alias", EditKind::expand_alias},
         {"convert-arguments", EditKind::convert_arguments},
         {"guard-definition", EditKind::guard_definition},
@@ -37,13 +38,15 @@ std::set<FindingKind> finding_kinds(const Json& migration) {
         {"header", FindingKind::header},
         {"missing-include", FindingKind::missing_include},
         {"redefinition", FindingKind::redefinition},
+        {"refused", FindingKind::refused},
         {"deprecated", FindingKind::deprecated},
     };
     std::set<FindingKind> kinds;
     for (const auto& [name, kind] : known) {
         const bool named =
             migration.contains("kinds") && std::count(migration["kinds"].begin(), migration["kinds"].end(), name) > 0;
-        if (named || (!migration.contains("kinds") && kind != FindingKind::redefinition)) {
+        if (named ||
+            (!migration.contains("kinds") && kind != FindingKind::redefinition && kind != FindingKind::refused)) {
             kinds.insert(kind);
         }
     }
