@@ -16,14 +16,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 include(GNUInstallDirs)
 include(cmake/Embed.cmake)
+include(cmake/Unity.cmake)
 
 add_library(gpucompat_warnings INTERFACE)
 target_compile_options(gpucompat_warnings INTERFACE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
     $<$<BOOL:${GPUCOMPAT_WERROR}>:-Werror>)
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/src/probe/CMakeLists.txt")
-    add_subdirectory(src/probe)
-endif()
+add_subdirectory(src/probe)
 if(NOT GPUCOMPAT_PROBE_ONLY)
     add_subdirectory(src)
 endif()

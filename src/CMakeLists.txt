@@ -15,6 +15,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(cli|probe)/[^/]*$")
 add_library(gpucompat STATIC ${sources})
 add_library(gpucompat::gpucompat ALIAS gpucompat)
+gpucompat_unite_folders(gpucompat)
 target_compile_features(gpucompat PUBLIC cxx_std_20)
 target_include_directories(gpucompat
     PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

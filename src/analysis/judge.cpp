@@ -1,5 +1,6 @@
 #include "analysis/judge.h"
 
+#include "analysis/findings.h"
 #include "analysis/wording.h"
 #include "rules/diagnostic_rules.h"
 #include "rules/history_store.h"
@@ -12,12 +13,6 @@
 
 namespace gpucompat {
 namespace {
-
-const SdkEntity* noted_entity(const Diagnostic& diagnostic) {
-    const auto note =
-        std::ranges::find_if(diagnostic.notes, [](const DiagnosticNote& each) { return each.entity.has_value(); });
-    return note == diagnostic.notes.end() ? nullptr : &*note->entity;
-}
 
 /// The history keeps no bodies, so clang cannot evaluate a call to one of its constexpr functions.
 bool lacks_a_body(const Diagnostic& diagnostic) {
@@ -35,15 +30,13 @@ public:
         for (const Diagnostic& diagnostic : context_.facts.diagnostics) {
             const Weight weight = weight_for(diagnostic, trial_.unit);
             const Reading reading = weight == Weight::none ? Reading() : read_diagnostic(diagnostic);
-            if (reading.meaning == Meaning::deprecated) {
-                judge_deprecation(diagnostic, reading, weight);
-            } else if (weight == Weight::error && reading.meaning != Meaning::missing_header) {
+            if (weight == Weight::error && reading.meaning != Meaning::missing_header && reading.meaning != Meaning::deprecated) {
                 judge_error(diagnostic, reading);
             }
         }
+        judge_deprecations(trial_, verdict_);
         if (!header_is_broken_) {
-            std::ranges::for_each(context_.facts.wrong_side_calls,
-                                  [this](const WrongSideCall& call) { judge_side(call); });
+            judge_sides(trial_, verdict_);
             sweep_tokens(trial_, verdict_);
         }
         // The sweep may have named what was wrong on a line in doubt.
@@ -57,22 +50,6 @@ public:
     }
 
 private:
-    Finding finding_at(TokenSite site, FindingKind kind, const std::string& symbol, std::string message) const {
-        Finding finding = context_.finding_at(site.file->path(), site.offset(), kind);
-        finding.symbol = symbol;
-        finding.message = std::move(message);
-        return finding;
-    }
-
-    /// The symbol's own token if there is one, and its name as it is spelled there.
-    Finding finding_on(const Diagnostic& diagnostic, TokenSite fallback, FindingKind kind,
-                       const std::string& name) const {
-        const std::optional<TokenSite> site = find_spelling(context_, diagnostic, name);
-        const bool is_alias = site && site->spelling() != unqualified(name);
-        return finding_at(site.value_or(fallback), kind,
-                          is_alias ? std::string(site->spelling()) : history_.plain_name(name), diagnostic.message);
-    }
-
     void report(Finding finding) {
         if (finding.severity == Severity::error && finding.notes.empty()) {
             trial_.guards.blame_guard(finding);
@@ -82,17 +59,6 @@ private:
 
     bool has_changed(const std::string& symbol) const {
         return !era_of(symbol, context_.release, context_.rules).different.empty();
-    }
-
-    /// What is generated for a name with an undated change is a guess, which the target's limits already say.
-    bool is_guess(const std::string& symbol) const {
-        if (trial_.evidence != Evidence::predicted) {
-            return false;
-        }
-        const std::vector<Declaration> forms = history_.declarations(symbol, family_);
-        const Presence presence = history_.presence(symbol, context_.release);
-        const bool is_borrowed = !forms.empty() && forms.front().kind == EntityKind::name;
-        return !forms.empty() && (presence == Presence::unknown || (is_borrowed && presence == Presence::present));
     }
 
     bool is_in_failed_statement(TokenSite site) const {
@@ -160,7 +126,7 @@ private:
             site->token = site->file->directives()[directive].first_token;
         }
         report_collision(
-            finding_at(*site, FindingKind::redefinition, std::string(site->spelling()), diagnostic.message),
+            finding_for(context_, *site, FindingKind::redefinition, std::string(site->spelling()), diagnostic.message),
             diagnostic.header);
     }
 
@@ -172,7 +138,7 @@ private:
             fmt::format("{} declares {} too{}: {}", header, finding.symbol,
                         is_dated ? fmt::format(" on {} {}", title_of(family_), describe_ranges(having, known)) : "",
                         finding.message);
-        if (!is_guess(finding.symbol)) {
+        if (!is_guess(trial_, finding.symbol)) {
             report(std::move(finding));
         }
     }
@@ -214,7 +180,7 @@ private:
         const TokenSite site = find_spelling(context_, diagnostic, symbol).value_or(at);
         ReleaseSet having = history_.releases_with(symbol, family_);
         const Presence presence = history_.presence(symbol, context_.release);
-        if (is_guess(symbol)) {
+        if (is_guess(trial_, symbol)) {
             return;
         }
         const bool is_in_doubt = header_is_broken_ || verdict_.trust == Trust::partial;
@@ -229,7 +195,7 @@ private:
         if (header_is_broken_ || was_declared_by_failure(reading.name)) {
             return;
         }
-        Finding finding = finding_at(site, kind, symbol, diagnostic.message);
+        Finding finding = finding_for(context_, site, kind, symbol, diagnostic.message);
         const std::string owner = symbol.substr(0, symbol.rfind("::"));
         const bool is_sdk_name = !having.empty() || (owner != symbol && is_sdk_scope(owner));
         if (trial_.guards.trace_missing_name(finding)) {
@@ -238,6 +204,8 @@ private:
                    (trial_.evidence == Evidence::parsed || !having.empty())) {
             explain_hidden(finding);
             report(std::move(finding));
+        } else if (verdict_.trust == Trust::full && kind == FindingKind::missing_member && trial_.guards.blame_chosen_definition(finding)) {
+            verdict_.findings.push_back(std::move(finding));
         } else {
             doubt(std::move(finding), diagnostic, at, is_sdk_name);
             verdict_.doubts.back().is_about_name = reading.meaning != Meaning::missing_member;
@@ -324,12 +292,12 @@ private:
         const SdkEntity* const entity = noted_entity(diagnostic);
         if (reading.meaning == Meaning::redefinition && entity != nullptr && verdict_.trust != Trust::partial) {
             const std::string name = reading.name.empty() ? std::string(at.spelling()) : reading.name;
-            report_collision(finding_on(diagnostic, at, FindingKind::redefinition, name), entity->header);
+            report_collision(finding_on(context_, diagnostic, at, FindingKind::redefinition, name), entity->header);
             return;
         }
         if (reading.meaning == Meaning::refusal && diagnostic.at.owner == Owner::project) {
             Finding finding =
-                finding_at(at, FindingKind::refused, "", "the project refuses this release: " + diagnostic.message);
+                finding_for(context_, at, FindingKind::refused, "", "the project refuses this release: " + diagnostic.message);
             if (verdict_.trust != Trust::partial && trial_.guards.blame_guard(finding)) {
                 verdict_.findings.push_back(std::move(finding));
             } else {
@@ -339,8 +307,8 @@ private:
             return;
         }
         const auto [name, is_sure] = subject_of(diagnostic, reading, at);
-        Finding finding = finding_on(diagnostic, at, FindingKind::type, name);
-        if (is_guess(finding.symbol)) {
+        Finding finding = finding_on(context_, diagnostic, at, FindingKind::type, name);
+        if (is_guess(trial_, finding.symbol)) {
             return;
         }
         const bool has_history = is_sure && has_changed(finding.symbol);
@@ -350,11 +318,27 @@ private:
         if ((has_history && is_robust) || (is_sure && verdict_.trust == Trust::full)) {
             describe_misuse(finding, diagnostic);
             report(std::move(finding));
-        } else if (!is_sure && reading.meaning == Meaning::call && trial_.guards.trace_missing_name(finding)) {
-            verdict_.findings.push_back(std::move(finding));
-        } else {
+        } else if (!trace_own_names(diagnostic, reading, at)) {
             doubt(std::move(finding), diagnostic, at, is_sure);
         }
+    }
+
+    /// Whether a version test hid the overload that a call needs, or chose the type that does not fit.
+    bool trace_own_names(const Diagnostic& diagnostic, const Reading& reading, TokenSite at) {
+        const std::vector<std::size_t> callees = enclosing_callees(*at.file, at.token);
+        const std::string callee = !reading.name.empty() ? bare_type_name(reading.name)
+                                   : callees.empty()     ? std::string(at.spelling())
+                                                         : std::string(at.file->spelling(callees.front()));
+        Finding call = finding_on(context_, diagnostic, at, FindingKind::missing_name, callee);
+        Finding other = finding_for(context_, at, FindingKind::type, std::string(at.spelling()), diagnostic.message);
+        if ((reading.meaning == Meaning::call || !callees.empty()) && trial_.guards.trace_missing_name(call)) {
+            verdict_.findings.push_back(std::move(call));
+        } else if (verdict_.trust == Trust::full && trial_.guards.blame_chosen_definition(other)) {
+            verdict_.findings.push_back(std::move(other));
+        } else {
+            return false;
+        }
+        return true;
     }
 
     void describe_misuse(Finding& finding, const Diagnostic& diagnostic) const {
@@ -380,53 +364,6 @@ private:
         describe_signature(finding, context_.release, context_.rules, argument_count(file, token), complaint);
     }
 
-    void judge_deprecation(const Diagnostic& diagnostic, const Reading& reading, Weight weight) {
-        const SdkEntity* const entity = noted_entity(diagnostic);
-        const std::optional<TokenSite> site = site_at(context_, diagnostic.at);
-        if (!site || std::ranges::count(diagnostic.notes, Owner::sdk,
-                                        [](const DiagnosticNote& note) { return note.at.owner; }) == 0) {
-            return;
-        }
-        const std::string name = bare_type_name(reading.name);
-        const bool is_qualified = entity != nullptr && unqualified(entity->name) == name;
-        Finding finding = finding_on(diagnostic, *site, FindingKind::deprecated, is_qualified ? entity->name : name);
-        ReleaseSet deprecated;
-        const std::vector<Declaration> forms = history_.declarations(finding.symbol, family_);
-        for (const Declaration& form : forms) {
-            deprecated.insert(form.deprecated ? form.releases.begin() : form.releases.end(), form.releases.end());
-        }
-        if (trial_.evidence == Evidence::predicted && !deprecated.contains(context_.release)) {
-            return;
-        }
-        finding.severity = weight == Weight::error ? Severity::error : Severity::warning;
-        finding.message = finding.symbol + " is deprecated" +
-                          (deprecated.empty() ? "" : " since " + title_of(*deprecated.begin())) +
-                          (weight == Weight::error ? ", and the build makes that an error" : "");
-        if (const std::size_t colon = diagnostic.message.find("deprecated: "); colon != std::string::npos) {
-            finding.details.push_back(diagnostic.message.substr(diagnostic.message.find(' ', colon) + 1));
-        }
-        verdict_.findings.push_back(std::move(finding));
-    }
-
-    void judge_side(const WrongSideCall& call) {
-        const std::optional<TokenSite> site = site_at(context_, call.use.at);
-        const std::vector<const StoredHeader*> header = history_.store().find_header(family_, call.use.header);
-        // On the host pass a device function's body is not compiled, and a library of templates picks its side itself.
-        if (!site || header.empty() || !header.front()->is_generated || verdict_.trust == Trust::partial ||
-            (call.caller == Side::device && trial_.architecture.empty()) || trial_.role == Role::lone_header) {
-            return;
-        }
-        Diagnostic place;
-        place.at = call.use.at;
-        Finding finding = finding_on(place, *site, FindingKind::execution_space, call.use.name);
-        finding.message = call.caller == Side::host
-                              ? finding.symbol + " is a __device__ function on this release, and this is host code"
-                              : finding.symbol + " is a __host__ function on this release, and this is device code";
-        if (!is_guess(finding.symbol)) {
-            report(std::move(finding));
-        }
-    }
-
     const Trial& trial_;
     const Context& context_;
     const History& history_;
@@ -437,14 +374,6 @@ private:
 };
 
 } // namespace
-
-Finding absent_name(const Context& context, TokenSite site, const std::string& symbol, FindingKind kind,
-                    const ReleaseSet& having) {
-    Finding finding = context.finding_at(site.file->path(), site.offset(), kind);
-    finding.symbol = symbol;
-    finding.message = symbol + ' ' + availability(having, context.release, context.rules.catalog);
-    return finding;
-}
 
 Judgement judge(const Trial& trial) {
     return Judge(trial).run();

@@ -51,9 +51,10 @@ bool judge_headers(const Trial& trial, Judgement& verdict);
 /// because of another error.
 void sweep_tokens(const Trial& trial, Judgement& verdict);
 
-/// The finding for a name or `Record::member` that `having` have and the context's release lacks.
-Finding absent_name(const Context& context, TokenSite site, const std::string& symbol, FindingKind kind,
-                    const ReleaseSet& having);
+void judge_deprecations(const Trial& trial, Judgement& verdict);
+
+/// Adds the calls from host code to a __device__ function of the SDK's, and the reverse.
+void judge_sides(const Trial& trial, Judgement& verdict);
 
 /// The architectures and language standard of the unit's that the release's compiler refuses.
 std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalog& catalog,

@@ -1,4 +1,4 @@
-#include "analysis/judge.h"
+#include "analysis/findings.h"
 #include "analysis/wording.h"
 #include "rules/diagnostic_rules.h"
 #include "rules/history_store.h"

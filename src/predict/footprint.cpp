@@ -1,5 +1,6 @@
 #include "predict/footprint.h"
 
+#include "analysis/findings.h"
 #include "io/digest.h"
 #include "rules/dating.h"
 #include "rules/diagnostic_rules.h"

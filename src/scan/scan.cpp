@@ -1,5 +1,6 @@
 #include "gpucompat/scan.h"
 
+#include "doctor/advisories.h"
 #include "io/build_info.h"
 #include "io/digest.h"
 #include "rules/migrations.h"
@@ -72,6 +73,7 @@ public:
                                 std::ranges::any_of(project_.generated_directories,
                                                     [&](const fs::path& folder) { return is_within(file, folder); });
         }
+        add_toolchain_notes();
         settle(report_);
         return std::move(report_);
     }
@@ -169,6 +171,17 @@ private:
                                     .place = {display_path(file, project_.root)},
                                     .targets = targets_.releases(),
                                     .message = std::move(message)});
+    }
+
+    void add_toolchain_notes() {
+        std::vector<Toolkit> parsed;
+        for (const Release release : targets_.releases()) {
+            if (const Toolkit* const toolkit = targets_.toolkit_of(release)) {
+                parsed.push_back(*toolkit);
+            }
+        }
+        settle(report_);
+        std::ranges::move(toolchain_advisories(report_, parsed), std::back_inserter(report_.findings));
     }
 
     /// What no single file's parse can say.

@@ -50,7 +50,7 @@ void Targets::find_toolkits(const ScanOptions& options, const Project& project) 
     }
     std::vector<Toolkit> others;
     for (const fs::path& root : project.named_toolkits) {
-        std::ranges::move(toolkits_under(root, "the compile commands"), std::back_inserter(others));
+        std::ranges::move(toolkits_under(root, "compile commands"), std::back_inserter(others));
     }
     std::ranges::move(installed_toolkits(), std::back_inserter(others));
     std::vector<Toolkit> stored = stored_toolkits();

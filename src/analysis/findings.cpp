@@ -1,0 +1,44 @@
+#include "analysis/findings.h"
+
+#include "analysis/wording.h"
+#include "syntax/text.h"
+
+#include <algorithm>
+
+namespace gpucompat {
+
+Finding finding_for(const Context& context, TokenSite site, FindingKind kind, const std::string& symbol, std::string message) {
+    Finding finding = context.finding_at(site.file->path(), site.offset(), kind);
+    finding.symbol = symbol;
+    finding.message = std::move(message);
+    return finding;
+}
+
+Finding finding_on(const Context& context, const Diagnostic& diagnostic, TokenSite fallback, FindingKind kind, const std::string& name) {
+    const std::optional<TokenSite> site = find_spelling(context, diagnostic, name);
+    const bool is_alias = site && site->spelling() != unqualified(name);
+    return finding_for(context, site.value_or(fallback), kind, is_alias ? std::string(site->spelling()) : site ? name : context.rules.history.plain_name(name), diagnostic.message);
+}
+
+Finding absent_name(const Context& context, TokenSite site, const std::string& symbol, FindingKind kind, const ReleaseSet& having) {
+    return finding_for(context, site, kind, symbol, symbol + ' ' + availability(having, context.release, context.rules.catalog));
+}
+
+const SdkEntity* noted_entity(const Diagnostic& diagnostic) {
+    const auto note =
+        std::ranges::find_if(diagnostic.notes, [](const DiagnosticNote& each) { return each.entity.has_value(); });
+    return note == diagnostic.notes.end() ? nullptr : &*note->entity;
+}
+
+bool is_guess(const Trial& trial, const std::string& symbol) {
+    if (trial.evidence != Evidence::predicted) {
+        return false;
+    }
+    const History& history = trial.context.rules.history;
+    const std::vector<Declaration> forms = history.declarations(symbol, trial.context.release.family);
+    const Presence presence = history.presence(symbol, trial.context.release);
+    const bool is_borrowed = !forms.empty() && forms.front().kind == EntityKind::name;
+    return !forms.empty() && (presence == Presence::unknown || (is_borrowed && presence == Presence::present));
+}
+
+} // namespace gpucompat
