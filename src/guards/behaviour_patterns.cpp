@@ -137,6 +137,16 @@ private:
                });
     }
 
+    /// Whether the token is a number that one of the enumerators had before the change.
+    bool is_old_number(std::size_t at) const {
+        return code_.is(at, TokenKind::number) && std::ranges::any_of(rule_.names, [&](const std::string& name) {
+                   return std::ranges::any_of(context_.rules.history.declarations(name), [&](const Declaration& form) {
+                       return form.value == code_.word(at) &&
+                              std::ranges::find_first_of(form.releases, rule_.releases) == form.releases.end();
+                   });
+               });
+    }
+
     /// How the value at `at` is used as a number, or nothing.
     std::string use_as_number(std::size_t at) const {
         const Range operand = code_.operand(at);
@@ -145,14 +155,14 @@ private:
             return fmt::format("here it indexes `{}`", code_.word(before - 1));
         }
         for (const auto& [op, number] : {std::pair(before, before - 1), std::pair(operand.end, operand.end + 1)}) {
-            if (code_.is(op, {"==", "!="}) && code_.is(number, TokenKind::number)) {
+            if (code_.is(op, {"==", "!="}) && is_old_number(number)) {
                 return fmt::format("here it is compared with {}", code_.word(number));
             }
         }
         const std::size_t body_end = code_.word(before - 1) == "switch" ? code_.partner(operand.end + 1) : no_index;
         if (body_end != no_index) {
             const std::vector<std::size_t> cases = code_.mentions("case", {operand.end, body_end});
-            if (!cases.empty() && code_.is(cases.front() + 1, TokenKind::number)) {
+            if (std::ranges::any_of(cases, [this](std::size_t one) { return is_old_number(one + 1); })) {
                 return "here a switch on it has numbers for cases";
             }
         }

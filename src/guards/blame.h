@@ -37,6 +37,10 @@ private:
     void accuse(Finding& finding, const Suspect& suspect);
     void accuse_narrower_declaration(Finding& finding, const std::vector<Site>& declarations, Site use,
                                      const Chain& chain);
+    std::optional<Suspect> misplaced_declaration(const Finding& finding, Site declaration, const Chain& chain,
+                                                 const ReleaseSet& declared, const ReleaseSet& used);
+    bool trace_name(Finding& finding, Site use);
+    bool blame_stand_in(Finding& finding, Site use, const ReleaseSet& lacking);
     bool blame_assertion(Finding& finding, Site site);
 
     Scenarios& scenarios_;
@@ -44,5 +48,8 @@ private:
     std::vector<Remedy> remedies_;
     std::optional<std::vector<Skipped>> skipped_;
 };
+
+/// It leaves the line number out, so that it survives edits elsewhere in the file.
+std::string cause_id(std::string_view file, std::string_view text);
 
 } // namespace gpucompat

@@ -141,18 +141,17 @@ private:
         chain_.test_line = line;
         chain_.macro_site = use->name.file != nullptr ? Site{use->name.file, use->name.index} : site_of(line);
         const auto test = std::ranges::find(tests, name, &VersionTest::macro);
-        if (definitions.empty()) {
-            note(site_of(line), fmt::format("{}: it tests {}", outcome, name));
-            return std::nullopt;
-        }
         const Line last = test == tests.end() ? line : test->operator_site.line();
-        note(site_of(line), outcome);
+        if (last != line) {
+            note(site_of(line), outcome);
+        }
         for (const Line definition : definitions) {
             if (definition != last) {
                 note_definition(definition);
             }
         }
-        note(site_of(last), fmt::format("`{}` tests {}", last.text(), name));
+        note(site_of(last), last == line ? fmt::format("{}: it tests {}", outcome, name)
+                                         : fmt::format("`{}` tests {}", last.text(), name));
         return std::nullopt;
     }
 
@@ -169,6 +168,10 @@ std::optional<Chain> trace_chain(Scenarios& scenarios, Site site, const Replay& 
         return std::nullopt;
     }
     return Tracer(scenarios, here, there).run(site);
+}
+
+void append_notes(Finding& finding, const Chain& chain) {
+    finding.notes.insert(finding.notes.end(), chain.notes.begin(), chain.notes.end());
 }
 
 } // namespace gpucompat

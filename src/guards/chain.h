@@ -18,4 +18,6 @@ struct Chain {
 /// difference does not come from a macro that follows the release.
 std::optional<Chain> trace_chain(Scenarios& scenarios, Site site, const Replay& here, const Replay& there);
 
+void append_notes(Finding& finding, const Chain& chain);
+
 } // namespace gpucompat

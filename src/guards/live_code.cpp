@@ -108,7 +108,8 @@ bool LiveCode::is_under_version_test(std::size_t at) const {
     const Outline outline(file_);
     for (std::size_t branch = outline.around_token(tokens_[at]); branch != no_index; branch = outline.around(branch)) {
         for (std::size_t i = outline.group_of(branch); i <= branch; i = outline.end_of(i)) {
-            if (contains(Line{&file_, i}.text(), "_VER") && !outline.defines_own_macro(i)) {
+            const std::string text = Line{&file_, i}.text();
+            if ((contains(text, "_VER") || contains(text, "_MAJOR")) && !outline.defines_own_macro(i)) {
                 return true;
             }
         }

@@ -71,8 +71,8 @@ std::optional<MacroRewrite> with_factors(const VersionTest& test, const VersionM
     }
     const std::size_t gap = file.tokens()[factors[0].token].end();
     return MacroRewrite{{&file, factors[0].token, factors[1].token + 1},
-                   fmt::format("{}{}{}", encoding.per_major, file.text().substr(gap, factors[1].offset() - gap),
-                               encoding.per_minor)};
+                        fmt::format("{}{}{}", encoding.per_major, file.text().substr(gap, factors[1].offset() - gap),
+                                    encoding.per_minor)};
 }
 
 class SuspectFinder {
@@ -152,7 +152,8 @@ private:
         const bool is_ordering = test.relation != "==" && test.relation != "!=";
         const long long right = encoding.value_on(reading->release);
         const long long meant = right + (is_past && encoding.has_patch ? encoding.per_minor - 1 : 0);
-        std::optional<MacroRewrite> rewrite = test.part == VersionPart::whole ? with_factors(test, encoding) : std::nullopt;
+        std::optional<MacroRewrite> rewrite =
+            test.part == VersionPart::whole ? with_factors(test, encoding) : std::nullopt;
         const bool is_plain = (test.part == VersionPart::whole || reading->release.minor == 0) &&
                               (is_ordering || !encoding.has_patch) && (!rewrite || meant == right) &&
                               (reading->per_major > 1 || !is_past);
@@ -173,8 +174,8 @@ private:
         }
         const std::string version = test.version_text.text();
         add({GuardFaultKind::equality, Doubt::needs_failure, Intent::plain, test.macro,
-             MacroRewrite{test.text(),
-                     fmt::format("{} {} {}", version, test.relation == "==" ? ">=" : "<", test.number_text.text())},
+             MacroRewrite{test.text(), fmt::format("{} {} {}", version, test.relation == "==" ? ">=" : "<",
+                                                   test.number_text.text())},
              fmt::format("`{}` treats later releases like earlier ones", test.text().text())});
     }
 

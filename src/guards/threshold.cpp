@@ -38,7 +38,8 @@ std::optional<long long> number_between(Scenarios& scenarios, const VersionTest&
     return encoding.value_on(from);
 }
 
-std::vector<MacroRewrite> moved_thresholds(Scenarios& scenarios, const VersionTest& test, Release before, Release from) {
+std::vector<MacroRewrite> moved_thresholds(Scenarios& scenarios, const VersionTest& test, Release before,
+                                           Release from) {
     std::vector<MacroRewrite> rewrites;
     if (const std::optional<Stretch> arguments = release_arguments(test)) {
         for (const Release named : {from, before}) {
@@ -56,14 +57,13 @@ std::vector<MacroRewrite> moved_thresholds(Scenarios& scenarios, const VersionTe
     return rewrites;
 }
 
-bool keeps_off(Scenarios& scenarios, const MacroRewrite& rewrite, Site site, const ReleaseSet& run, Release release) {
-    if (scenarios.replay(release, rewrite)->is_active(site)) {
-        return false;
-    }
+bool mends(Scenarios& scenarios, const MacroRewrite& rewrite, Site site, Activity wanted, const ReleaseSet& run) {
+    const bool is_wanted = wanted == Activity::compiled;
     bool is_ever_active = false;
-    for (const Release other : scenarios.releases()) {
-        const std::unique_ptr<Replay> replay = scenarios.replay(other, rewrite);
-        if (run.contains(other) ? replay->is_active(site) : !same_branches(*replay, scenarios.on(other))) {
+    for (const Release release : scenarios.releases()) {
+        const std::unique_ptr<Replay> replay = scenarios.replay(release, rewrite);
+        if (run.contains(release) ? replay->is_active(site) != is_wanted
+                                  : !same_branches(*replay, scenarios.on(release))) {
             return false;
         }
         is_ever_active = is_ever_active || replay->is_active(site);
@@ -82,7 +82,7 @@ bool inverts(Scenarios& scenarios, const MacroRewrite& rewrite, Site site, const
 } // namespace
 
 std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vector<VersionTest>& tests, Site site,
-                                           const ReleaseSet& bad, Release release) {
+                                           Activity wanted, const ReleaseSet& bad, Release release) {
     const ReleaseSet& all = scenarios.releases();
     auto first = all.find(release);
     auto end = first;
@@ -108,7 +108,7 @@ std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vect
                 continue;
             }
             for (const MacroRewrite& rewrite : moved_thresholds(scenarios, test, *std::prev(boundary), *boundary)) {
-                if (keeps_off(scenarios, rewrite, site, run, release)) {
+                if (mends(scenarios, rewrite, site, wanted, run)) {
                     return suspect(rewrite);
                 }
             }
@@ -116,8 +116,8 @@ std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vect
         const Stretch text = test.text();
         const std::size_t at = test.operator_site.token;
         const MacroRewrite flipped = {text, fmt::format("{} {} {}", text.file->joined(text.first, at), opposite->second,
-                                                   text.file->joined(at + 1, text.end))};
-        if (!has_parameters(scenarios.text(), text) && bad.size() < all.size() &&
+                                                        text.file->joined(at + 1, text.end))};
+        if (wanted == Activity::skipped && !has_parameters(scenarios.text(), text) && bad.size() < all.size() &&
             inverts(scenarios, flipped, site, bad)) {
             return suspect(flipped);
         }

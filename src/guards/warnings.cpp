@@ -184,7 +184,8 @@ private:
             })) {
             return;
         }
-        std::optional<Suspect> suspect = misplaced_threshold(scenarios_, chain->tests, site, lacking, *first);
+        std::optional<Suspect> suspect =
+            misplaced_threshold(scenarios_, chain->tests, site, Activity::skipped, lacking, *first);
         if (!suspect) {
             return;
         }

@@ -96,6 +96,8 @@ TEST_CASE("a renumbered enumeration is warned of where it is used as a number", 
         auto c(hipMemoryType kind) { return static_cast<int>(kind) == 1; } // rocm/hipMemoryType-renumbered
         void d(hipPointerAttribute_t x) { switch (x.type) { case 1: break; default: break; } } // rocm/hipMemoryType-renumbered
         auto e(hipPointerAttribute_t x, int kind) { return x.type == hipMemoryTypeDevice || own.type == 1 || kind == 1; }
+        auto newer(hipPointerAttribute_t x) { return x.type == 10; }
+        auto node(hipGraphNodeType kind) { return kind == 1; } // rocm/hipGraphNodeType-renumbered
         auto f(hipPointerAttribute_t x) { return own[x.type]; }
         void g(hipPointerAttribute_t x) { switch (x.type) { case hipMemoryTypeHost: break; default: break; } }
         #if HIP_VERSION_MAJOR >= 6

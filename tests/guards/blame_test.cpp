@@ -112,6 +112,34 @@ TEST_CASE("the condition for a use is given only where it holds there", "[guards
     CHECK(finding.guard->declared_when == expected);
 }
 
+TEST_CASE("a call that fits only a skipped overload is reported at the function's name", "[guards]") {
+    if (!test::have_scene_toolkits()) {
+        return;
+    }
+    const Scene scene("cuda@11.8", from_12("int copy(int); «int copy(int, int);»int a = copy((1), @2);\n"));
+    Finding finding = scene.error(FindingKind::type, "", "too many arguments");
+    REQUIRE(scene.guards().trace_missing_name(finding));
+    CHECK(finding.symbol == "copy");
+    CHECK(finding.place.column == 9);
+    CHECK_THAT(finding.message, Contains("too many arguments; another form of copy is declared only on CUDA 12.0"));
+}
+
+TEST_CASE("a declaration's guard is corrected if it is inverted, or withholds a header", "[guards]") {
+    if (!test::have_scene_toolkits()) {
+        return;
+    }
+    const auto [code, symbol, corrected] = GENERATE(table<std::string, std::string, std::string>(
+        {{"#if CUDA_VERSION >= 12000\nint a;\n#endif\n#if CUDA_VERSION < 12000\nint b = @a;\n#endif\n", "a",
+          "CUDA_VERSION < 12000"},
+         {"#if CUDA_VERSION >= 12000\n#include <cuda_fp8.h>\n#endif\n#if CUDA_VERSION >= 11080\n@__nv_fp8_e4m3 "
+          "a;\n#endif\n",
+          "__nv_fp8_e4m3", "11080"}}));
+    const Scene scene("cuda@11.8", cuda + code);
+    Finding finding = scene.error(FindingKind::missing_name, symbol);
+    REQUIRE(scene.guards().trace_missing_name(finding));
+    CHECK(finding.guard->corrected == corrected);
+}
+
 TEST_CASE("a faulty test is blamed, with its correction", "[guards]") {
     if (!test::have_scene_toolkits()) {
         return;
@@ -144,6 +172,8 @@ TEST_CASE("a faulty test is blamed, with its correction", "[guards]") {
         {"cuda@13.0", cuda + "#if CUDA_VERSION > 13000" + in_else, "cuCtxCreate", threshold, "13000", "12090"},
         {"cuda@11.8", cuda + "#if CUDA_VERSION < 12000" + in_if, "cuStreamGetId", threshold, "CUDA_VERSION < 12000",
          "CUDA_VERSION >= 12000"},
+        {"cuda@12.4", cuda + "#if CUDA_VERSION < 12000\n#define cuStreamGetDevice(s, d) 0\n#endif\n@x;\n",
+         "cuStreamGetDevice", threshold, "12000", "12080"},
         {"rocm@6.4", hip + "#if ROCM_VERSION < 50500" + in_if, "x", undefined_macro, "ROCM_VERSION", ""},
         {"rocm@6.4", hip + "#define ROCM_VERSION 50400\n#if ROCM_VERSION < 50500" + in_if, "x", conflicting_macro,
          "ROCM_VERSION", ""}};

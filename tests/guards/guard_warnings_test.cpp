@@ -8,9 +8,9 @@ using test::Scene;
 
 namespace {
 
-const std::string runtime = "#include <cuda_runtime_api.h>\n#define MAJOR (CUDART_VERSION / 1000)\n"
-                            "#define MINOR (CUDART_VERSION % 1000 / 10)\n";
-const std::string hip = "#include <hip/hip_runtime_api.h>\n";
+const std::string with_numbers = "#include <cuda_runtime_api.h>\n#define MAJOR (CUDART_VERSION / 1000)\n"
+                                 "#define MINOR (CUDART_VERSION % 1000 / 10)\n";
+const std::string with_hip = "#include <hip/hip_runtime_api.h>\n";
 const std::string new_call = "\nint f(unsigned long long* id) { return cudaStreamGetId(0, id); }\n";
 
 std::vector<std::string> messages(const std::vector<Finding>& findings) {
@@ -29,19 +29,20 @@ TEST_CASE("a bad guard gets one warning, at the faulty text", "[guards]") {
         return;
     }
     const auto [release, code, rule] = GENERATE(table<std::string, std::string, std::string>(
-        {{"cuda@12.4", runtime + "#if @CUDA_VERSION >= 12000\n#endif\n#if CUDA_VERSION < 9000",
+        {{"cuda@12.4", with_numbers + "#if @CUDA_VERSION >= 12000\n#endif\n#if CUDA_VERSION < 9000",
           "cuda/guard-undefined-macro"},
-         {"cuda@12.4", runtime + "#if @CUBLAS_VER_MAJOR >= 12", "cuda/guard-undefined-macro"},
-         {"rocm@6.4", hip + "#if @ROCM_VERSION >= 60000", "rocm/guard-undefined-macro"},
-         {"rocm@6.4", hip + "#define ROCM_VERSION 50701\n#if @ROCM_VERSION >= 60000", "rocm/guard-conflicting-macro"},
-         {"cuda@12.4", runtime + "#if CUDART_VERSION >= @11800", "cuda/guard-wrong-encoding"},
-         {"cuda@12.4", runtime + "#define LEAST @1200\n#if CUDART_VERSION >= LEAST", "cuda/guard-wrong-encoding"},
-         {"cuda@12.4", runtime + "#if MAJOR * 100 + MINOR >= @12040", "cuda/guard-wrong-encoding"},
-         {"rocm@6.4", hip + "#if HIP_VERSION >= @60200", "rocm/guard-wrong-encoding"},
-         {"cuda@12.4", runtime + "#if @MAJOR >= 11 && MINOR >= 3", "cuda/guard-tested-apart"},
-         {"cuda@12.4", runtime + "#if @MAJOR >= 13 && MINOR >= 1", "cuda/guard-tested-apart"},
-         {"cuda@12.4", runtime + "#if MAJOR > 10 && @MINOR > 2", "cuda/guard-tested-apart"},
-         {"cuda@12.4", runtime + "#if CUDART_VERSION >= @11080" + new_call, "cuda/guard-threshold"}}));
+         {"cuda@12.4", with_numbers + "#if @CUBLAS_VER_MAJOR >= 12", "cuda/guard-undefined-macro"},
+         {"rocm@6.4", with_hip + "#if @ROCM_VERSION >= 60000", "rocm/guard-undefined-macro"},
+         {"rocm@6.4", with_hip + "#define ROCM_VERSION 50701\n#if @ROCM_VERSION >= 60000",
+          "rocm/guard-conflicting-macro"},
+         {"cuda@12.4", with_numbers + "#if CUDART_VERSION >= @11800", "cuda/guard-wrong-encoding"},
+         {"cuda@12.4", with_numbers + "#define LEAST @1200\n#if CUDART_VERSION >= LEAST", "cuda/guard-wrong-encoding"},
+         {"cuda@12.4", with_numbers + "#if MAJOR * 100 + MINOR >= @12040", "cuda/guard-wrong-encoding"},
+         {"rocm@6.4", with_hip + "#if HIP_VERSION >= @60200", "rocm/guard-wrong-encoding"},
+         {"cuda@12.4", with_numbers + "#if @MAJOR >= 11 && MINOR >= 3", "cuda/guard-tested-apart"},
+         {"cuda@12.4", with_numbers + "#if @MAJOR >= 13 && MINOR >= 1", "cuda/guard-tested-apart"},
+         {"cuda@12.4", with_numbers + "#if MAJOR > 10 && @MINOR > 2", "cuda/guard-tested-apart"},
+         {"cuda@12.4", with_numbers + "#if CUDART_VERSION >= @11080" + new_call, "cuda/guard-threshold"}}));
     INFO(code);
     const Scene scene(release, code + "\n#endif\n");
     const std::vector<Finding> findings = scene.guards().check_guards(FlagSource::database);
@@ -56,7 +57,7 @@ TEST_CASE("guards that are right get no warning", "[guards]") {
     if (!test::have_scene_toolkits()) {
         return;
     }
-    std::string code = runtime;
+    std::string code = with_numbers;
     for (const char* condition :
          {"defined(CUDA_VERSION) && CUDA_VERSION >= 12000", "!defined(CUDA_VERSION) || CUDA_VERSION < 12000",
           "CUDA_VERSION > 0", "HIP_VERSION >= 60000000 || ROCM_VERSION > 50000", "__CUDACC_VER_MAJOR__ >= 12",
@@ -67,7 +68,10 @@ TEST_CASE("guards that are right get no warning", "[guards]") {
           "CUDART_VERSION >= 100000", "CUDART_VERSION >= 14000"}) {
         code += std::string("#if ") + condition + "\nextern int a;\n#endif\n";
     }
-    CHECK(messages(Scene("cuda@12.4", code).guards().check_guards(FlagSource::database)) == std::vector<std::string>());
+    const std::vector<std::string> raised =
+        messages(Scene("cuda@12.4", code).guards().check_guards(FlagSource::database));
+    CAPTURE(raised);
+    CHECK(raised.empty());
 
     const std::string early = "#if CUDART_VERSION >= 11080" + new_call + "#endif\n";
     for (const std::string& quiet :
@@ -78,7 +82,7 @@ TEST_CASE("guards that are right get no warning", "[guards]") {
                                   "#if CUDART_VERSION < 12000\n#define cudaStreamGetId(s, id) 0\n#endif\n" + early,
                                   "#include \"config.h\"\n#if CUDA_VERSION >= 12000\n#endif\n"}) {
         INFO(quiet);
-        CHECK(messages(Scene("cuda@12.4", runtime + quiet).guards().check_guards(FlagSource::database)).empty());
+        CHECK(messages(Scene("cuda@12.4", with_numbers + quiet).guards().check_guards(FlagSource::database)).empty());
     }
 }
 
@@ -86,7 +90,7 @@ TEST_CASE("the build's own ROCM_VERSION is judged only where it is known, and in
     if (!test::have_scene_toolkits()) {
         return;
     }
-    const std::string code = hip + "#if ROCM_VERSION >= 62\n#endif\n";
+    const std::string code = with_hip + "#if ROCM_VERSION >= 62\n#endif\n";
     CHECK(Scene("rocm@6.4", code).guards().check_guards(FlagSource::inferred).empty());
     CHECK(Scene("rocm@6.4", code, {}, {"-DROCM_VERSION=64"}).guards().check_guards(FlagSource::database).empty());
     CHECK(Scene("rocm@6.4", code, {}, {"-DROCM_VERSION=60401"}).guards().check_guards(FlagSource::database).size() ==
