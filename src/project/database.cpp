@@ -22,6 +22,10 @@ std::string_view program_name(std::string_view word) {
     return word.substr(word.rfind('/') + 1);
 }
 
+const std::string& file_of(const CompileCommand& command) {
+    return command.file.native();
+}
+
 Compiler compiler_named(std::string_view name) {
     if (contains(name, "nvcc")) {
         return Compiler::nvcc;
@@ -98,8 +102,23 @@ std::vector<CompileCommand> read_database(const fs::path& path) {
                             R"(or an "arguments" array of strings; have the build write it again)",
                             commands.size(), path.string()));
         }
+        if (command.program.empty() && command.words.empty()) {
+            throw Error(fmt::format("entry {} of {} has an empty command; have the build write it again",
+                                    commands.size(), path.string()));
+        }
     }
+    std::ranges::stable_sort(commands, {}, file_of);
     return commands;
+}
+
+const CompileCommand& nearest_command(const std::vector<CompileCommand>& commands, const fs::path& file) {
+    const auto shared_length = [&file](const CompileCommand& command) {
+        return std::ranges::mismatch(file.native(), file_of(command)).in1 - file.native().begin();
+    };
+    const auto next = std::ranges::lower_bound(commands, file.native(), {}, file_of);
+    const bool is_before =
+        next == commands.end() || (next != commands.begin() && shared_length(next[-1]) > shared_length(*next));
+    return is_before ? next[-1] : *next;
 }
 
 std::optional<Language> default_language(const CompileCommand& command) {

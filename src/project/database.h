@@ -18,8 +18,11 @@ std::optional<std::filesystem::path> find_database(const std::optional<std::file
                                                    const std::filesystem::path& root,
                                                    const std::filesystem::path& first_path);
 
-/// Throws `Error`.
+/// Sorted by file. Throws `Error`.
 std::vector<CompileCommand> read_database(const std::filesystem::path& path);
+
+/// The command whose file's path is most like `file`. `commands` is sorted, and not empty.
+const CompileCommand& nearest_command(const std::vector<CompileCommand>& commands, const std::filesystem::path& file);
 
 /// The language in which the command's compiler takes its file without -x. Nothing for Fortran or assembly.
 std::optional<Language> default_language(const CompileCommand& command);

@@ -5,6 +5,7 @@
 #include "sdk/folders.h"
 
 #include <algorithm>
+#include <queue>
 
 namespace gpucompat {
 namespace fs = std::filesystem;
@@ -158,11 +159,11 @@ Reach IncludeGraph::reach(const Unit& unit, HeaderIndex* index) {
         int depth;
         bool is_certain;
     };
-    std::vector<Step> steps;
+    std::queue<Step> steps;
     const auto visit = [&steps, walk = ++walks_](Node* node, int depth, bool is_certain) {
         if (node != nullptr && node->last_walk != walk && depth <= max_include_depth) {
             node->last_walk = walk;
-            steps.push_back({node, depth, is_certain});
+            steps.push({node, depth, is_certain});
         }
     };
     Reach reach;
@@ -179,8 +180,8 @@ Reach IncludeGraph::reach(const Unit& unit, HeaderIndex* index) {
     std::unordered_map<std::string_view, std::size_t> needed_at;
     bool has_gap = false;
     std::optional<Family> called_family;
-    for (std::size_t next = 0; next < steps.size(); ++next) {
-        const auto [node, depth, is_certain] = steps[next];
+    for (; !steps.empty(); steps.pop()) {
+        const auto [node, depth, is_certain] = steps.front();
         if (!node->is_read) {
             read(*node);
         }

@@ -42,7 +42,11 @@ public:
             if (!is_present(path)) {
                 throw Error(fmt::format("{} does not exist; name a source file or a folder to scan", path.string()));
             }
-            (is_folder(path) ? folders_ : named_files_).push_back(resolved(path));
+            if (is_folder(path)) {
+                folders_.push_back(resolved(path));
+            } else {
+                named_files_.insert(resolved(path));
+            }
         }
         const fs::path here = fs::current_path();
         extra_ = translator_.translate(expand_response_files(options.flags, here), Compiler::gcc, here);
@@ -66,7 +70,7 @@ public:
     }
 
 private:
-    bool is_named(const fs::path& file) const { return std::ranges::count(named_files_, file) > 0; }
+    bool is_named(const fs::path& file) const { return named_files_.contains(file); }
 
     bool is_scanned(const fs::path& file) const {
         return (is_named(file) ||
@@ -99,8 +103,6 @@ private:
                                     path->string(), project_.root.string(), commands_[0].file.string(),
                                     options_.build_directory ? "leave out -p" : "delete it"));
         }
-        std::ranges::stable_sort(commands_, {},
-                                 [](const CompileCommand& c) -> const std::string& { return c.file.native(); });
     }
 
     void list_tree() {
@@ -186,22 +188,9 @@ private:
         }
     }
 
-    /// The flags of the listed file whose path is most like that of `file`.
     Flags borrowed_flags(const fs::path& file) {
-        if (commands_.empty()) {
-            return {};
-        }
-        const auto shared_length = [&file](const CompileCommand& command) {
-            return std::ranges::mismatch(file.native(), command.file.native()).in1 - file.native().begin();
-        };
-        auto nearest = std::ranges::partition_point(
-            commands_, [&file](const CompileCommand& command) { return command.file.native() < file.native(); });
-        if (nearest == commands_.end() ||
-            (nearest != commands_.begin() && shared_length(nearest[-1]) > shared_length(*nearest))) {
-            --nearest;
-        }
         try {
-            return flags_of(*nearest);
+            return commands_.empty() ? Flags() : flags_of(nearest_command(commands_, file));
         } catch (const Error&) {
             return {};
         }
@@ -326,9 +315,9 @@ private:
     IgnoreRules excluded_;
     FlagTranslator translator_;
     std::vector<fs::path> folders_;
-    std::vector<fs::path> named_files_;
+    std::set<fs::path> named_files_;
     Flags extra_;
-    std::vector<CompileCommand> commands_; ///< Sorted by file.
+    std::vector<CompileCommand> commands_;
     std::set<fs::path> listed_;
     FileTree tree_;
     std::optional<HeaderIndex> index_;

@@ -19,6 +19,10 @@ using Words = std::vector<std::string>;
 constexpr std::chrono::hours download_limit(2);
 constexpr const char* debian_keyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
+/// Unpacked whole, CUDA's libraries would take gigabytes.
+constexpr const char* unpack_script = R"(dpkg-deb --fsys-tarfile "$0" | tar -x --no-same-owner --exclude='*.a' )"
+                                      R"(--exclude='*.so' --exclude='*.so.*' --exclude=./usr/share)";
+
 std::string output_of(std::string_view what, Words command, const Words& more, const fs::path& directory = {}) {
     command.insert(command.end(), more.begin(), more.end());
     const ProcessResult result = run_process(command, directory, download_limit);
@@ -141,11 +145,7 @@ void unpack_debian_packages(const Words& packages, const Words& suites, const fs
                          megabytes_in(output_of("apt-get download", apt, {"--print-uris"}, work)), suites[0]));
     output_of("apt-get download", apt, {}, work);
     for (const fs::path& package : matches_under(work, "*.deb")) {
-        // Unpacked whole, CUDA's libraries would take gigabytes.
-        output_of("unpacking " + package.filename().string(),
-                  {"bash", "-o", "pipefail", "-c",
-                   R"(dpkg-deb --fsys-tarfile "$0" | tar -x --no-same-owner --exclude='*.a' --exclude='*.so' )"
-                   R"(--exclude='*.so.*' --exclude=./usr/share)"},
+        output_of("unpacking " + package.filename().string(), {"bash", "-o", "pipefail", "-c", unpack_script},
                   {package}, work / "root");
         fs::remove(package);
     }

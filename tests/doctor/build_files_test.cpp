@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include <catch2/catch.hpp>
+#include <fmt/format.h>
 
 using namespace gpucompat;
 

@@ -3,6 +3,7 @@
 #include "support/support.h"
 
 #include <catch2/catch.hpp>
+#include <fmt/format.h>
 
 #include <random>
 

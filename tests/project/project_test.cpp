@@ -4,6 +4,7 @@
 #include "syntax/text.h"
 
 #include <catch2/catch.hpp>
+#include <fmt/format.h>
 
 #include <sys/stat.h>
 
@@ -52,6 +53,7 @@ TEST_CASE("a database gives the units, each way of compiling once", "[project]")
                           {"n.cpp", cuda},
                           {"plain.c", ""},
                           {"other.cu", ""},
+                          {"k2.cu", ""},
                           {"build/f.rsp", "-I../inc"},
                           {"build/CMakeCache.txt", ""}};
     tree.write("build/compile_commands.json", R"([
@@ -72,10 +74,12 @@ TEST_CASE("a database gives the units, each way of compiling once", "[project]")
     CHECK(project.units[4].standard == "c++17");
     CHECK(project.named_toolkits == std::vector<fs::path>{"/gone/cuda-12.1"});
     CHECK(project.generated_directories == std::vector{tree.path() / "build"});
-    CHECK(project.unlisted_sources == std::vector{tree.path() / "other.cu"});
+    CHECK(project.unlisted_sources == std::vector{tree.path() / "k2.cu", tree.path() / "other.cu"});
     REQUIRE(project.skipped.size() == 1);
     CHECK(project.skipped[0].file == tree.path() / "gone.cu");
-    CHECK(load(tree, {.paths = {"other.cu"}}).units.at(0).flag_source == FlagSource::inferred);
+    const Unit named = load(tree, {.paths = {"other.cu"}}).units.at(0);
+    CHECK(named.flag_source == FlagSource::inferred);
+    CHECK(load(tree, {.paths = {"k2.cu"}}).units.at(0).architectures == Words{"sm_80"});
 }
 
 TEST_CASE("a bad database or path is named, with the remedy", "[project]") {
@@ -88,6 +92,7 @@ TEST_CASE("a bad database or path is named, with the remedy", "[project]") {
          {"{}", "is an array"},
          {R"([{"file": "a.cu"}])", "entry 1 of"},
          {"[3]", "entry 1 of"},
+         {R"([{"directory": ".", "file": "a.cu", "command": ""}])", "empty command"},
          {R"([{"directory": "/elsewhere", "file": "a.cu", "command": "nvcc"}])", "another checkout"}}));
     tree.write("compile_commands.json", text);
     CHECK_THROWS_WITH(load(tree), Catch::Contains(message));
