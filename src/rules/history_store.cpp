@@ -255,6 +255,11 @@ const std::unordered_map<std::string, std::vector<StoredFact>>& History::Store::
             const std::vector<const StoredHeader*> named = find_header(family, fact.header);
             if (!entries.empty() || !named.empty()) {
                 stored.older_form = older_form(fact, named.empty() ? entries.front()->header : named.front());
+                // The supplement does not say on which side a function is, so it is on all that it has ever been.
+                for (const StoredEntry* const entry : entries) {
+                    std::string& space = stored.older_form->space;
+                    space = space.empty() || space == entry->space ? entry->space : "host device";
+                }
             }
         }
     }

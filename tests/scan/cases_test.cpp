@@ -1,0 +1,99 @@
+// Each folder of tests/cases, against the verdicts of real compilers in its case.json.
+#include "io/json.h"
+#include "model/report_json.h"
+#include "support/scanning.h"
+#include "syntax/text.h"
+
+#include <catch2/catch.hpp>
+
+#include <algorithm>
+
+using namespace gpucompat;
+using namespace gpucompat::test;
+
+namespace {
+
+bool is_near(const Finding& finding, const Json& site) {
+    return site["file"] == finding.place.file && std::abs(site["line"].get<int>() - static_cast<int>(finding.place.line)) <= 2;
+}
+
+void check_verdict(const Json& spec, const Report& report, const std::string& toolkit, bool may_be_incomplete) {
+    INFO(toolkit << '\n' << json_text(to_json(report)));
+    const std::string id = replaced(toolkit, "-", "@");
+    const Status status = status_on(report, id);
+    if (may_be_incomplete && status == Status::incomplete) {
+        return;
+    }
+    CHECK(status == (spec["breaks"].contains(toolkit) ? Status::broken : Status::ok));
+    bool is_named = false;
+    for (const Finding& finding : report.findings) {
+        if (finding.severity == Severity::error && finding.targets.contains(*parse_release(id))) {
+            CHECK(std::ranges::any_of(spec["sites"], [&](const Json& site) { return is_near(finding, site); }));
+            is_named = is_named || std::ranges::any_of(spec["sites"], [&](const Json& site) {
+                           return is_near(finding, site) && contains(finding.symbol, site["symbol"].get<std::string>());
+                       });
+        }
+    }
+    CHECK(is_named == (status == Status::broken));
+}
+
+/// Runs `check` on each case of the family, in a scratch copy with a compile database.
+void for_each_case(const std::string& family, const std::function<void(const Tree&, const Json&)>& check) {
+    for (const auto& folder : std::filesystem::directory_iterator(source_directory() / "tests/cases")) {
+        if (!folder.is_directory()) {
+            continue;
+        }
+        const Json spec = read_json(folder.path() / "case.json");
+        if (spec["family"] == family) {
+            INFO(folder.path().filename());
+            const Tree tree;
+            std::filesystem::copy(folder, tree.path(), std::filesystem::copy_options::recursive);
+            write_database(tree, spec["files"], spec.value("flags", std::vector<std::string>()));
+            check(tree, spec);
+        }
+    }
+}
+
+void check_family(const std::string& family, const std::vector<std::string>& toolkits) {
+    if (!std::ranges::all_of(toolkits, [](const std::string& name) { return have(sdk(name)); })) {
+        return;
+    }
+    for_each_case(family, [&](const Tree& tree, const Json& spec) {
+        const Report parsed = scan(options_for(tree, {toolkits.front(), toolkits.back()}));
+        check_verdict(spec, parsed, toolkits.front(), false);
+        check_verdict(spec, parsed, toolkits.back(), false);
+
+        const std::string ends = replaced(toolkits.front() + ',' + toolkits.back(), "-", "@");
+        const Report predicted = scan(options_for(tree, {toolkits[1]}, ends + ',' + replaced(toolkits[1], "-", "@")));
+        const bool uses_templates = std::ranges::any_of(predicted.unchecked, [](const Unchecked& unchecked) {
+            return contains(unchecked.reason, "thrust/") || contains(unchecked.reason, "cub/");
+        });
+        for (const std::string& toolkit : toolkits) {
+            check_verdict(spec, predicted, toolkit, uses_templates && toolkit != toolkits[1]);
+        }
+    });
+}
+
+} // namespace
+
+TEST_CASE("the CUDA cases get the compilers' verdicts, parsed and predicted") {
+    check_family("cuda", {"cuda-11.8", "cuda-12.4", "cuda-13.0"});
+}
+
+TEST_CASE("the ROCm cases get the compilers' verdicts, parsed and predicted") {
+    check_family("rocm", {"rocm-5.7", "rocm-6.4", "rocm-7.2"});
+}
+
+TEST_CASE("sharing parses between releases changes no report of a case in C") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    for_each_case("cuda", [](const Tree& tree, const Json& spec) {
+        if (spec["files"][0].get<std::string>().ends_with(".c")) {
+            ScanOptions options = options_for(tree, {"cuda-12.4"}, "cuda@11.8,cuda@12.2..12.4,cuda@13.0");
+            const Json shared = to_json(scan(options));
+            options.caching = Caching::off;
+            CHECK(shared == to_json(scan(options)));
+        }
+    });
+}
