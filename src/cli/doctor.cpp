@@ -1,5 +1,5 @@
-#include "cli/commands.h"
 #include "doctor/doctor.h"
+#include "cli/commands.h"
 
 #include <iostream>
 
@@ -26,6 +26,12 @@ void add_doctor_command(CLI::App& app, Invocation& invocation) {
         if (!given->build_directory.empty()) {
             options.build_directory = given->build_directory;
         }
+        bool is_announced = false;
+        options.on_progress = [&is_announced](std::size_t /*done*/, std::size_t /*total*/) {
+            if (!std::exchange(is_announced, true)) {
+                std::cerr << "Scanning the sources against the minimum release that the project declares.\n";
+            }
+        };
         const std::vector<Check> checks = examine(options);
         std::cout << (given->format == "json" ? checks_as_json(checks) : checks_as_text(checks));
         invocation.exit_status = std::ranges::count(checks, Health::error, &Check::health) > 0 ? exit_broken : exit_ok;

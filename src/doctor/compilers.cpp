@@ -35,7 +35,8 @@ std::string first_error(const std::string& output) {
     const std::string_view text = line != lines.end() ? *line
                                   : lines.empty()     ? "it wrote no object file"
                                                       : lines.back();
-    return std::string(text.substr(0, 300));
+    constexpr std::size_t longest = 300;
+    return text.size() <= longest ? std::string(text) : std::string(text.substr(0, text.rfind(' ', longest))) + " ...";
 }
 
 std::string advice_for(const std::string& output) {

@@ -17,14 +17,24 @@ Check check_declared_minimum(const DeclaredMinimum& declared, const Toolkit& too
     const Release oldest = *candidates.begin();
     const std::string claim = fmt::format("this line declares {} as the minimum", title_of(declared.release));
     options.sdks = {toolkit.root};
-    options.targets.clear();
-    for (const Release release : candidates) {
-        options.targets += (options.targets.empty() ? "" : ",") + id_of(release);
-    }
+    options.targets = id_of(oldest);
     const std::string command = fmt::format("`gpucompat scan --target {}..`", id_of(oldest));
     Report report;
     try {
         report = scan(options);
+        // Only the files that break there are worth scanning for the releases since.
+        options.affected_by.emplace();
+        for (const Finding& finding : report.findings) {
+            if (finding.severity == Severity::error) {
+                options.affected_by->insert(report.root / finding.place.file);
+            }
+        }
+        if (!options.affected_by->empty()) {
+            for (const Release release : candidates) {
+                options.targets += ',' + id_of(release);
+            }
+            report.findings = scan(options).findings;
+        }
     } catch (const Error& error) {
         return {"declared-minimum", Health::warning,
                 fmt::format("{}, which could not be checked: {}", claim, error.what()),

@@ -186,6 +186,9 @@ Reach IncludeGraph::reach(const Unit& unit, HeaderIndex* index) {
             read(*node);
         }
         reach.files.push_back(&node->path);
+        if (!is_certain && source_language(node->path)) {
+            reach.optional_sources.push_back(&node->path);
+        }
         reach.always_launches |= is_certain && node->outline.always_launches;
         reach.tests_hip_platform |= node->outline.tests_hip_platform;
         reach.defines_hip_platform |= node->outline.defines_hip_platform;

@@ -7,7 +7,8 @@ namespace gpucompat {
 
 /// What a file's #includes lead to, in every branch.
 struct Reach {
-    std::vector<const std::string*> files; ///< Canonical; the file itself comes first.
+    std::vector<const std::string*> files;            ///< Canonical; the file itself comes first.
+    std::vector<const std::string*> optional_sources; ///< The sources among them that are included under an #if.
     std::set<Family> families;
     const FileOutline* own = nullptr;
     std::string problem;                   ///< Why the file itself cannot be parsed, if so.

@@ -152,6 +152,7 @@ private:
             Language& language = included_as_.try_emplace(reach.files[i], unit.language).first->second;
             language = std::max(language, unit.language);
         }
+        optional_sources_.insert(reach.optional_sources.begin(), reach.optional_sources.end());
     }
 
     Flags flags_of(const CompileCommand& command) {
@@ -273,7 +274,7 @@ private:
                 }
             }
         }
-        // The #include of a source may be in a dead branch, so it is kept as a header is.
+        // A source that is included under an #if, as for a unity build, is then parsed alone as a header is.
         for (auto& [unit, file] : sources) {
             const bool is_part = included_as_.contains(file) && !is_named(unit.file);
             (is_part ? project_.headers : project_.units).push_back(std::move(unit));
@@ -284,7 +285,7 @@ private:
         sort_and_merge(project_.units);
         sort_and_merge(project_.headers);
         for (const auto& [file, language] : included_as_) {
-            if (!is_named(*file)) {
+            if (!is_named(*file) && !optional_sources_.contains(file)) {
                 project_.included_headers.insert(*file);
             }
         }
@@ -324,6 +325,7 @@ private:
     std::optional<IncludeGraph> graph_;
     std::map<std::string, std::string> template_of_;
     std::unordered_map<const std::string*, Language> included_as_; ///< By the graph's own copy of each path.
+    std::unordered_set<const std::string*> optional_sources_;
     std::map<fs::path, std::size_t> toolkit_uses_;
 };
 

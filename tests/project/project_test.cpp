@@ -157,6 +157,15 @@ TEST_CASE("ignored, excluded and included sources are no units", "[project]") {
     CHECK(shown(load(tree, {.exclude = {"v.cu", "main.*", "part.cu"}})) == Words{"a.gen.cu cuda"});
 }
 
+TEST_CASE("a source that is included only under a condition is still parsed alone", "[project]") {
+    const test::Tree tree{{"main.cu", "#include \"part.cu\"\n#ifdef UNITY\n#include \"kernel.cu\"\n#endif\n"},
+                          {"part.cu", ""},
+                          {"kernel.cu", ""}};
+    const Project project = load(tree);
+    CHECK(shown(project, &Project::headers) == Words{"kernel.cu cuda", "part.cu cuda"});
+    CHECK(project.included_headers == std::set{tree.path() / "part.cu"});
+}
+
 TEST_CASE("only what reaches a changed file is affected", "[project]") {
     const test::Tree tree{
         {"a.cu", "#include \"x.h\"\n"}, {"x.h", "#include \"config.h\"\n"}, {"config.h.in", ""}, {"b.cu", ""}};
