@@ -46,7 +46,7 @@ struct Project {
     std::filesystem::path root;
     std::vector<Unit> units;   ///< Sorted, with no two alike, and none that reaches no GPU header.
     std::vector<Unit> headers; ///< Such headers under the scanned paths, to parse alone if no unit includes them.
-    std::set<std::filesystem::path> included_headers; ///< Those of `headers` that an #include of another file names.
+    std::set<std::filesystem::path> included_headers;  ///< Those of `headers` that an #include of another file names.
     std::vector<SkippedFile> skipped;                  ///< What should have been a unit and cannot be read.
     std::vector<std::filesystem::path> named_toolkits; ///< The roots that the compile commands use, most used first.
     std::vector<std::filesystem::path> generated_directories; ///< Build folders: reported, and never edited.
