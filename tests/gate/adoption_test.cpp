@@ -1,0 +1,113 @@
+#include "gate/checkout.h"
+#include "io/json.h"
+
+#include <catch2/catch.hpp>
+
+using namespace gpucompat;
+using namespace gpucompat::test;
+using Catch::Contains;
+namespace fs = std::filesystem;
+
+TEST_CASE("a team starts from init, widens the targets and accepts what breaks", "[adoption]") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Checkout tree{{"a.c", breaks_on_13}};
+    REQUIRE(tree.run({"init", "--target", "cuda@12.4..13.0"}).status == 0);
+    const Json settings = parse_json(tree.read(".gpucompat.json"), "settings");
+    CHECK_NOTHROW(validate_json(settings, "settings", "settings"));
+    CHECK(settings.at("targets") == Json{"cuda@12.4..12.9"});
+    CHECK_THAT(tree.run({"init"}).err, Contains("exists already"));
+
+    tree.write(".gpucompat.json", R"({"targets": "cuda@12.4,cuda@13.0"})");
+    CHECK(tree.run({"scan"}).status == 1);
+    CHECK(tree.run({"scan", "--target", "cuda@12.4"}).status == 0);
+    CHECK(tree.run({"scan", "--target", "cuda@12.4", "--fail-on", "warning"}).status == 1);
+    CHECK(tree.run({"scan", "--baseline", "missing.json"}).status == 2);
+    CHECK(tree.run({"scan", "--baseline", "a.c", "--update-baseline"}).status == 2);
+    CHECK(tree.read("a.c") == breaks_on_13);
+    CHECK(tree.run({"scan", "--update-baseline"}).status == 0);
+    CHECK_NOTHROW(validate_json(read_json(tree.path() / ".gpucompat-baseline.json"), "baseline", "baseline"));
+
+    tree.write("a.c", "\n\n" + std::string(breaks_on_13));
+    CHECK(tree.run({"scan"}).status == 0);
+    tree.write("a.c", std::string(breaks_on_13) + "void stop(void) { cudaThreadExit(); }\n");
+    const ProcessResult result = tree.run({"scan"});
+    CHECK(result.status == 1);
+    CHECK_THAT(result.out, Contains("a.c:3:19: error") && !Contains("a.c:2:25"));
+}
+
+TEST_CASE("a project with no GPU code is not ok", "[adoption]") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Checkout tree{{"a.c", "int a;\n"}};
+    CHECK(tree.run({"scan"}).status == 3);
+    CHECK(tree.run({"scan", "--allow-incomplete"}).status == 0);
+    CHECK(tree.run({"init", "--target", "cuda@12.4"}).status == 3);
+    CHECK_FALSE(fs::exists(tree.path() / ".gpucompat.json"));
+}
+
+TEST_CASE("--changed-since follows a change through headers", "[adoption]") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Checkout tree{{"old.c", breaks_on_13},
+                        {"switch.h", "#define OLD_WAY 0\n"},
+                        {"user.c", "#include \"switch.h\"\n#include <cuda_runtime_api.h>\n"
+                                   "#if OLD_WAY\nvoid stop(void) { cudaThreadExit(); }\n#endif\n"}};
+    REQUIRE(tree.shell("git init -q && git add . && git commit -qm first").status == 0);
+    const std::vector<std::string> scan = {"scan", "--target", "cuda@13.0", "--changed-since", "HEAD"};
+    CHECK(tree.run(scan).status == 0);
+    tree.write("switch.h", "#define OLD_WAY 1 /* now */\n");
+    CHECK_THAT(tree.run(scan).out, Contains("user.c:4:19: error") && !Contains("old.c"));
+}
+
+TEST_CASE("merged shards give the report of the whole scan, in every format", "[adoption]") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    // Only b.c uses the comment in shared.h, and nothing uses the one in d.c.
+    const Checkout tree{{".gpucompat.json", R"({"targets": "cuda@12.4,cuda@13.0"})"},
+                        {"shared.h",
+                         "#include <cuda_runtime_api.h>\n"
+                         "#ifdef B\nstatic void stop(void) { cudaThreadExit(); } // gpucompat: ignore[*]\n#endif\n"
+                         "static int everywhere(void) { return cudaThreadSynchronize(); }\n"},
+                        {"a.c", breaks_on_13}};
+    REQUIRE(tree.run({"scan", "a.c", "--update-baseline"}).status == 0);
+    tree.write("b.c", "#define B\n#include \"shared.h\"\n");
+    tree.write("c.c", "#include \"shared.h\"\n");
+    tree.write("d.c", "#include \"shared.h\"\nint d; // gpucompat: ignore[*]\n");
+    const std::vector<std::string> formats = {"json", "sarif", "github", "gitlab", "junit", "markdown", "html"};
+    std::vector<std::string> whole = {"scan"};
+    std::vector<std::string> merge = {"merge"};
+    for (const std::string shard : {"3", "1", "2"}) {
+        tree.write(shard + ".json", tree.run({"scan", "--shard", shard + "/3", "--format", "json"}).out);
+        merge.push_back(shard + ".json");
+    }
+    for (const std::string& format : formats) {
+        whole.push_back("--output=" + format + "=whole." + format);
+        merge.push_back("--output=" + format + "=merged." + format);
+    }
+    const ProcessResult merged = tree.run(merge);
+    CHECK(merged.status == 1);
+    CHECK(merged.out == tree.run(whole).out);
+    CHECK_THAT(merged.out, Contains("d.c:2:11: warning") && !Contains("shared.h:3") && Contains("in the baseline"));
+    for (const std::string& format : formats) {
+        CHECK(tree.read("merged." + format) == tree.read("whole." + format));
+    }
+    CHECK_NOTHROW(validate_json(read_json(tree.path() / "whole.json"), "report", "report"));
+}
+
+TEST_CASE("flags in the settings make a scan write nothing", "[adoption]") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Checkout tree{{"a.c", breaks_on_13},
+                        {".gpucompat.json", R"({"flags": ["-MD", "-MF", "deps", "-o", "out", "-Wp,-MD,deps", "-MJ",
+        "db", "-Xclang", "-dependency-file", "-Xclang", "deps", "--serialize-diagnostics", "log", "-save-temps",
+        "-ftime-trace=trace", "-fmodules", "-fmodules-cache-path=modules", "-fplugin=./none.so"]})"}};
+    const ProcessResult result = tree.run({"scan"});
+    CHECK(result.status == 0);
+    CHECK(std::distance(fs::directory_iterator(tree.path()), {}) == 2);
+}
