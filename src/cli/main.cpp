@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "io/build_info.h"
+#include "report/printable.h"
 
 #include <algorithm>
 #include <iostream>
@@ -28,7 +29,7 @@ int main(int argc, char** argv) {
     } catch (const CLI::ParseError& error) {
         invocation.exit_status = app.exit(error) == 0 ? exit_ok : exit_failed;
     } catch (const std::exception& error) {
-        std::cerr << "gpucompat: " << error.what() << '\n';
+        std::cerr << "gpucompat: " << gpucompat::printable_lines(error.what()) << '\n';
         return exit_failed;
     }
     if (!std::cout.flush()) {

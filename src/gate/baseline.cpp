@@ -13,6 +13,11 @@ constexpr int baseline_schema_version = 1;
 
 } // namespace
 
+std::span<const std::string_view> names_of(Coverage) {
+    static constexpr std::string_view names[] = {"whole", "paths", "changes"};
+    return names;
+}
+
 Baseline::Baseline(const Json& json, std::string_view name) {
     validate_versioned(json, "baseline", baseline_schema_version, name);
     for (const Json& entry : json.at("findings")) {
@@ -99,7 +104,7 @@ void Baseline::update(const Report& report, Coverage coverage) {
     for (const auto& [key, counts] : counts_) {
         for (const auto& [release, count] : counts) {
             if (!scanned.contains(release) || unchecked[key.file].contains(release) ||
-                unchecked["."].contains(release) || (coverage == Coverage::part && !checked.contains(key.file))) {
+                unchecked["."].contains(release) || (coverage != Coverage::whole && !checked.contains(key.file))) {
                 std::size_t& kept = fresh[key][release];
                 kept = std::max(kept, count);
             }

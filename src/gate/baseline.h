@@ -4,11 +4,14 @@
 #include "io/json.h"
 
 #include <map>
+#include <span>
 
 namespace gpucompat {
 
-/// Whether a scan took in the whole project, or only some paths or what a change affects.
-enum class Coverage { whole, part };
+/// Whether a scan took in the whole project, only some paths, or only what a change affects.
+enum class Coverage { whole, paths, changes };
+
+std::span<const std::string_view> names_of(Coverage);
 
 /// The findings that a project has accepted. Each is known by its file, rule, symbol and code, and not by its line.
 class Baseline {

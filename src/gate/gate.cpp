@@ -51,7 +51,7 @@ Policy overridden(Policy policy, const GateOptions& gate) {
 Coverage coverage_of(const ScanOptions& options, const fs::path& root) {
     const auto is_root = [&](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)) == root; };
     const bool has_root = options.paths.empty() ? is_root(".") : std::ranges::any_of(options.paths, is_root);
-    return has_root && !options.affected_by ? Coverage::whole : Coverage::part;
+    return options.affected_by ? Coverage::changes : has_root ? Coverage::whole : Coverage::paths;
 }
 
 /// A report is worth having without its patches, so a failure here is only mentioned.

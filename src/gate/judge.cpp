@@ -26,6 +26,9 @@ std::vector<Finding> unused_ignore_findings(const std::vector<Ignore>& unused, c
 Outcome without_silenced(const Case& scanned) {
     Outcome outcome{
         .report = scanned.report, .fail_on = scanned.policy.fail_on, .incomplete = scanned.policy.incomplete};
+    if (scanned.coverage == Coverage::changes || scanned.shard.count > 1) {
+        outcome.extent = Extent::selection;
+    }
     Report& report = outcome.report;
     const std::vector<Finding> warnings = unused_ignore_findings(apply_ignores(report, scanned.ignores), scanned);
     report.findings.insert(report.findings.end(), warnings.begin(), warnings.end());

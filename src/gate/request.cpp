@@ -13,6 +13,9 @@ namespace gpucompat {
 
 ScanOptions resolve(ScanRequest request) {
     ScanOptions& options = request.options;
+    if (request.paths_are_changes && options.paths.empty()) {
+        throw Error("--affected was given no path; name the files that changed");
+    }
     const std::filesystem::path root =
         project_root(request.paths_are_changes ? std::vector<std::filesystem::path>() : options.paths);
     apply_settings(load_settings(root), options);

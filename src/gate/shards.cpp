@@ -2,6 +2,7 @@
 
 #include "gate/versioned.h"
 #include "model/report_json.h"
+#include "model/report_names.h"
 
 #include <fmt/format.h>
 
@@ -20,7 +21,7 @@ Case case_from(const Json& json, const std::string& name) {
     Case scanned{.report = report_from_json(json.at("scan")),
                  .policy = policy_from_json(json.at("policy")),
                  .baseline = Baseline(json.at("baseline"), name),
-                 .coverage = json.at("coverage") == "whole" ? Coverage::whole : Coverage::part,
+                 .coverage = value_named<Coverage>(json.at("coverage")),
                  .shard = {json.at("index"), json.at("count")}};
     for (const Json& ignore : json.at("ignores")) {
         scanned.ignores.insert({{ignore.at("file"), ignore.at("line"), ignore.at("column")},
@@ -55,7 +56,7 @@ Json common_part(const Case& scanned) {
             {"targets", to_json(targets)},
             {"settings", to_json(scanned.policy)},
             {"baseline", scanned.baseline.json()},
-            {"paths", scanned.coverage == Coverage::whole}};
+            {"choice of files", name_of(scanned.coverage)}};
 }
 
 } // namespace
@@ -80,13 +81,10 @@ Json shard_json(const Case& scanned) {
                            {"rule", ignore.rule},
                            {"source_line", ignore.source_line}});
     }
-    return {{"index", scanned.shard.index},
-            {"count", scanned.shard.count},
-            {"scan", to_json(scanned.report)},
-            {"ignores", std::move(ignores)},
-            {"policy", to_json(scanned.policy)},
-            {"baseline", scanned.baseline.json()},
-            {"coverage", scanned.coverage == Coverage::whole ? "whole" : "part"}};
+    return {{"index", scanned.shard.index},         {"count", scanned.shard.count},
+            {"scan", to_json(scanned.report)},      {"ignores", std::move(ignores)},
+            {"policy", to_json(scanned.policy)},    {"baseline", scanned.baseline.json()},
+            {"coverage", name_of(scanned.coverage)}};
 }
 
 Case merge_shards(const std::vector<std::filesystem::path>& reports) {

@@ -11,6 +11,9 @@ namespace gpucompat {
 
 enum class Incomplete { fails, allowed };
 
+/// `selection` is a shard, or what a change affects. It cannot show that the project builds.
+enum class Extent { all_asked, selection };
+
 /// One edit of a patch. Its columns count code points.
 struct Replacement {
     Place begin;
@@ -44,6 +47,7 @@ struct Outcome {
     std::size_t silenced = 0;           ///< How many findings ignore comments and settings took out.
     Severity fail_on = Severity::error; ///< The mildest finding that fails the scan.
     Incomplete incomplete = Incomplete::fails;
+    Extent extent = Extent::all_asked;
     Patches patches;
 
     const Patch* patch_for(const Finding& finding) const {

@@ -74,6 +74,15 @@ std::string printable(std::string_view text) {
     return print(text).text;
 }
 
+std::string printable_lines(std::string_view text) {
+    std::string lines;
+    for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+        lines += printable(text.substr(0, end)) + '\n';
+        text.remove_prefix(end + 1);
+    }
+    return lines + printable(text);
+}
+
 std::string markup(std::string_view text) {
     std::string escaped;
     for (const char c : text) {

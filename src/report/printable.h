@@ -11,6 +11,9 @@ namespace gpucompat {
 /// spaces; other control characters, and bytes that are not UTF-8, become `\x1b` and the like.
 std::string printable(std::string_view text);
 
+/// The same for text of several lines, which stay lines.
+std::string printable_lines(std::string_view text);
+
 /// `text` as content or an attribute value in HTML or XML: printable, but with its line breaks kept.
 std::string markup(std::string_view text);
 

@@ -21,7 +21,7 @@ std::vector<const Finding*> errors_on(const std::vector<Finding>& findings, Rele
     return errors;
 }
 
-std::string verdict_of(const std::vector<Cell>& cells) {
+std::string verdict_of(const std::vector<Cell>& cells, Extent extent) {
     ReleaseSet all;
     ReleaseSet building;
     ReleaseSet unsure;
@@ -33,7 +33,8 @@ std::string verdict_of(const std::vector<Cell>& cells) {
     }
     std::vector<std::string> parts;
     if (!building.empty()) {
-        parts.push_back("builds on " + describe_ranges(building, all));
+        const char* const claim = extent == Extent::selection ? "no error in the selected files on " : "builds on ";
+        parts.push_back(claim + describe_ranges(building, all));
     }
     if (!unsure.empty()) {
         parts.push_back("not fully checked on " + describe_ranges(unsure, all));
@@ -71,7 +72,7 @@ std::vector<FamilySummary> summarise(const Outcome& outcome) {
                                          errors_on(outcome.baselined, target.release).size()});
     }
     for (FamilySummary& family : families) {
-        family.verdict = verdict_of(family.cells);
+        family.verdict = verdict_of(family.cells, outcome.extent);
         family.ends = ends_of(family.cells, outcome);
     }
     return families;

@@ -58,7 +58,10 @@ TEST_CASE("--changed-since follows a change through headers", "[adoption]") {
                                    "#if OLD_WAY\nvoid stop(void) { cudaThreadExit(); }\n#endif\n"}};
     REQUIRE(tree.shell("git init -q && git add . && git commit -qm first").status == 0);
     const std::vector<std::string> scan = {"scan", "--target", "cuda@13.0", "--changed-since", "HEAD"};
-    CHECK(tree.run(scan).status == 0);
+    const ProcessResult unchanged = tree.run(scan);
+    CHECK(unchanged.status == 0);
+    CHECK_THAT(unchanged.out, Contains("no error in the selected files on 13.0"));
+    CHECK(tree.run({"scan", "--affected"}).status == 2);
     tree.write("switch.h", "#define OLD_WAY 1 /* now */\n");
     CHECK_THAT(tree.run(scan).out, Contains("user.c:4:19: error") && !Contains("old.c"));
 }
@@ -110,4 +113,9 @@ TEST_CASE("flags in the settings make a scan write nothing", "[adoption]") {
     const ProcessResult result = tree.run({"scan"});
     CHECK(result.status == 0);
     CHECK(std::distance(fs::directory_iterator(tree.path()), {}) == 2);
+}
+
+TEST_CASE("an escape in the settings stays text in the message about them", "[adoption]") {
+    const Checkout tree{{"a.c", breaks_on_13}, {".gpucompat.json", R"({"targets": "\u001b[2J"})"}};
+    CHECK_THAT(tree.run({"scan"}).err, Contains("\\x1b[2J") && !Contains("\x1b"));
 }

@@ -116,7 +116,7 @@ TEST_CASE("an ignore comment is not called unused where the scan could not tell"
         scanned.report.unchecked = {{"a.c", {cuda(13, 0)}, "why"}};
     }
     SECTION("in a header whose other includers were not scanned") {
-        scanned.coverage = Coverage::part;
+        scanned.coverage = Coverage::paths;
         scanned.report.checked_files = {"b.c"};
     }
     CHECK(lines_and_rules(scanned).empty());
@@ -166,7 +166,7 @@ TEST_CASE("updating a baseline forgets only what the scan shows to be gone", "[g
         scanned.report.unchecked = {{"a.c", {cuda(13, 0)}, "why"}};
     }
     SECTION("the file was not scanned") {
-        scanned.coverage = Coverage::part;
+        scanned.coverage = Coverage::paths;
         scanned.report.checked_files = {"b.c"};
     }
     CHECK(updated_baseline(scanned).json()["findings"].size() == kept);
