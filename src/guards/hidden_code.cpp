@@ -42,6 +42,11 @@ public:
         }
         std::vector<Finding> findings;
         for (const Features& features : candidates) {
+            // Where one of several macros hides code on its own, its note is the place to start.
+            if (features.size() > 1 &&
+                std::ranges::any_of(features, [&](std::string_view name) { return candidates.contains({name}); })) {
+                continue;
+            }
             for (const auto& [file, hidden] : hidden_by(features)) {
                 if (hidden.has_gpu_code) {
                     findings.push_back(note_for(features, hidden));
@@ -108,6 +113,16 @@ private:
         return false;
     }
 
+    /// Whether the macro picks another back end, whose code only borrows the toolkit's names.
+    bool leaves_toolkit(const Replay& replay) const {
+        const auto includes_toolkit = [&](const Stretch& stretch) {
+            return stretch.start().line() && stretch.start().line().directive().name == "include" &&
+                   is_gpu_code(stretch);
+        };
+        return std::ranges::any_of(parsed_.stretches_beyond(replay), includes_toolkit) &&
+               std::ranges::none_of(replay.stretches_beyond(parsed_), includes_toolkit);
+    }
+
     /// By the file whose branch hides it, with the headers that only such a branch includes.
     std::map<std::string_view, Hidden> hidden_by(const Features& features) {
         Supposition supposition;
@@ -116,6 +131,9 @@ private:
         }
         const std::unique_ptr<Replay> replay = scenarios_.replay(std::move(supposition));
         std::map<std::string_view, Hidden> by_file;
+        if (leaves_toolkit(*replay)) {
+            return by_file;
+        }
         for (const Stretch& stretch : replay->stretches_beyond(parsed_)) {
             const std::vector<Line> path = replay->path_to(stretch.start());
             const auto branch = std::ranges::find_if(path, [&](Line line) { return parsed_.is_active(site_of(line)); });

@@ -125,3 +125,12 @@ int d = cudaDeviceSynchronize();
     CHECK(notes[0].severity == Severity::note);
     CHECK_THAT(notes[1].details.at(0), Contains("-DFAST -DWIDE"));
 }
+
+TEST_CASE("a macro that picks another back end hides no GPU code", "[guards]") {
+    if (!test::have_scene_toolkits()) {
+        return;
+    }
+    const Scene scene("cuda@12.4", "#ifdef OTHER_VENDOR\n#include <other.h>\n#define cudaMalloc otherMalloc\n#else\n"
+                                   "#include <cuda_runtime_api.h>\n#endif\n");
+    CHECK(scene.guards().hidden_gpu_code().empty());
+}
