@@ -7,21 +7,29 @@
 
 namespace gpucompat {
 
-Finding finding_for(const Context& context, TokenSite site, FindingKind kind, const std::string& symbol, std::string message) {
+Finding finding_for(const Context& context, TokenSite site, FindingKind kind, const std::string& symbol,
+                    std::string message) {
     Finding finding = context.finding_at(site.file->path(), site.offset(), kind);
     finding.symbol = symbol;
     finding.message = std::move(message);
     return finding;
 }
 
-Finding finding_on(const Context& context, const Diagnostic& diagnostic, TokenSite fallback, FindingKind kind, const std::string& name) {
+Finding finding_on(const Context& context, const Diagnostic& diagnostic, TokenSite fallback, FindingKind kind,
+                   const std::string& name) {
     const std::optional<TokenSite> site = find_spelling(context, diagnostic, name);
     const bool is_alias = site && site->spelling() != unqualified(name);
-    return finding_for(context, site.value_or(fallback), kind, is_alias ? std::string(site->spelling()) : site ? name : context.rules.history.plain_name(name), diagnostic.message);
+    return finding_for(context, site.value_or(fallback), kind,
+                       is_alias ? std::string(site->spelling())
+                       : site   ? name
+                                : context.rules.history.plain_name(name),
+                       diagnostic.message);
 }
 
-Finding absent_name(const Context& context, TokenSite site, const std::string& symbol, FindingKind kind, const ReleaseSet& having) {
-    return finding_for(context, site, kind, symbol, symbol + ' ' + availability(having, context.release, context.rules.catalog));
+Finding absent_name(const Context& context, TokenSite site, const std::string& symbol, FindingKind kind,
+                    const ReleaseSet& having) {
+    return finding_for(context, site, kind, symbol,
+                       symbol + ' ' + availability(having, context.release, context.rules.catalog));
 }
 
 const SdkEntity* noted_entity(const Diagnostic& diagnostic) {

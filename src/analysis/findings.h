@@ -4,13 +4,16 @@
 
 namespace gpucompat {
 
-Finding finding_for(const Context& context, TokenSite site, FindingKind kind, const std::string& symbol, std::string message);
+Finding finding_for(const Context& context, TokenSite site, FindingKind kind, const std::string& symbol,
+                    std::string message);
 
 /// A finding with clang's message, at the token that spells `name` if there is one, and under the name spelled there.
-Finding finding_on(const Context& context, const Diagnostic& diagnostic, TokenSite fallback, FindingKind kind, const std::string& name);
+Finding finding_on(const Context& context, const Diagnostic& diagnostic, TokenSite fallback, FindingKind kind,
+                   const std::string& name);
 
 /// The finding for a name or `Record::member` that `having` have and the context's release lacks.
-Finding absent_name(const Context& context, TokenSite site, const std::string& symbol, FindingKind kind, const ReleaseSet& having);
+Finding absent_name(const Context& context, TokenSite site, const std::string& symbol, FindingKind kind,
+                    const ReleaseSet& having);
 
 /// The first declaration of the SDK's that a note points at, or null.
 const SdkEntity* noted_entity(const Diagnostic& diagnostic);

@@ -119,8 +119,9 @@ bool judge_error_inside(const Trial& trial, const Diagnostic& diagnostic, Judgem
     if (collides || (trial.unit.language == Language::cuda && reading.meaning != Meaning::refusal)) {
         return false;
     }
-    if (verdict.trust != Trust::full &&
-        !(is_directive && verdict.trust == Trust::inferred && trial.role == Role::source)) {
+    const bool is_certain = verdict.trust == Trust::full ||
+                            (is_directive && verdict.trust == Trust::inferred && trial.role == Role::source);
+    if (!is_certain) {
         verdict.trust = Trust::partial;
         if (verdict.unchecked.empty()) {
             verdict.unchecked.insert(

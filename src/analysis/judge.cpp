@@ -30,7 +30,8 @@ public:
         for (const Diagnostic& diagnostic : context_.facts.diagnostics) {
             const Weight weight = weight_for(diagnostic, trial_.unit);
             const Reading reading = weight == Weight::none ? Reading() : read_diagnostic(diagnostic);
-            if (weight == Weight::error && reading.meaning != Meaning::missing_header && reading.meaning != Meaning::deprecated) {
+            if (weight == Weight::error && reading.meaning != Meaning::missing_header &&
+                reading.meaning != Meaning::deprecated) {
                 judge_error(diagnostic, reading);
             }
         }
@@ -88,7 +89,8 @@ private:
         }
         const std::optional<TokenSite> site = site_of(context_, diagnostic);
         if (trial_.evidence == Evidence::predicted && diagnostic.message == "expected '}'" &&
-            std::ranges::any_of(diagnostic.notes, [](const DiagnosticNote& note) { return note.at.owner == Owner::sdk; })) {
+            std::ranges::any_of(diagnostic.notes,
+                                [](const DiagnosticNote& note) { return note.at.owner == Owner::sdk; })) {
             verdict_.unchecked.insert("the headers generated for this release do not parse");
             return;
         }
@@ -198,14 +200,14 @@ private:
         Finding finding = finding_for(context_, site, kind, symbol, diagnostic.message);
         const std::string owner = symbol.substr(0, symbol.rfind("::"));
         const bool is_sdk_name = !having.empty() || (owner != symbol && is_sdk_scope(owner));
-        if (trial_.guards.trace_missing_name(finding)) {
+        const bool is_trusted = verdict_.trust == Trust::full;
+        const bool may_be_chosen = is_trusted && !is_sdk_name && kind == FindingKind::missing_member;
+        if (trial_.guards.trace_missing_name(finding) ||
+            (may_be_chosen && trial_.guards.blame_chosen_definition(finding))) {
             verdict_.findings.push_back(std::move(finding));
-        } else if (is_sdk_name && verdict_.trust == Trust::full &&
-                   (trial_.evidence == Evidence::parsed || !having.empty())) {
+        } else if (is_sdk_name && is_trusted && (trial_.evidence == Evidence::parsed || !having.empty())) {
             explain_hidden(finding);
             report(std::move(finding));
-        } else if (verdict_.trust == Trust::full && kind == FindingKind::missing_member && trial_.guards.blame_chosen_definition(finding)) {
-            verdict_.findings.push_back(std::move(finding));
         } else {
             doubt(std::move(finding), diagnostic, at, is_sdk_name);
             verdict_.doubts.back().is_about_name = reading.meaning != Meaning::missing_member;
@@ -296,8 +298,8 @@ private:
             return;
         }
         if (reading.meaning == Meaning::refusal && diagnostic.at.owner == Owner::project) {
-            Finding finding =
-                finding_for(context_, at, FindingKind::refused, "", "the project refuses this release: " + diagnostic.message);
+            Finding finding = finding_for(context_, at, FindingKind::refused, "",
+                                          "the project refuses this release: " + diagnostic.message);
             if (verdict_.trust != Trust::partial && trial_.guards.blame_guard(finding)) {
                 verdict_.findings.push_back(std::move(finding));
             } else {

@@ -9,16 +9,19 @@
 namespace gpucompat {
 namespace {
 
-std::optional<Finding> deprecation(const Trial& trial, const Diagnostic& diagnostic, const Reading& reading, Weight weight) {
+std::optional<Finding> deprecation(const Trial& trial, const Diagnostic& diagnostic, const Reading& reading,
+                                   Weight weight) {
     const Context& context = trial.context;
     const std::optional<TokenSite> site = site_at(context, diagnostic.at);
-    if (!site || std::ranges::count(diagnostic.notes, Owner::sdk, [](const DiagnosticNote& note) { return note.at.owner; }) == 0) {
+    if (!site || std::ranges::count(diagnostic.notes, Owner::sdk,
+                                    [](const DiagnosticNote& note) { return note.at.owner; }) == 0) {
         return std::nullopt;
     }
     const SdkEntity* const entity = noted_entity(diagnostic);
     const std::string name = bare_type_name(reading.name);
     const bool is_qualified = entity != nullptr && unqualified(entity->name) == name;
-    Finding finding = finding_on(context, diagnostic, *site, FindingKind::deprecated, is_qualified ? entity->name : name);
+    Finding finding =
+        finding_on(context, diagnostic, *site, FindingKind::deprecated, is_qualified ? entity->name : name);
     ReleaseSet deprecated;
     for (const Declaration& form : context.rules.history.declarations(finding.symbol, context.release.family)) {
         if (form.deprecated) {
@@ -30,7 +33,8 @@ std::optional<Finding> deprecation(const Trial& trial, const Diagnostic& diagnos
         return std::nullopt;
     }
     finding.severity = weight == Weight::error ? Severity::error : Severity::warning;
-    finding.message = finding.symbol + " is deprecated" + (deprecated.empty() ? "" : " since " + title_of(*deprecated.begin())) +
+    finding.message = finding.symbol + " is deprecated" +
+                      (deprecated.empty() ? "" : " since " + title_of(*deprecated.begin())) +
                       (weight == Weight::error ? ", and the build makes that an error" : "");
     if (const std::size_t colon = diagnostic.message.find("deprecated: "); colon != std::string::npos) {
         finding.details.push_back(diagnostic.message.substr(diagnostic.message.find(' ', colon) + 1));
@@ -60,14 +64,18 @@ void judge_sides(const Trial& trial, Judgement& verdict) {
     }
     for (const WrongSideCall& call : context.facts.wrong_side_calls) {
         const std::optional<TokenSite> site = site_at(context, call.use.at);
-        const std::vector<const StoredHeader*> header = context.rules.history.store().find_header(context.release.family, call.use.header);
+        const std::vector<const StoredHeader*> header =
+            context.rules.history.store().find_header(context.release.family, call.use.header);
         // On the host pass a device function's body is not compiled, and a library of templates picks its side itself.
-        if (!site || header.empty() || !header.front()->is_generated || (call.caller == Side::device && trial.architecture.empty())) {
+        if (!site || header.empty() || !header.front()->is_generated ||
+            (call.caller == Side::device && trial.architecture.empty())) {
             continue;
         }
         Finding finding = finding_on(context, {.at = call.use.at}, *site, FindingKind::execution_space, call.use.name);
-        finding.message = finding.symbol + (call.caller == Side::host ? " is only a __device__ function on these releases, and this is host code"
-                                                                      : " is only a __host__ function on these releases, and this is device code");
+        finding.message =
+            finding.symbol + (call.caller == Side::host
+                                  ? " is only a __device__ function on these releases, and this is host code"
+                                  : " is only a __host__ function on these releases, and this is device code");
         if (!is_guess(trial, finding.symbol)) {
             trial.guards.blame_guard(finding);
             verdict.findings.push_back(std::move(finding));

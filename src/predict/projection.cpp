@@ -120,9 +120,11 @@ private:
             is_copied = older_nesting_.close();
         } else if (opens(entry)) {
             is_copied = is_copying ? body->entry->name != entry.name || entry.name.empty()
-                                   : body == nullptr && !entry.name.empty() && dating_of(entry.name).shows(entry) && !exists_in(entry, carrier_);
+                                   : body == nullptr && !entry.name.empty() && dating_of(entry.name).shows(entry) &&
+                                         !exists_in(entry, carrier_);
             older_nesting_.open(entry, is_copied);
-        } else if (!is_copying && entry.is_entity() && (entry.releases & carrier_) == 0 && dating_of(entry.name).shows(entry)) {
+        } else if (!is_copying && entry.is_entity() && (entry.releases & carrier_) == 0 &&
+                   dating_of(entry.name).shows(entry)) {
             const Nesting::Open* const home = nesting_.body();
             is_copied = body == nullptr;
             if (body != nullptr && home != nullptr && home->is_shown && home->entry->text == body->entry->text) {
@@ -185,7 +187,7 @@ private:
     ReleaseMask older_;
     std::unordered_map<std::string, Dating> datings_;
     Nesting nesting_;
-    Nesting older_nesting_; ///< Here, what is shown is what is being copied.
+    Nesting older_nesting_;               ///< Here, what is shown is what is being copied.
     std::vector<ProjectedEntry> waiting_; ///< The older neighbour's, until the carrier is outside any record.
     std::set<const StoredEntry*> placed_;
     std::vector<ProjectedEntry> entries_;

@@ -51,7 +51,8 @@ Finding confirmed(const Pass& pass, const Pass& witness, const OpenError& doubt)
         finding.kind = plain.kind;
         finding.rule = plain.rule;
         finding.needed_header = header;
-        finding.message = fmt::format("{} needs #include <{}>, which the SDK's headers do not bring in on every release", finding.symbol, header);
+        finding.message = fmt::format(
+            "{} needs #include <{}>, which the SDK's headers do not bring in on every release", finding.symbol, header);
         finding.details.push_back(fmt::format("those of {} include it", other));
     } else {
         finding.details.push_back(fmt::format("this line builds on {}", other));

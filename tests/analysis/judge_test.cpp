@@ -13,7 +13,8 @@ namespace {
 using Lines = std::vector<std::string>;
 
 /// Scans one file, and checks that its errors are exactly `symbols`, at the marks (`@`) in turn.
-Report check_marks(const std::string& toolkit, const std::string& name, std::string source, const Lines& symbols, const Lines& flags = {}) {
+Report check_marks(const std::string& toolkit, const std::string& name, std::string source, const Lines& symbols,
+                   const Lines& flags = {}) {
     Lines expected;
     for (const std::string& symbol : symbols) {
         const std::size_t mark = source.find('@');
@@ -36,22 +37,29 @@ TEST_CASE("a name is reported where it is spelled, once") {
     }
     const std::string head = "#include <cuda.h>\nCUcontext c; void take(int);\n";
     SECTION("in a macro's argument") {
-        const Report report = check_marks("cuda-13.0", "a.c", head + "#define CHECK(x) take(x)\nvoid f() { CHECK(@cuCtxCreate(&c, 0, 0)); }", {"cuCtxCreate"});
+        const Report report = check_marks(
+            "cuda-13.0", "a.c", head + "#define CHECK(x) take(x)\nvoid f() { CHECK(@cuCtxCreate(&c, 0, 0)); }",
+            {"cuCtxCreate"});
         CHECK(report.findings.at(0).message == "cuCtxCreate takes 4 arguments since CUDA 13.0; this call passes 3");
     }
     SECTION("in a macro's body") {
-        check_marks("cuda-13.0", "a.c", head + "#define OPEN(d) @cuCtxCreate(&c, 0, d)\nvoid f() { OPEN(0); OPEN(1); }", {"cuCtxCreate"});
+        check_marks("cuda-13.0", "a.c", head + "#define OPEN(d) @cuCtxCreate(&c, 0, d)\nvoid f() { OPEN(0); OPEN(1); }",
+                    {"cuCtxCreate"});
     }
     SECTION("behind an alias of the project's") {
-        check_marks("cuda-13.0", "a.cpp", head + "#define gpuOpen @cuCtxCreate\nvoid f() { gpuOpen(&c, 0, 0); }", {"cuCtxCreate"});
+        check_marks("cuda-13.0", "a.cpp", head + "#define gpuOpen @cuCtxCreate\nvoid f() { gpuOpen(&c, 0, 0); }",
+                    {"cuCtxCreate"});
     }
     SECTION("in a template") {
         check_marks("cuda-13.0", "a.cpp",
-                    "#include <cuda_runtime_api.h>\ntemplate <class P> int f(P p) { return p.@clockRate; }\nint x = f(cudaDeviceProp{});",
+                    "#include <cuda_runtime_api.h>\ntemplate <class P> int f(P p) { return p.@clockRate; }\nint x = "
+                    "f(cudaDeviceProp{});",
                     {"cudaDeviceProp::clockRate"});
     }
     SECTION("with a byte-order mark and CRLF") {
-        check_marks("cuda-13.0", "a.c", "\xEF\xBB\xBF#include <cuda_runtime_api.h>\r\n/* é */ void f() {\r\n\t@cudaThreadExit();\r\n}\r\n", {"cudaThreadExit"});
+        check_marks("cuda-13.0", "a.c",
+                    "\xEF\xBB\xBF#include <cuda_runtime_api.h>\r\n/* é */ void f() {\r\n\t@cudaThreadExit();\r\n}\r\n",
+                    {"cudaThreadExit"});
     }
 }
 
@@ -64,7 +72,8 @@ TEST_CASE("a missing header leaves the file unchecked, and what the history acco
 int f(cudaDeviceProp p) {
     unknown_t u = make(@cudaThreadSynchronize(), p.@clockRate);
     return cudaSetDevice(other, u);
-})", {"cudaThreadSynchronize", "cudaDeviceProp::clockRate"});
+})",
+                                      {"cudaThreadSynchronize", "cudaDeviceProp::clockRate"});
     CHECK(report.unchecked.at(0).reason == "absent.h was not found");
 }
 
@@ -75,7 +84,8 @@ TEST_CASE("an error of the project's own is only counted, unless it may hide a u
     const Report apart = check_marks("cuda-12.4", "a.c", "#include <cuda.h>\nint f(void) { return typo; }", {});
     CHECK(status_on(apart, "cuda@12.4") == Status::ok);
     CHECK(apart.ignored_errors.size() == 1);
-    const Report beside = check_marks("cuda-12.4", "a.c", "#include <cuda.h>\nint f(void) { return cuInit(typo); }", {});
+    const Report beside =
+        check_marks("cuda-12.4", "a.c", "#include <cuda.h>\nint f(void) { return cuInit(typo); }", {});
     CHECK(status_on(beside, "cuda@12.4") == Status::incomplete);
 }
 
@@ -89,12 +99,14 @@ TEST_CASE("CUDA sources are seen as nvcc sees them") {
 #error not nvcc
 #endif
 __global__ void k(float* p) { asm("mov.u64 %0, 0;" : "=l"(p)); *p = std::sqrt(max(1.f, 2.f)); __syncthreads(); assert(p); }
-void f(int n) { dim3 grid{n, 1, 1}; k<<<grid, max(n, 1)>>>(nullptr); })", {});
+void f(int n) { dim3 grid{n, 1, 1}; k<<<grid, max(n, 1)>>>(nullptr); })",
+                                          {});
         CHECK(status_on(report, "cuda@12.4") == Status::ok);
         CHECK(report.ignored_errors.empty());
     }
     SECTION("a host function in device code, in a template's instantiation") {
-        const std::string source = "template <int N> __global__ void k() { @cudaDeviceSynchronize(); }\nvoid f() { k<1><<<1, 1>>>(); }";
+        const std::string source =
+            "template <int N> __global__ void k() { @cudaDeviceSynchronize(); }\nvoid f() { k<1><<<1, 1>>>(); }";
         check_marks("cuda-12.4", "a.cu", source, {"cudaDeviceSynchronize"}, {"-rdc=true", "-arch=sm_80"});
         check_marks("cuda-11.8", "a.cu", replaced(source, "@", ""), {}, {"-rdc=true", "-arch=sm_80"});
     }
@@ -110,6 +122,7 @@ TEST_CASE("a deprecation is a warning, and an error under the build's own -Werro
         return;
     }
     const std::string source = "#include <cuda_runtime_api.h>\nvoid f(void) { @cudaThreadExit(); }";
-    CHECK(check_marks("cuda-12.4", "a.c", replaced(source, "@", ""), {}).findings.at(0).kind == FindingKind::deprecated);
+    CHECK(check_marks("cuda-12.4", "a.c", replaced(source, "@", ""), {}).findings.at(0).kind ==
+          FindingKind::deprecated);
     check_marks("cuda-12.4", "a.c", source, {"cudaThreadExit"}, {"-Werror"});
 }

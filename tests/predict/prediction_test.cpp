@@ -22,10 +22,12 @@ std::string use_of(const Declaration& form, std::size_t number) {
         arguments.push_back(fmt::format("any<{}>()", parameter.type));
     }
     std::string use;
-    if (form.kind == EntityKind::function && !form.cxx_only && !contains(form.text, "...") && !contains(form.text, "[")) {
+    if (form.kind == EntityKind::function && !form.cxx_only && !contains(form.text, "...") &&
+        !contains(form.text, "[")) {
         use = fmt::format("{}({})", form.name, fmt::join(arguments, ", "));
     } else if (form.kind == EntityKind::field) {
-        use = fmt::format("any<{}*>()->{}", form.name.substr(0, colons), replaced(form.name.substr(colons + 2), "::", "."));
+        use = fmt::format("any<{}*>()->{}", form.name.substr(0, colons),
+                          replaced(form.name.substr(colons + 2), "::", "."));
     } else if (colons == std::string::npos && form.kind == EntityKind::enumerator) {
         use = form.name;
     } else if (colons == std::string::npos && form.kind == EntityKind::type_alias) {
@@ -35,10 +37,11 @@ std::string use_of(const Declaration& form, std::size_t number) {
 }
 
 std::set<unsigned> lines_that_gcc_rejects(const Tree& tree, const std::string& toolkit) {
-    const ProcessResult run = run_process({"g++", "-fsyntax-only", "-w", "-fmax-errors=0", "-fno-diagnostics-show-caret", "-ftrack-macro-expansion=0",
-                                           "--param=cxx-max-namespaces-for-diagnostic-help=0", "-D__HIP_PLATFORM_AMD__", "-isystem",
-                                           sdk(toolkit) / "include", "uses.cpp"},
-                                          tree.path());
+    const ProcessResult run =
+        run_process({"g++", "-fsyntax-only", "-w", "-fmax-errors=0", "-fno-diagnostics-show-caret",
+                     "-ftrack-macro-expansion=0", "--param=cxx-max-namespaces-for-diagnostic-help=0",
+                     "-D__HIP_PLATFORM_AMD__", "-isystem", sdk(toolkit) / "include", "uses.cpp"},
+                    tree.path());
     std::set<unsigned> lines;
     for (const std::string_view line : split(run.err, '\n')) {
         if (line.starts_with("uses.cpp:") && contains(line, " error: ")) {
@@ -56,12 +59,15 @@ void check_against_gcc(const std::string& base, const std::string& target, const
     }
     const Rules rules;
     const std::string id = replaced(target, "-", "@");
-    std::string source = fmt::format("#include <{}>\ntemplate <class T> T any();\n", fmt::join(headers, ">\n#include <"));
+    std::string source =
+        fmt::format("#include <{}>\ntemplate <class T> T any();\n", fmt::join(headers, ">\n#include <"));
     std::size_t count = 0;
     for (const Change& change : rules.history.diff(*parse_release(replaced(base, "-", "@")), *parse_release(id))) {
         for (const std::vector<Declaration>* forms : {&change.before, &change.after}) {
             for (const Declaration& form : *forms) {
-                source += components.contains(form.component) && !contains(form.header, "Typedefs") ? use_of(form, ++count) : "";
+                source += components.contains(form.component) && !contains(form.header, "Typedefs")
+                              ? use_of(form, ++count)
+                              : "";
             }
         }
     }
@@ -75,8 +81,8 @@ void check_against_gcc(const std::string& base, const std::string& target, const
         }
     }
     const auto agreed = std::ranges::count_if(predicted, [&](unsigned line) { return truth.contains(line); });
-    WARN(fmt::format("{} from {}: {} lines, g++ rejects {}, {} predicted, {} agree", target, base, std::ranges::count(source, '\n'),
-                     truth.size(), predicted.size(), agreed));
+    WARN(fmt::format("{} from {}: {} lines, g++ rejects {}, {} predicted, {} agree", target, base,
+                     std::ranges::count(source, '\n'), truth.size(), predicted.size(), agreed));
     REQUIRE(truth.size() > 20);
     CHECK(static_cast<double>(agreed) >= 0.98 * static_cast<double>(predicted.size()));
     CHECK(static_cast<double>(agreed) >= 0.98 * static_cast<double>(truth.size()));
@@ -86,7 +92,8 @@ void check_against_gcc(const std::string& base, const std::string& target, const
 
 TEST_CASE("prediction agrees with g++ on every declaration that differs between two releases") {
     for (const char* target : {"cuda-11.8", "cuda-13.0"}) {
-        check_against_gcc("cuda-12.4", target, {"cuda.h", "cuda_runtime.h", "cublas_v2.h", "cublasLt.h", "cusparse.h", "cufft.h", "nvrtc.h"},
+        check_against_gcc("cuda-12.4", target,
+                          {"cuda.h", "cuda_runtime.h", "cublas_v2.h", "cublasLt.h", "cusparse.h", "cufft.h", "nvrtc.h"},
                           {"driver", "runtime", "cuBLAS", "cuSPARSE", "cuFFT", "NVRTC"});
     }
     for (const char* target : {"rocm-5.7", "rocm-7.2"}) {
@@ -101,7 +108,8 @@ TEST_CASE("a release with no packaged headers is predicted from the supplement")
     const Tree tree{{"replay.cpp", read_file(source_directory() / "tests/samples/cuda-10.0/replay.cpp")}};
     const Report report = scan(options_for(tree, {"cuda-12.4"}, "cuda@10.0,cuda@10.1"));
     CHECK(errors_on(report, "cuda@10.0") ==
-          std::vector<std::string>{"replay.cpp:13:12 cudaGraphExecKernelNodeSetParams", "replay.cpp:19:12 cudaGraphAddKernelNode"});
+          std::vector<std::string>{"replay.cpp:13:12 cudaGraphExecKernelNodeSetParams",
+                                   "replay.cpp:19:12 cudaGraphAddKernelNode"});
     CHECK(status_on(report, "cuda@10.1") == Status::ok);
 }
 
@@ -114,15 +122,18 @@ TEST_CASE("what the history cannot answer is incomplete, never ok") {
     CHECK(status_on(report, "cuda@12.4") == Status::ok);
     CHECK(status_on(report, "cuda@12.8") == Status::incomplete);
     CHECK(status_on(report, "cuda@14.0") == Status::incomplete);
-    CHECK(std::ranges::any_of(report.unchecked, [](const Unchecked& each) { return contains(each.reason, "sdk install cuda@12.8"); }));
+    CHECK(std::ranges::any_of(report.unchecked,
+                              [](const Unchecked& each) { return contains(each.reason, "sdk install cuda@12.8"); }));
 }
 
 TEST_CASE("__has_include and a library's releases are predicted") {
     if (!have(sdk("cuda-12.4"))) {
         return;
     }
-    const Tree tree{{"a.c", "#include <cuda.h>\n#if !__has_include(<cudaTypedefs.h>)\nint old = CU_GET_PROC_ADDRESS_DEFAULT;\n#endif\n"},
-                    {"b.c", "#include <cudnn.h>\nvoid* f = (void*)cudnnGetConvolutionForwardAlgorithm;\n"}};
+    const Tree tree{
+        {"a.c",
+         "#include <cuda.h>\n#if !__has_include(<cudaTypedefs.h>)\nint old = CU_GET_PROC_ADDRESS_DEFAULT;\n#endif\n"},
+        {"b.c", "#include <cudnn.h>\nvoid* f = (void*)cudnnGetConvolutionForwardAlgorithm;\n"}};
     const Report report = scan(options_for(tree, {"cuda-12.4"}, "cuda@11.2,cuda@11.8,cudnn@7.6,cudnn@8.9"));
     CHECK(errors_on(report, "cuda@11.2") == std::vector<std::string>{"a.c:3:11 CU_GET_PROC_ADDRESS_DEFAULT"});
     CHECK(errors_on(report, "cuda@11.8").empty());

@@ -21,7 +21,8 @@ TEST_CASE("the history knows a name through aliases and typedefs") {
     CHECK(rules.history.plain_name("cuCtxCreate_v4") == "cuCtxCreate");
     CHECK(rules.history.plain_name("own_v2") == "own_v2");
     CHECK(rules.history.declarations("cublasSgemm").at(0).parameters.size() == 14);
-    CHECK(rules.history.member_name("CUDA_KERNEL_NODE_PARAMS_st", "kern", Family::cuda) == "CUDA_KERNEL_NODE_PARAMS::kern");
+    CHECK(rules.history.member_name("CUDA_KERNEL_NODE_PARAMS_st", "kern", Family::cuda) ==
+          "CUDA_KERNEL_NODE_PARAMS::kern");
 }
 
 TEST_CASE("a component that a header set lacks is not taken for removed") {
@@ -32,7 +33,9 @@ TEST_CASE("a component that a header set lacks is not taken for removed") {
 
 TEST_CASE("targets are read as the manual gives them") {
     const Catalog catalog;
-    const auto read = [&](const char* list) { return describe_ranges(catalog.parse_targets(list), catalog.releases(Family::cuda)); };
+    const auto read = [&](const char* list) {
+        return describe_ranges(catalog.parse_targets(list), catalog.releases(Family::cuda));
+    };
     CHECK(read("cuda@11.8..12.1, cuda@13") == "11.8-12.1, 13.0-13.2");
     CHECK(read("cuda@..10") == "10.0-10.2");
     CHECK(read("cuda@all") == "10.0-13.2");

@@ -14,7 +14,8 @@ using namespace gpucompat::test;
 namespace {
 
 bool is_near(const Finding& finding, const Json& site) {
-    return site["file"] == finding.place.file && std::abs(site["line"].get<int>() - static_cast<int>(finding.place.line)) <= 2;
+    return site["file"] == finding.place.file &&
+           std::abs(site["line"].get<int>() - static_cast<int>(finding.place.line)) <= 2;
 }
 
 void check_verdict(const Json& spec, const Report& report, const std::string& toolkit, bool may_be_incomplete) {

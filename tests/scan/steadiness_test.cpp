@@ -49,7 +49,8 @@ TEST_CASE("a file that kills or stalls the parser is unchecked, and the scan goe
     REQUIRE(::mkfifo((tree.path() / "pipe.h").c_str(), 0600) == 0);
     const ProcessResult run = tree.gpucompat({"scan", "--sdk", sdk("cuda-13.0")});
     CHECK(run.status == 1);
-    CHECK_THAT(run.out, Catch::Contains("deep.cpp: unchecked") && Catch::Contains("pipe.c: unchecked") && Catch::Contains("old.c:2:22: error"));
+    CHECK_THAT(run.out, Catch::Contains("deep.cpp: unchecked") && Catch::Contains("pipe.c: unchecked") &&
+                            Catch::Contains("old.c:2:22: error"));
 }
 
 TEST_CASE("the cache notices what a result depends on") {
@@ -98,8 +99,12 @@ TEST_CASE("bad input gets one message and status 2, and no GPU code is not ok") 
         words.insert(words.begin(), {"scan", "--sdk", sdk("cuda-13.0")});
         return tree.gpucompat(words);
     };
-    for (const std::vector<std::string>& words : std::vector<std::vector<std::string>>{
-             {"absent"}, {"plain", "-p", "broken"}, {"plain", "--target", "cuda@12.7"}, {"plain", "--sdk", "plain"}, {"plain", "--rules", "absent"}}) {
+    for (const std::vector<std::string>& words :
+         std::vector<std::vector<std::string>>{{"absent"},
+                                               {"plain", "-p", "broken"},
+                                               {"plain", "--target", "cuda@12.7"},
+                                               {"plain", "--sdk", "plain"},
+                                               {"plain", "--rules", "absent"}}) {
         const ProcessResult result = run(words);
         INFO(words.back());
         CHECK(result.status == 2);
@@ -114,6 +119,8 @@ TEST_CASE("a header that nothing includes is parsed on its own") {
     if (!have(sdk("cuda-13.0"))) {
         return;
     }
-    const Tree tree{{"include/only.hpp", "#pragma once\n#include <cuda_runtime_api.h>\ninline void stop() { cudaThreadExit(); }\n"}};
-    CHECK(errors_on(scan(options_for(tree, {"cuda-13.0"})), "cuda@13.0") == std::vector<std::string>{"include/only.hpp:3:22 cudaThreadExit"});
+    const Tree tree{{"include/only.hpp",
+                     "#pragma once\n#include <cuda_runtime_api.h>\ninline void stop() { cudaThreadExit(); }\n"}};
+    CHECK(errors_on(scan(options_for(tree, {"cuda-13.0"})), "cuda@13.0") ==
+          std::vector<std::string>{"include/only.hpp:3:22 cudaThreadExit"});
 }

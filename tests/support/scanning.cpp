@@ -11,7 +11,10 @@ namespace gpucompat::test {
 void write_database(const Tree& tree, const std::vector<std::string>& files, const std::vector<std::string>& flags) {
     Json entries = Json::array();
     for (const std::string& file : files) {
-        std::vector<std::string> words = {file.ends_with(".c") ? "gcc" : file.ends_with(".cu") ? "nvcc" : file.ends_with(".hip") ? "hipcc" : "g++"};
+        std::vector<std::string> words = {file.ends_with(".c")     ? "gcc"
+                                          : file.ends_with(".cu")  ? "nvcc"
+                                          : file.ends_with(".hip") ? "hipcc"
+                                                                   : "g++"};
         words.insert(words.end(), flags.begin(), flags.end());
         words.insert(words.end(), {"-c", file});
         entries.push_back({{"directory", tree.path()}, {"file", file}, {"arguments", words}});
@@ -29,7 +32,8 @@ std::vector<std::string> errors_on(const Report& report, const std::string& rele
     std::vector<std::string> errors;
     for (const Finding& finding : report.findings) {
         if (finding.severity == Severity::error && finding.targets.contains(parse_release(release).value())) {
-            errors.push_back(fmt::format("{}:{}:{} {}", finding.place.file, finding.place.line, finding.place.column, finding.symbol));
+            errors.push_back(fmt::format("{}:{}:{} {}", finding.place.file, finding.place.line, finding.place.column,
+                                         finding.symbol));
         }
     }
     return errors;

@@ -6,7 +6,8 @@
 namespace gpucompat::test {
 
 /// Writes a compile database for these files of the tree's, each built by the usual compiler for its extension.
-void write_database(const Tree& tree, const std::vector<std::string>& files, const std::vector<std::string>& flags = {});
+void write_database(const Tree& tree, const std::vector<std::string>& files,
+                    const std::vector<std::string>& flags = {});
 
 /// Options for the whole tree, with these real toolkits.
 ScanOptions options_for(const Tree& tree, const std::vector<std::string>& toolkits, const std::string& targets = "");
