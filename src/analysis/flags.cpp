@@ -1,11 +1,8 @@
 #include "analysis/judge.h"
 #include "analysis/wording.h"
 #include "io/file.h"
-#include "syntax/text.h"
 
 #include <fmt/format.h>
-
-#include <algorithm>
 
 namespace gpucompat {
 
@@ -31,11 +28,7 @@ std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalo
                                                    availability(having.value_or(ReleaseSet()), release, catalog))});
     };
     for (const std::string& architecture : unit.architectures) {
-        // compute_120 and sm_120 are one cause, under the name that users know better.
-        const std::string real = replaced(architecture, "compute_", "sm_");
-        if (real == architecture || std::ranges::count(unit.architectures, real) == 0) {
-            check(architecture, "architecture", catalog.releases_with_architecture(architecture));
-        }
+        check(architecture, "architecture", catalog.releases_with_architecture(architecture));
     }
     if (unit.language == Language::cuda && catalog.releases_with_standard(unit.standard)) {
         check(unit.standard, "language standard", catalog.releases_with_standard(unit.standard));

@@ -119,6 +119,12 @@ bool judge_error_inside(const Trial& trial, const Diagnostic& diagnostic, Judgem
     if (collides || (trial.unit.language == Language::cuda && reading.meaning != Meaning::refusal)) {
         return false;
     }
+    if (!is_directive && context.release > *context.rules.catalog.releases(context.release.family).rbegin()) {
+        verdict.trust = Trust::partial;
+        verdict.unchecked.insert(fmt::format(
+            "the headers of {} are beyond this libclang; build gpucompat with a newer one", title_of(context.release)));
+        return false;
+    }
     const bool is_certain = verdict.trust == Trust::full ||
                             (is_directive && verdict.trust == Trust::inferred && trial.role == Role::source);
     if (!is_certain) {
