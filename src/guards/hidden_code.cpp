@@ -54,6 +54,8 @@ public:
             }
         }
         std::ranges::stable_sort(findings, {}, &Finding::place);
+        // Of `defined(A) || defined(B)`, one is enough to name.
+        findings.erase(std::ranges::unique(findings, {}, &Finding::place).begin(), findings.end());
         return findings;
     }
 

@@ -101,7 +101,7 @@ TEST_CASE("a feature macro that hides GPU code gets a note with the number of li
     if (!test::have_scene_toolkits()) {
         return;
     }
-    const Scene scene("cuda@12.4", R"(@#ifdef WITH_GPU
+    const Scene scene("cuda@12.4", R"(@#if defined(WITH_GPU) || defined(WITH_MORE)
 #include "gpu.h"
 int b;
 #endif
