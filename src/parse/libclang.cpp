@@ -111,7 +111,7 @@ std::string canonical_path(CXFile file) {
 TranslationUnit::TranslationUnit(const std::string& file, const std::vector<std::string>& arguments,
                                  const Overlay& overlay, ParseMode mode)
     // Only with its first argument set does libclang visit the instantiations of function templates.
-    : index_(clang_createIndex(mode == ParseMode::whole ? 1 : 0, 0), clang_disposeIndex),
+    : index_(clang_createIndex(mode == ParseMode::declarations ? 0 : 1, 0), clang_disposeIndex),
       unit_(nullptr, clang_disposeTranslationUnit) {
     const std::string_view prelude = resource("prelude/nvcc.h");
     std::vector<CXUnsavedFile> unsaved = {{nvcc_prelude_path, prelude.data(), prelude.size()}};
@@ -120,8 +120,10 @@ TranslationUnit::TranslationUnit(const std::string& file, const std::vector<std:
     }
     std::vector<const char*> words(arguments.size());
     std::ranges::transform(arguments, words.begin(), &std::string::c_str);
-    const unsigned options = CXTranslationUnit_KeepGoing | CXTranslationUnit_DetailedPreprocessingRecord |
-                             (mode == ParseMode::whole ? CXTranslationUnit_None : CXTranslationUnit_SkipFunctionBodies);
+    const unsigned options =
+        CXTranslationUnit_KeepGoing | CXTranslationUnit_DetailedPreprocessingRecord |
+        (mode == ParseMode::declarations ? CXTranslationUnit_SkipFunctionBodies : 0) |
+        (mode == ParseMode::precompiled ? CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization : 0);
     CXTranslationUnit unit = nullptr;
     const CXErrorCode code =
         clang_parseTranslationUnit2(index_.get(), file.c_str(), words.data(), static_cast<int>(words.size()),

@@ -49,6 +49,7 @@ std::string canonical_path(CXFile file);
 enum class ParseMode {
     whole,
     declarations, ///< Function bodies are skipped.
+    precompiled,  ///< To be saved as a precompiled header.
 };
 
 class TranslationUnit {

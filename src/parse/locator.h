@@ -7,6 +7,8 @@
 
 namespace gpucompat {
 
+class Precompiled;
+
 /// Turns libclang's files and locations into plain values.
 class Locator {
 public:
@@ -35,11 +37,18 @@ private:
     std::unordered_map<CXFile, File> files_;
 };
 
-/// Each fills its part of the facts.
+/// The rest of a macro's #define line.
+std::string definition_of(const TranslationUnit& unit, CXCursor macro);
+
+/// Each fills its part of the facts. `precompiled` is null for a plain parse.
 void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator, const TranslationUnit& unit,
-                        const ParseRequest& request, Facts& facts);
+                        const ParseRequest& request, const Precompiled* precompiled, Facts& facts);
 void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request,
                      Facts& facts);
 void read_diagnostics(const TranslationUnit& unit, Locator& locator, Facts& facts);
+
+/// Whether the source includes all the precompiled headers, and means the same with them read before its first line.
+bool hoisting_is_harmless(const Precompiled& precompiled, const TranslationUnit& unit,
+                          const std::vector<CXCursor>& top_level, Locator& locator, const Facts& facts);
 
 } // namespace gpucompat

@@ -1,8 +1,11 @@
 #include "parse/parse.h"
 
 #include "parse/locator.h"
+#include "parse/precompiled.h"
 #include "parse/skipped.h"
 #include "syntax/text.h"
+
+#include <algorithm>
 
 namespace gpucompat {
 namespace {
@@ -33,11 +36,8 @@ std::string standard_header_for(const TranslationUnit& unit, Locator& locator, c
     return file->owner == Owner::system ? shortest : std::string();
 }
 
-} // namespace
-
-Facts parse(const ParseRequest& request) {
-    const TranslationUnit unit(request.file, request.arguments, request.overlay, ParseMode::whole);
-    Locator locator(unit, request);
+Facts read_facts(const TranslationUnit& unit, const std::vector<CXCursor>& top_level, Locator& locator,
+                 const ParseRequest& request, const Precompiled* precompiled) {
     Facts facts;
     facts.main_file = request.file;
     for (const auto& [handle, file] : locator.files()) {
@@ -52,12 +52,66 @@ Facts parse(const ParseRequest& request) {
     facts.project_files = skipped_ranges(unit, [&](CXFile file) {
         return locator.file(file).owner == Owner::project ? locator.file(file).path : std::string();
     });
-    const std::vector<CXCursor> top_level = children_of(unit.cursor());
-    read_preprocessing(top_level, locator, unit, request, facts);
+    read_preprocessing(top_level, locator, unit, request, precompiled, facts);
     read_references(top_level, locator, request, facts);
     read_diagnostics(unit, locator, facts);
     for (const Spot& spot : request.questions) {
         facts.standard_headers[spot] = standard_header_for(unit, locator, spot, facts);
+    }
+    return facts;
+}
+
+/// libclang shows only what was read after the precompiled header.
+void add_precompiled(const Precompiled& precompiled, const ParseRequest& request, Facts& facts) {
+    for (const Precompiled::File& file : precompiled.files()) {
+        const FileIdentity identity = request.identify(*facts.files_read.emplace(file.path).first);
+        if (identity.owner == Owner::sdk) {
+            facts.sdk_headers.insert(identity.header);
+            facts.reaches_sdk = true;
+        }
+    }
+    for (const std::string_view spelled : precompiled.spelled_includes()) {
+        facts.spelled_includes.emplace(spelled);
+    }
+    for (const Precompiled::Macro& macro : precompiled.macros()) {
+        if (macro.file == precompiled.files().size()) {
+            facts.declared_names.emplace(macro.name);
+        }
+    }
+}
+
+} // namespace
+
+Facts parse(const ParseRequest& request) {
+    const TranslationUnit unit(request.file, request.arguments, request.overlay, ParseMode::whole);
+    Locator locator(unit, request);
+    return read_facts(unit, children_of(unit.cursor()), locator, request, nullptr);
+}
+
+std::optional<Facts> parse_after(const Precompiled& precompiled, const ParseRequest& request,
+                                 const IsWeighty& is_weighty) {
+    // It may have been built for another project.
+    if (std::ranges::any_of(precompiled.files(), [&](const Precompiled::File& file) {
+            return request.identify(std::string(file.path)).owner == Owner::project;
+        })) {
+        return std::nullopt;
+    }
+    std::vector<std::string> arguments = request.arguments;
+    arguments.insert(arguments.end(), {"-Xclang", "-include-pch", "-Xclang", precompiled.path()});
+    const TranslationUnit unit(request.file, arguments, request.overlay, ParseMode::whole);
+    Locator locator(unit, request);
+    const std::vector<CXCursor> top_level = children_of(unit.cursor());
+    Facts facts = read_facts(unit, top_level, locator, request, &precompiled);
+    add_precompiled(precompiled, request, facts);
+    const bool is_hoisted = !precompiled.headers().empty();
+    // Any error may come of hoisting. And after the errors in a toolkit's headers, a plain parse leaves out some of the
+    // warnings that a build can make errors.
+    const bool is_in_doubt = std::ranges::any_of(facts.diagnostics, [&](const Diagnostic& diagnostic) {
+        return (diagnostic.is_error && diagnostic.at.file.empty()) ||
+               ((is_hoisted || !diagnostic.option.empty()) && is_weighty(diagnostic));
+    });
+    if (is_in_doubt || (is_hoisted && !hoisting_is_harmless(precompiled, unit, top_level, locator, facts))) {
+        return std::nullopt;
     }
     return facts;
 }

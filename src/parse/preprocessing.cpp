@@ -1,7 +1,9 @@
 #include "parse/locator.h"
+#include "parse/precompiled.h"
 #include "syntax/lexer.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace gpucompat {
 namespace {
@@ -11,22 +13,6 @@ struct OutsideMacro {
     CXCursor cursor;
     std::size_t inclusion = no_index;
 };
-
-/// The rest of the #define line.
-std::string definition_of(const TranslationUnit& unit, CXCursor macro) {
-    CXToken* tokens = nullptr;
-    unsigned count = 0;
-    clang_tokenize(unit.get(), clang_getCursorExtent(macro), &tokens, &count);
-    std::string text;
-    for (unsigned i = 1; i < count; ++i) {
-        if (clang_getTokenKind(tokens[i]) != CXToken_Comment) {
-            text += i == 1 && clang_Cursor_isMacroFunctionLike(macro) != 0 ? "" : " ";
-            text += take(clang_getTokenSpelling(unit.get(), tokens[i]));
-        }
-    }
-    clang_disposeTokens(unit.get(), tokens, count);
-    return text;
-}
 
 std::vector<std::string> names_in_directives(const TranslationUnit& unit, const Locator& locator) {
     std::set<std::string_view> names;
@@ -45,36 +31,63 @@ std::vector<std::string> names_in_directives(const TranslationUnit& unit, const 
 }
 
 void add_outside_macros(const TranslationUnit& unit, const Locator& locator, const ParseRequest& request,
-                        std::unordered_multimap<std::string, OutsideMacro> macros, Facts& facts) {
+                        const std::unordered_multimap<std::string, OutsideMacro>& macros,
+                        const Precompiled* precompiled, Facts& facts) {
+    const std::vector<std::size_t> arrivals =
+        precompiled != nullptr ? precompiled->arrivals(facts.inclusions) : std::vector<std::size_t>();
+    std::set<std::string> done;
     std::vector<std::string> wanted = names_in_directives(unit, locator);
     while (!wanted.empty()) {
         const std::string name = std::move(wanted.back());
         wanted.pop_back();
-        std::vector<OutsideMacro> found;
-        for (auto [entry, end] = macros.equal_range(name); entry != end; ++entry) {
-            found.push_back(entry->second);
+        if (!done.insert(name).second) {
+            continue;
         }
-        macros.erase(name);
+        // The latest definition comes first, as the container gives them, and it is the one that lasts.
+        std::vector<std::pair<std::size_t, std::string>> found;
+        for (auto [entry, end] = macros.equal_range(name); entry != end; ++entry) {
+            found.emplace_back(entry->second.inclusion, definition_of(unit, entry->second.cursor));
+        }
+        if (precompiled != nullptr) {
+            for (const Precompiled::Macro& macro : std::views::reverse(precompiled->macros_named(name))) {
+                if (arrivals[macro.file] != no_index) {
+                    found.emplace_back(arrivals[macro.file] - 1, macro.definition);
+                }
+            }
+        }
         // libclang does not record #undef, and the command's -U is the one that projects can see.
         if (std::ranges::count(request.arguments, "-U" + name) > 0) {
-            std::erase_if(found, [](const OutsideMacro& macro) { return macro.inclusion == no_index; });
+            std::erase_if(found,
+                          [](const std::pair<std::size_t, std::string>& macro) { return macro.first == no_index; });
         }
-        // The container gives the latest definition first, and it is the one that lasts.
-        for (const OutsideMacro& macro : found) {
-            const std::string definition = definition_of(unit, macro.cursor);
+        for (const auto& [inclusion, definition] : found) {
             for (const Token& token : lex(definition).tokens) {
                 wanted.emplace_back(token.text);
             }
-            (macro.inclusion == no_index ? facts.predefined : facts.inclusions[macro.inclusion].defines)
-                .emplace(name, definition);
+            (inclusion == no_index ? facts.predefined : facts.inclusions[inclusion].defines).emplace(name, definition);
         }
     }
 }
 
 } // namespace
 
+std::string definition_of(const TranslationUnit& unit, CXCursor macro) {
+    CXToken* tokens = nullptr;
+    unsigned count = 0;
+    clang_tokenize(unit.get(), clang_getCursorExtent(macro), &tokens, &count);
+    std::string text;
+    for (unsigned i = 1; i < count; ++i) {
+        if (clang_getTokenKind(tokens[i]) != CXToken_Comment) {
+            text += i == 1 && clang_Cursor_isMacroFunctionLike(macro) != 0 ? "" : " ";
+            text += take(clang_getTokenSpelling(unit.get(), tokens[i]));
+        }
+    }
+    clang_disposeTokens(unit.get(), tokens, count);
+    return text;
+}
+
 void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator, const TranslationUnit& unit,
-                        const ParseRequest& request, Facts& facts) {
+                        const ParseRequest& request, const Precompiled* precompiled, Facts& facts) {
     std::unordered_multimap<std::string, OutsideMacro> outside;
     for (const CXCursor cursor : top_level) {
         if (clang_isPreprocessing(cursor.kind) == 0) {
@@ -99,7 +112,7 @@ void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator
             facts.macro_expansions.push_back(locator.spot(at));
         }
     }
-    add_outside_macros(unit, locator, request, std::move(outside), facts);
+    add_outside_macros(unit, locator, request, outside, precompiled, facts);
 }
 
 } // namespace gpucompat

@@ -1,6 +1,7 @@
 #include "scan/passes.h"
 
 #include "rules/diagnostic_rules.h"
+#include "scan/precompile.h"
 #include "scan/workers.h"
 
 #include <fmt/format.h>
@@ -59,12 +60,14 @@ Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std
         }
     }
     restart_time_limit();
-    return parse({.file = unit.file,
-                  .arguments = clang_arguments(unit, headers, architecture),
-                  .overlay = workspace.sources.overlay(),
-                  .identify = [&](const std::string& path) { return workspace.targets.identify(path, headers, unit); },
-                  .checks_sides = unit.language == Language::cuda,
-                  .questions = questions});
+    const ParseRequest request{
+        .file = unit.file,
+        .arguments = clang_arguments(unit, headers, architecture),
+        .overlay = workspace.sources.overlay(),
+        .identify = [&](const std::string& path) { return workspace.targets.identify(path, headers, unit); },
+        .checks_sides = unit.language == Language::cuda,
+        .questions = questions};
+    return workspace.caching == Caching::on ? parse_sharing_headers(workspace, request) : parse(request);
 }
 
 MacroChanges architecture_change(std::string_view architecture) {

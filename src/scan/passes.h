@@ -16,6 +16,7 @@ struct Workspace {
     std::filesystem::path root;
     const Unit& unit;
     Role role = Role::source;
+    Caching caching = Caching::off; ///< Whether headers may be precompiled.
 };
 
 /// One parse, with what is derived from it. Its parts refer to each other, so it does not move.

@@ -156,7 +156,7 @@ private:
 
     Report run_job(const Job& job) {
         const fs::file_time_type started = fs::file_time_type::clock::now();
-        const Workspace workspace{rules_, targets_, sources_, project_.root, *job.unit, job.role};
+        const Workspace workspace{rules_, targets_, sources_, project_.root, *job.unit, job.role, options_.caching};
         Checked checked = check_unit(workspace, job.releases, behaviour_, options_.caching);
         if (options_.caching == Caching::on) {
             cache_.keep(key_of(job), checked, started);

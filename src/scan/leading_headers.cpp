@@ -1,0 +1,178 @@
+#include "scan/leading_headers.h"
+
+#include "project/file_kind.h"
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr int deepest_guess = 64;
+
+using MacroNames = std::set<std::string, std::less<>>;
+
+/// Follows `defined`, `!`, `&&` and `||`, and takes any version that is compared for a recent one.
+class RoughCondition {
+public:
+    RoughCondition(const SourceFile& file, const Directive& line, const MacroNames& defined)
+        : file_(file), defined_(defined), next_(line.first_token), end_(line.end_token) {}
+
+    bool holds(int depth = 0) {
+        bool any = false;
+        bool all = operand(depth);
+        while (next_ < end_ && !accept(")")) {
+            if (accept("||")) {
+                any = any || all;
+                all = operand(depth);
+            } else if (accept("&&")) {
+                all = operand(depth) && all;
+            } else {
+                ++next_;
+            }
+        }
+        return any || all;
+    }
+
+private:
+    bool accept(std::string_view text) {
+        const bool is_next = next_ < end_ && file_.spelling(next_) == text;
+        next_ += is_next ? 1 : 0;
+        return is_next;
+    }
+
+    bool operand(int depth) {
+        if (depth > deepest_guess) {
+            return false;
+        }
+        if (accept("!")) {
+            return !operand(depth + 1);
+        }
+        accept("defined");
+        if (accept("(")) {
+            return holds(depth + 1);
+        }
+        const std::string_view word = file_.spelling(next_++);
+        const std::string_view after = file_.spelling(next_);
+        return !after.starts_with('<') && (after.starts_with('>') || word == "1" || defined_.contains(word));
+    }
+
+    const SourceFile& file_;
+    const MacroNames& defined_;
+    std::size_t next_;
+    std::size_t end_;
+};
+
+class Scout {
+public:
+    Scout(const Workspace& workspace, const ParseRequest& request) : workspace_(workspace), request_(request) {
+        if (workspace.unit.language != Language::c) {
+            defined_.emplace("__cplusplus");
+        }
+        if (workspace.unit.language == Language::hip) {
+            defined_.insert({"__HIP__", "__HIPCC__"});
+        }
+        for (const std::string& argument : request.arguments) {
+            if (argument.starts_with("-D")) {
+                defined_.insert(argument.substr(2, argument.find('=') - 2));
+            }
+        }
+        for (const std::string_view flag : {"-iquote", "-I", "-isystem"}) {
+            for (const std::string& argument : workspace.unit.arguments) {
+                if (argument.starts_with(flag)) {
+                    directories_.emplace_back(argument.substr(flag.size()));
+                }
+            }
+        }
+    }
+
+    std::vector<std::string> run() {
+        read(request_.file, 0);
+        // Where the project's headers bring the heavy ones, those that a source adds would only split the units up.
+        if (std::ranges::all_of(shared_, [](const std::string& name) { return name.ends_with(".h"); })) {
+            shared_.merge(own_);
+        }
+        // So would the C library's, of which a GPU compiler has read the most already.
+        if (workspace_.unit.language == Language::cuda || workspace_.unit.language == Language::hip) {
+            std::erase_if(shared_, [](const std::string& name) { return name.ends_with(".h"); });
+        }
+        sdk_.insert(sdk_.end(), shared_.begin(), shared_.end());
+        return std::move(sdk_);
+    }
+
+private:
+    enum class Branch { taken, sought, done };
+
+    void read(const std::string& path, int depth) {
+        const SourceFile* const file =
+            depth < deepest_guess && seen_.insert(path).second ? workspace_.sources.find(path) : nullptr;
+        std::vector<Branch> branches = {Branch::taken};
+        for (std::size_t i = 0; file != nullptr && i < file->directives().size() && !has_ended_; ++i) {
+            const Directive& line = file->directives()[i];
+            const std::string_view subject = file->spelling(line.first_token);
+            const auto decided = [&] {
+                const bool holds = line.name == "else" || RoughCondition(*file, line, defined_).holds();
+                return holds != line.name.ends_with("ndef") ? Branch::taken : Branch::sought;
+            };
+            if (line.name.starts_with("if")) {
+                branches.push_back(branches.back() == Branch::taken ? decided() : Branch::done);
+            } else if (line.name.starts_with("el")) {
+                branches.back() = branches.back() == Branch::sought ? decided() : Branch::done;
+            } else if (line.name == "endif" && branches.size() > 1) {
+                branches.pop_back();
+            } else if (branches.back() == Branch::taken && line.name == "define") {
+                defined_.emplace(subject);
+            } else if (branches.back() == Branch::taken && line.name == "include") {
+                include(path, subject, depth);
+            }
+        }
+    }
+
+    void include(const fs::path& from, std::string_view subject, int depth) {
+        if (subject.size() < 3 || (subject.front() != '<' && subject.front() != '"')) {
+            has_ended_ = true;
+            return;
+        }
+        const std::string spelled(subject.substr(1, subject.size() - 2));
+        if (const std::string path = find(from, subject.front(), spelled);
+            !path.empty() && request_.identify(path).owner == Owner::project) {
+            read(path, depth + 1);
+        } else if (is_standard_header(spelled)) {
+            (depth == 0 ? own_ : shared_).insert(spelled);
+        } else if (!workspace_.rules.history.family_of_header(spelled)) {
+            has_ended_ = true;
+        } else if (std::ranges::count(sdk_, spelled) == 0 &&
+                   (workspace_.unit.language != Language::cuda || spelled != implicit_cuda_header)) {
+            sdk_.push_back(spelled);
+        }
+    }
+
+    std::string find(const fs::path& from, char quote, const std::string& spelled) const {
+        for (std::size_t i = quote == '"' ? 0 : 1; i <= directories_.size(); ++i) {
+            const fs::path path = (i == 0 ? from.parent_path() : directories_[i - 1]) / spelled;
+            std::error_code ignored;
+            if (fs::is_regular_file(path, ignored) || request_.overlay.contains(path.lexically_normal())) {
+                return fs::weakly_canonical(path, ignored);
+            }
+        }
+        return {};
+    }
+
+    const Workspace& workspace_;
+    const ParseRequest& request_;
+    MacroNames defined_ = {"__GNUC__", "__clang__", "__linux__", "__linux", "__unix__", "__x86_64__"};
+    std::vector<fs::path> directories_;
+    std::set<std::string> seen_;
+    bool has_ended_ = false; ///< At another library's header, past which nothing is hoisted.
+    std::vector<std::string> sdk_;
+    std::set<std::string> shared_; ///< The standard headers that the project's headers include.
+    std::set<std::string> own_;    ///< Those that the source does.
+};
+
+} // namespace
+
+std::vector<std::string> leading_headers(const Workspace& workspace, const ParseRequest& request) {
+    return Scout(workspace, request).run();
+}
+
+} // namespace gpucompat

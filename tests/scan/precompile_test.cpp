@@ -1,0 +1,125 @@
+#include "support/support.h"
+#include "syntax/text.h"
+
+#include <catch2/catch.hpp>
+
+using namespace gpucompat;
+using namespace gpucompat::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+/// A project with a cache of its own, and a folder of system headers that is searched before the toolkit's.
+struct CachedProject {
+    Tree files;
+    Tree outside;
+
+    std::string scan(const std::string& option = "-j1") const {
+        std::string database;
+        for (const auto& item : fs::directory_iterator(files.path())) {
+            const auto name = item.path().filename().string();
+            if (name.ends_with(".c") || name.ends_with(".cu")) {
+                database += (database.empty() ? "[" : ",") + (R"({"directory": ")" + files.path().string()) +
+                            R"(", "file": ")" + name + R"(", "command": ")" + (name.ends_with(".c") ? "gcc" : "nvcc") +
+                            " -isystem " + outside.path().string() + " -Iinclude -c " + name + R"("})";
+            }
+        }
+        files.write("compile_commands.json", database + "]");
+        const auto result = run_process({"env", "XDG_CACHE_HOME=" + (outside.path() / "cache").string(),
+                                         build_directory() / "gpucompat", "scan", "-p", ".", "--format", "json",
+                                         "--sdk", sdk("cuda-13.0"), option},
+                                        files.path());
+        REQUIRE(result.err.empty());
+        return result.out;
+    }
+
+    /// The report, once it is seen not to depend on the cache.
+    std::string report() const {
+        auto cached = scan();
+        CHECK(cached == scan("--no-cache"));
+        return cached;
+    }
+
+    std::vector<fs::path> stored(const std::string& extension) const {
+        std::vector<fs::path> found;
+        for (const auto& item : fs::recursive_directory_iterator(outside.path())) {
+            if (item.path().extension() == extension) {
+                found.push_back(item.path());
+            }
+        }
+        return found;
+    }
+
+    void write_pair(const std::string& text) const {
+        files.write("a.c", text);
+        files.write("b.c", text);
+    }
+};
+
+} // namespace
+
+TEST_CASE("precompiled headers hide no break and add none", "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const CachedProject project;
+    project.files.write("include/common.h", "#pragma once\n#include <cuda.h>\n#include <stdio.h>\n");
+    project.files.write("a.c", "#include \"common.h\"\nCUresult a(void) { return cuInit(0); }\n");
+    project.scan();
+    CHECK(project.stored(".pch").empty());
+
+    const std::map<std::string, std::string> broken = {
+        {"call.c", "#include \"common.h\"\nvoid f(CUcontext c) { cuCtxCreate(&c, 0, 0); }\n"},
+        {"guard.c", "#include \"common.h\"\n#if CUDA_VERSION >= 12000\nint n = CU_TARGET_COMPUTE_20;\n#endif\n"},
+        {"early_type.c", "CUdevice device;\n#include \"common.h\"\n"},
+        {"early_macro.c", "int version = CUDA_VERSION;\n#include \"common.h\"\n"},
+        {"early_test.c", "#ifndef CUDA_VERSION\n#define N CU_TARGET_COMPUTE_21\n#else\n#define N 0\n#endif\n"
+                         "#include \"common.h\"\nint n = N;\n"},
+        {"collision.c", "#define CUdevice_v1 1\n#include \"common.h\"\n"},
+        {"never.c", "#if __GNUC__ > 999\n#include \"common.h\"\n#endif\nCUmodule module;\n"},
+    };
+    for (const auto& [name, text] : broken) {
+        project.files.write(name, text);
+    }
+    const auto report = project.report();
+    CHECK_FALSE(project.stored(".pch").empty());
+    for (const auto* symbol : {"cuCtxCreate", "CU_TARGET_COMPUTE_20", "CU_TARGET_COMPUTE_21", "CUdevice", "CUmodule"}) {
+        CHECK(contains(report, '"' + std::string(symbol) + '"'));
+    }
+}
+
+TEST_CASE("a precompiled header is dropped when a header in it is shadowed or changed, or it is damaged",
+          "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const CachedProject project;
+    const std::string source =
+        "#include <cuda.h>\n#include <sched.h>\n#ifdef OLD\nint n = CU_TARGET_COMPUTE_20;\n#endif\n";
+    project.write_pair(source);
+    CHECK_FALSE(contains(project.report(), "CU_TARGET_COMPUTE_20"));
+    REQUIRE(project.stored(".pch").size() == 1);
+
+    project.outside.write("sched.h", "#pragma once\n#define OLD\n");
+    CHECK(contains(project.report(), "CU_TARGET_COMPUTE_20"));
+    project.outside.write("sched.h", "#pragma once\n#define NEW\n");
+    CHECK_FALSE(contains(project.report(), "CU_TARGET_COMPUTE_20"));
+
+    for (const auto* extension : {".pch", ".summary"}) {
+        fs::resize_file(project.stored(extension).at(0), 1000);
+        project.write_pair(source + "int m = CU_TARGET_COMPUTE_21; // " + extension + '\n');
+        CHECK(contains(project.report(), "CU_TARGET_COMPUTE_21"));
+    }
+}
+
+TEST_CASE("CUDA sources share the precompiled prelude", "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const CachedProject project;
+    project.files.write("a.cu", "__global__ void kernel(float* x) { x[threadIdx.x] = __expf(*x); }\n");
+    project.files.write("b.cu",
+                        "#if CUDART_VERSION >= 12000\nint f(cudaDeviceProp p) { return p.clockRate; }\n#endif\n");
+    CHECK(contains(project.report(), "clockRate"));
+    CHECK(project.stored(".pch").size() == 1);
+}
