@@ -22,6 +22,9 @@ add_library(gpucompat_warnings INTERFACE)
 target_compile_options(gpucompat_warnings INTERFACE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
     $<$<BOOL:${GPUCOMPAT_WERROR}>:-Werror>)
 
+# Nearly all of a scan's time is libclang's, so a higher level would only lengthen the build.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 add_subdirectory(src/probe)
 if(NOT GPUCOMPAT_PROBE_ONLY)
     add_subdirectory(src)

@@ -153,6 +153,13 @@ bool judge_headers(const Trial& trial, Judgement& verdict) {
     if (trial.unit.flag_source == FlagSource::inferred || trial.role == Role::lone_header) {
         verdict.trust = Trust::inferred;
     }
+    for (const auto& [path, skipped] : facts.project_files) {
+        const SourceFile* const file = trial.context.sources.find(path);
+        if (file != nullptr && contains(file->text(), "\r") && !contains(file->text(), "\n")) {
+            verdict.unchecked.insert(trial.context.place_of(path, 0).file +
+                                     " ends its lines in CR alone; save it with LF or CRLF");
+        }
+    }
     bool is_broken = false;
     for (const Inclusion& inclusion : facts.inclusions) {
         is_broken = judge_inclusion(trial, inclusion, verdict) || is_broken;

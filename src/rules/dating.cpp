@@ -29,6 +29,10 @@ Dating apply_facts(const History::Store& store, const StoredComponent& component
             dating.not_yet_deprecated = release < fact.by;
             continue;
         }
+        // The supplement also dates changes that no caller can see, and gives no older form for those.
+        if (fact.change == DatedChange::changed && !fact.older_form && before != 0 && !differs(before, after)) {
+            continue;
+        }
         const bool changed_earlier = std::exchange(is_dated, true);
         if (fact.by <= release || std::exchange(is_undone, true)) {
             continue;
@@ -69,7 +73,7 @@ Forms own_forms(const History::Store& store, std::string_view name, Release rele
             slot->second = date_name(store, *entry.header->component, entry.name, release);
             forms.is_settled = forms.is_settled && slot->second.is_settled;
             forms.not_yet_deprecated = forms.not_yet_deprecated || slot->second.not_yet_deprecated;
-            if (slot->second.older_form != nullptr) {
+            if (slot->second.older_form != nullptr && entry.name == name) {
                 forms.entries.push_back(slot->second.older_form);
             }
         }

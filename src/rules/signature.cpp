@@ -152,7 +152,11 @@ std::string shape_of(const Entry& entry) {
     const Declaration declaration = describe_entry(entry);
     std::string shape = std::to_string(static_cast<int>(entry.kind)) + declaration.type;
     for (const Parameter& parameter : declaration.parameters) {
-        shape += ',' + parameter.type + (parameter.default_value.empty() ? "" : "=");
+        // A caller cannot tell that a parameter passed by value is const.
+        const bool is_const_value =
+            parameter.type.starts_with("const ") && parameter.type.find_first_of("*&[") == std::string::npos;
+        shape += ',' + (is_const_value ? parameter.type.substr(parameter.type.find(' ')) : parameter.type) +
+                 (parameter.default_value.empty() ? "" : "=");
     }
     return replaced(entry.kind == EntryKind::macro ? shape + declaration.value : shape, " ", "");
 }

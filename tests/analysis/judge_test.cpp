@@ -77,6 +77,14 @@ int f(cudaDeviceProp p) {
     CHECK(report.unchecked.at(0).reason == "absent.h was not found");
 }
 
+TEST_CASE("a file whose lines end in CR alone is unchecked, with that cause") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Report report = check_marks("cuda-12.4", "a.cu", "// a\rint x;\r", {});
+    CHECK_THAT(report.unchecked.at(0).reason, Catch::Contains("CR alone"));
+}
+
 TEST_CASE("an error of the project's own is only counted, unless it may hide a use of the SDK") {
     if (!have(sdk("cuda-12.4"))) {
         return;
