@@ -18,7 +18,8 @@ namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
 
-/// The CUDA toolkit's headers lean on what is built into nvcc, so most errors that they have by themselves are no finding.
+/// The CUDA toolkit's headers lean on what is built into nvcc, so most errors that they have by themselves are no
+/// finding.
 bool can_matter(const Diagnostic& diagnostic, const Unit& unit) {
     if (weight_for(diagnostic, unit) != Weight::error) {
         return false;
@@ -27,7 +28,8 @@ bool can_matter(const Diagnostic& diagnostic, const Unit& unit) {
     return unit.language != Language::cuda || meaning == Meaning::refusal || meaning == Meaning::missing_header ||
            diagnostic.at.owner == Owner::project || diagnostic.at.file.empty() || diagnostic.is_instantiated ||
            std::ranges::count(diagnostic.macro_bodies, Owner::project, &Spot::owner) > 0 ||
-           std::ranges::count(diagnostic.notes, Owner::project, [](const DiagnosticNote& note) { return note.at.owner; }) > 0;
+           std::ranges::count(diagnostic.notes, Owner::project,
+                              [](const DiagnosticNote& note) { return note.at.owner; }) > 0;
 }
 
 /// One precompiled header in the cache: NAME.pch, NAME.summary, and NAME.wanted, which names the first unit to ask for
@@ -35,9 +37,8 @@ bool can_matter(const Diagnostic& diagnostic, const Unit& unit) {
 class SharedHeaders {
 public:
     SharedHeaders(const Workspace& workspace, const ParseRequest& request, std::vector<std::string> headers)
-        : request_(request), headers_(std::move(headers)), is_weighty_([&workspace](const Diagnostic& diagnostic) {
-              return can_matter(diagnostic, workspace.unit);
-          }) {
+        : request_(request), headers_(std::move(headers)),
+          is_weighty_([&workspace](const Diagnostic& diagnostic) { return can_matter(diagnostic, workspace.unit); }) {
         std::string key = build_identity() + std::to_string(static_cast<int>(workspace.unit.compiler));
         for (const std::string& argument : request.arguments) {
             // The project's folders count only if they shadow a header, which the fingerprint shows.
