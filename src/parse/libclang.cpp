@@ -114,6 +114,7 @@ TranslationUnit::TranslationUnit(const std::string& file, const std::vector<std:
     : index_(clang_createIndex(mode == ParseMode::declarations ? 0 : 1, 0), clang_disposeIndex),
       unit_(nullptr, clang_disposeTranslationUnit) {
     const std::string_view prelude = resource("prelude/nvcc.h");
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is beside it.
     std::vector<CXUnsavedFile> unsaved = {{nvcc_prelude_path, prelude.data(), prelude.size()}};
     for (const auto& [path, content] : overlay) {
         unsaved.push_back({path.c_str(), content.data(), content.size()});
