@@ -32,12 +32,15 @@ bool has_comment(const SourceFile& file, std::size_t begin, std::size_t end) {
     return comment != file.comments().end() && comment->offset < end;
 }
 
-void drop_argument(const MatchedCall& call, std::size_t index, std::vector<TextEdit>& edits) {
+/// An argument takes the comma before it along, or the one after it if nothing stays in front.
+void drop_argument(const MatchedCall& call, std::size_t index, std::size_t staying_before,
+                   std::vector<TextEdit>& edits) {
     const SourceFile& file = call.file;
     const TokenRange argument = call.arguments[index];
-    if (index == 0) {
-        const TokenRange with_comma = {argument.first, argument.end + (call.arguments.size() > 1 ? 1 : 0)};
-        edits.push_back({begin_of(file, with_comma), end_of(file, with_comma), ""});
+    if (staying_before == 0) {
+        const bool last = index + 1 == call.arguments.size();
+        const std::size_t end = file.tokens()[argument.end - (last ? 1 : 0)].end();
+        edits.push_back({begin_of(file, argument), end + (!last && file.text()[end] == ' ' ? 1 : 0), ""});
         return;
     }
     const Token& comma = file.tokens()[argument.first - 1];
@@ -60,7 +63,7 @@ void reshape_run(const MatchedCall& call, std::size_t from, std::size_t from_end
         }
     }
     for (; from < from_end; ++from) {
-        drop_argument(call, from, edits);
+        drop_argument(call, from, to, edits);
     }
     std::vector<std::string> added;
     for (; to < to_end; ++to) {

@@ -53,8 +53,10 @@ std::optional<Preamble> wrapper_for(const Site& site, const Goal& goal, const Br
     const std::vector<std::string> variables = pattern.variables();
     std::vector<std::string> parameters;
     for (const std::string& variable : variables) {
-        const auto slot = std::ranges::find(pattern.slots, variable, &CallPattern::Slot::variable);
-        const std::size_t position = static_cast<std::size_t>(slot - pattern.slots.begin());
+        // Of an input and an output that are one variable, the output comes later and has the type that suits both.
+        const auto slot =
+            std::ranges::find(pattern.slots.rbegin(), pattern.slots.rend(), variable, &CallPattern::Slot::variable);
+        const std::size_t position = static_cast<std::size_t>(pattern.slots.rend() - slot) - 1;
         parameters.push_back(declare(declaration->parameters[position].type, variable));
     }
     const std::string name = wrapper_name(site, pattern.name);

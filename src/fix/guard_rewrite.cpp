@@ -62,8 +62,10 @@ Proposals correct_guard(const Site& site, const SourceFile& guard_file) {
     const std::size_t at = guard_file.offset_of(fault.place.line, fault.place.column);
     // With another branch to take, the project has said what to do there. Without one, code comes or goes.
     const std::vector<BranchPath> open = open_branches(site.file, site.offset());
+    // Turning a test round also changes the branch on the releases that build.
+    const bool inverts = fault.kind == GuardFaultKind::threshold && fault.text.find_first_of("<>") != std::string::npos;
     const bool swaps =
-        fault.kind != GuardFaultKind::narrower_declaration &&
+        fault.kind != GuardFaultKind::narrower_declaration && !inverts &&
         std::ranges::any_of(open, [&](const BranchPath& branch) { return has_alternative(site.file, branch); });
     const std::string caveat = swaps ? "" : "the corrected guard changes which code is built";
     Proposals proposals;
