@@ -38,13 +38,31 @@ ReleaseSet releases_outside_cccl(const Context& context, const std::string& spel
     return releases;
 }
 
+/// For a header that the history lacks: an internal one in a folder of the SDK's, or a path from before its releases.
+std::optional<std::string> explain_unknown(const Trial& trial, const std::string& spelled) {
+    const Context& context = trial.context;
+    const Component* const component = layout_of(context.release.family).component_of(spelled);
+    if (component == nullptr || trial.evidence != Evidence::parsed || trial.unit.flag_source != FlagSource::database) {
+        return std::nullopt;
+    }
+    const std::string folder = spelled.substr(0, spelled.find('/')) + '/';
+    if (contains(spelled, "/") && context.rules.history.family_of_header(spelled)) {
+        return fmt::format("{} is not in this release's {} folder", spelled, folder);
+    }
+    if (component->marker.ends_with('/' + spelled) &&
+        context.rules.history.presence_of_header(component->marker, context.release) == Presence::present) {
+        return fmt::format("{} is {} in this release", spelled, component->marker);
+    }
+    return std::nullopt;
+}
+
 /// Why the header's absence breaks the build. Nothing if it may just not be installed.
 std::optional<std::string> explain_absence(const Trial& trial, const std::string& spelled) {
     const Context& context = trial.context;
     const History& history = context.rules.history;
     const std::vector<const StoredHeader*> known = history.store().find_header(context.release.family, spelled);
     if (known.empty()) {
-        return std::nullopt;
+        return explain_unknown(trial, spelled);
     }
     const Release newest = *context.rules.catalog.releases(context.release.family).rbegin();
     const Release release = std::min(context.release, newest);

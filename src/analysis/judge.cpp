@@ -146,7 +146,9 @@ private:
     }
 
     std::string symbol_of(const Reading& reading, TokenSite site) const {
-        if (reading.name.empty()) {
+        const bool is_spelled_here =
+            reading.meaning == Meaning::missing_name && reading.owner.empty() && site.spelling() == reading.name;
+        if (reading.name.empty() || is_spelled_here) {
             return qualified_at(*site.file, site.token);
         }
         if (reading.meaning == Meaning::incomplete_type) {
@@ -199,7 +201,8 @@ private:
         }
         Finding finding = finding_for(context_, site, kind, symbol, diagnostic.message);
         const std::string owner = symbol.substr(0, symbol.rfind("::"));
-        const bool is_sdk_name = !having.empty() || (owner != symbol && is_sdk_scope(owner));
+        const bool is_sdk_name =
+            !having.empty() || (owner != symbol && is_sdk_scope(owner)) || is_library_macro(symbol);
         const bool is_trusted = verdict_.trust == Trust::full;
         const bool may_be_chosen = is_trusted && !is_sdk_name && kind == FindingKind::missing_member;
         if (trial_.guards.trace_missing_name(finding) ||
@@ -220,6 +223,17 @@ private:
                std::ranges::any_of(layout_of(family_).components, [&](const Component& component) {
                    return std::ranges::count(component.namespaces, outermost) > 0;
                });
+    }
+
+    /// The history has no macros of the components that it keeps by name, but they start with the namespace: CUB_MAX.
+    bool is_library_macro(const std::string& name) const {
+        std::string prefix = name.substr(0, name.find('_'));
+        const bool is_capitals =
+            prefix != name && std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+        std::ranges::transform(prefix, prefix.begin(), [](char c) { return static_cast<char>(c | ' '); });
+        return is_capitals && prefix != id_of(family_) && is_sdk_scope(prefix) &&
+               std::ranges::any_of(context_.facts.sdk_headers,
+                                   [&](const std::string& header) { return header.starts_with(prefix + '/'); });
     }
 
     /// The release has the name, and yet this file does not see it.

@@ -88,6 +88,15 @@ private:
         const fs::path first = options_.paths.empty() ? fs::current_path() : resolved(options_.paths[0]);
         const std::optional<fs::path> path = find_database(options_.build_directory, project_.root, first);
         commands_ = path ? read_database(*path) : std::vector<CompileCommand>();
+        // One that was only found, and builds another part of the tree, says nothing about these folders.
+        const auto is_elsewhere = [this](const CompileCommand& command) {
+            return !is_scanned(command.file) && is_within(command.file, project_.root);
+        };
+        const auto is_outside = [this](const CompileCommand& command) { return !is_scanned(command.file); };
+        if (!options_.build_directory && named_files_.empty() && std::ranges::all_of(commands_, is_outside) &&
+            std::ranges::any_of(commands_, is_elsewhere)) {
+            commands_.clear();
+        }
         if (commands_.empty()) {
             return;
         }

@@ -125,6 +125,15 @@ void f(int n) { dim3 grid{n, 1, 1}; k<<<grid, max(n, 1)>>>(nullptr); })",
     }
 }
 
+TEST_CASE("a library's macro or internal header that is gone is an error, though the history lacks it") {
+    if (!have(sdk("cuda-13.0")) || !have(sdk("rocm-6.4"))) {
+        return;
+    }
+    check_marks("cuda-13.0", "a.cu", "#include <cub/util_macro.cuh>\nint x = @CUB_MAX(1, 2);", {"CUB_MAX"});
+    check_marks("rocm-6.4", "a.c", "#include @<hip/hcc_detail/host_defines.h>\n", {"hip/hcc_detail/host_defines.h"});
+    check_marks("rocm-6.4", "a.c", "#include @<hipblas.h>\n", {"hipblas.h"});
+}
+
 TEST_CASE("a deprecation is a warning, and an error under the build's own -Werror") {
     if (!have(sdk("cuda-12.4"))) {
         return;

@@ -115,6 +115,16 @@ TEST_CASE("bad input gets one message and status 2, and no GPU code is not ok") 
     CHECK_THAT(none.out, Catch::Contains("no code that uses CUDA was found"));
 }
 
+TEST_CASE("a database that builds another part of the tree is passed over") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const Tree tree{{"tool.c", ""},
+                    {"demo/a.c", "#include <cuda_runtime_api.h>\nint f(void) { return cudaThreadExit(); }"}};
+    write_database(tree, {"tool.c"});
+    CHECK(tree.gpucompat({"scan", "demo", "--sdk", sdk("cuda-13.0")}).status == 1);
+}
+
 TEST_CASE("a header that nothing includes is parsed on its own") {
     if (!have(sdk("cuda-13.0"))) {
         return;
