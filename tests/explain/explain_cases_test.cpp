@@ -19,7 +19,7 @@ std::filesystem::path case_folder(const std::string& name) {
 std::string compile_case(std::vector<std::string> command, const std::string& name, const std::string& toolkit) {
     const Json about = read_json(case_folder(name) / "case.json");
     command.push_back("-I" + (sdk(toolkit) / "include").string());
-    for (const std::string flag : about.value("flags", std::vector<std::string>())) {
+    for (const std::string& flag : about.value("flags", std::vector<std::string>())) {
         command.push_back(flag);
     }
     command.push_back(about.at("files").at(0));

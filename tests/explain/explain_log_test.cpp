@@ -59,8 +59,8 @@ TEST_CASE("a log reads the same however it was pasted", "[explain]") {
         "2025-08-05T10:11:12.1234567Z " + clock_rate + "\r\n",
         "builder-1  | " + clock_rate,
         "\xEF\xBB\xBF> " + clock_rate,
-        "\x1b[01m\x1b[Ka.cpp:7:9:\x1b[m\x1b[K \x1b[01;31m\x1b[Kerror: \x1b[m\x1b[K‘\x1b[01m\x1b[Kstruct "
-        "cudaDeviceProp\x1b[m\x1b[K’ has no member named ‘\x1b[01m\x1b[KclockRate\x1b[m\x1b[K’",
+        ("\x1b[01m\x1b[Ka.cpp:7:9:\x1b[m\x1b[K \x1b[01;31m\x1b[Kerror: \x1b[m\x1b[K‘\x1b[01m\x1b[Kstruct "
+         "cudaDeviceProp\x1b[m\x1b[K’ has no member named ‘\x1b[01m\x1b[KclockRate\x1b[m\x1b[K’"),
         "a.cpp:7:9: [01;31m[Kerror: [m[K'[01m[Kstruct cudaDeviceProp[m[K' has no member named '[01m[KclockRate[m[K'",
         "Hi! It stops with “cudaDeviceProp” has no member named “clockRate”. Any ideas?",
         R"(stderr: "a.cu(7): error: class \"cudaDeviceProp\" has no member \"clockRate\"\n")",
@@ -78,14 +78,14 @@ TEST_CASE("a call's function is found in the message, the quoted source or a not
     CHECK(
         causes_of(GENERATE(values<std::string>({
             "d.cpp(18,5): error C2660: 'cuCtxCreate_v4': function does not take 3 arguments",
-            "d.cu(15): error: too few arguments in function call\n"
-            "    do { CUresult e = cuCtxCreate_v4(&c, 0, d); if (e) cuGetErrorString(e, &s); } while (0);\n    ^",
-            "d.c:4:9: error: too few arguments to function call, expected 4, have 3\n"
-            "    4 |   OPEN(c);\ncuda.h:6275:18: note: 'cuCtxCreate_v4' declared here",
-            "d.cpp:4:9: error: no matching function for call to 'cuCtxCreate_v4'\n"
-            "cuda.h:6275:18: note: candidate function not viable: requires 4 arguments, but 3 were provided",
-            "d.c:4:9: warning: passing argument 2 of ‘cuCtxCreate_v4’ makes pointer from integer without a cast\n"
-            "cuda.h:90:45: error: too few arguments to function ‘cuCtxCreate_v4’",
+            ("d.cu(15): error: too few arguments in function call\n"
+             "    do { CUresult e = cuCtxCreate_v4(&c, 0, d); if (e) cuGetErrorString(e, &s); } while (0);\n    ^"),
+            ("d.c:4:9: error: too few arguments to function call, expected 4, have 3\n"
+             "    4 |   OPEN(c);\ncuda.h:6275:18: note: 'cuCtxCreate_v4' declared here"),
+            ("d.cpp:4:9: error: no matching function for call to 'cuCtxCreate_v4'\n"
+             "cuda.h:6275:18: note: candidate function not viable: requires 4 arguments, but 3 were provided"),
+            ("d.c:4:9: warning: passing argument 2 of ‘cuCtxCreate_v4’ makes pointer from integer without a cast\n"
+             "cuda.h:90:45: error: too few arguments to function ‘cuCtxCreate_v4’"),
         }))) ==
         "cuCtxCreate: gained a parameter in CUDA 13.0, and this call is written for the older form | CUDA 10.0-12.9\n");
     CHECK_THAT(causes_of("s.cu(9): error: too few arguments in function call\n  cudaStreamWaitEvent(s, e);"),
@@ -94,24 +94,27 @@ TEST_CASE("a call's function is found in the message, the quoted source or a not
 }
 
 TEST_CASE("errors that concern no SDK get no cause", "[explain]") {
-    CHECK(causes_of(GENERATE(values<std::string>({
-              "",
-              "a.cpp:3:5: error: 'printf' was not declared in this scope",
-              "a.cu(3): error: identifier \"sqrt\" is undefined\nb.cu(4): error: identifier \"my_kernel\" is undefined",
-              "a.cpp:3:5: error: 'class Widget' has no member named 'size'",
-              "a.cu(3): error: namespace \"std\" has no member \"optional\"",
-              "a.cu(3): error: class \"at::Tensor\" has no member \"data\"",
-              "a.cpp:3:5: error: too few arguments to function 'cudaError_t cudaMemset(void*, int, size_t)'",
-              "a.cpp:3:5: error: invalid conversion from 'const char*' to 'char*' [-fpermissive]",
-              "a.cpp:1:10: fatal error: zlib.h: No such file or directory",
-              "a.cpp:1:10: fatal error: 'cmath' file not found",
-              "main.c:(.text+0x1b): undefined reference to `pthread_create'",
-              "gcc: fatal error: cannot execute 'cc1plus': execvp: No such file or directory",
-              "a.cpp:3:5: warning: 'cudaError_t cudaThreadSynchronize()' is deprecated [-Wdeprecated-declarations]",
-              "a.cpp:3:5: warning: unused label\n    3 | case cudaErrorInsufficientDriver: puts(\"invalid device "
-              "function\");",
-              "a.cpp:3:5: error: ambiguous overload for 'operator*' (operand types are 'Vector' and 'float')",
-          }))) == "");
+    CHECK(causes_of(
+              GENERATE(values<std::string>({
+                  "",
+                  "a.cpp:3:5: error: 'printf' was not declared in this scope",
+                  "a.cu(3): error: identifier \"sqrt\" is undefined\nb.cu(4): error: identifier \"my_kernel\" is "
+                  "undefined",
+                  "a.cpp:3:5: error: 'class Widget' has no member named 'size'",
+                  "a.cu(3): error: namespace \"std\" has no member \"optional\"",
+                  "a.cu(3): error: class \"at::Tensor\" has no member \"data\"",
+                  "a.cpp:3:5: error: too few arguments to function 'cudaError_t cudaMemset(void*, int, size_t)'",
+                  "a.cpp:3:5: error: invalid conversion from 'const char*' to 'char*' [-fpermissive]",
+                  "a.cpp:1:10: fatal error: zlib.h: No such file or directory",
+                  "a.cpp:1:10: fatal error: 'cmath' file not found",
+                  "main.c:(.text+0x1b): undefined reference to `pthread_create'",
+                  "gcc: fatal error: cannot execute 'cc1plus': execvp: No such file or directory",
+                  "a.cpp:3:5: warning: 'cudaError_t cudaThreadSynchronize()' is deprecated [-Wdeprecated-declarations]",
+                  ("a.cpp:3:5: warning: unused label\n    3 | case cudaErrorInsufficientDriver: puts(\"invalid device "
+                   "function\");"),
+                  "a.cpp:3:5: error: ambiguous overload for 'operator*' (operand types are 'Vector' and 'float')",
+              })))
+              .empty());
 }
 
 TEST_CASE("a name that the toolkit has is blamed on an include or a library, as likely", "[explain]") {
