@@ -98,8 +98,8 @@ TEST_CASE("errors that concern no SDK get no cause", "[explain]") {
               GENERATE(values<std::string>({
                   "",
                   "a.cpp:3:5: error: 'printf' was not declared in this scope",
-                  "a.cu(3): error: identifier \"sqrt\" is undefined\nb.cu(4): error: identifier \"my_kernel\" is "
-                  "undefined",
+                  ("a.cu(3): error: identifier \"sqrt\" is undefined\nb.cu(4): error: identifier \"my_kernel\" is "
+                   "undefined"),
                   "a.cpp:3:5: error: 'class Widget' has no member named 'size'",
                   "a.cu(3): error: namespace \"std\" has no member \"optional\"",
                   "a.cu(3): error: class \"at::Tensor\" has no member \"data\"",
