@@ -58,6 +58,10 @@ void read_comments(const SourceFile& file, std::set<Ignore>& ignores) {
             continue;
         }
         const Place place{file.path(), file.line_of(comment.offset + at), file.column_of(comment.offset + at)};
+        // Where a lone CR ends lines, many count as one, and the comment would cover them all.
+        if (contains(file.line_text(place.line), "\r")) {
+            continue;
+        }
         for (const std::string_view rule : rules_in(trimmed(rest.substr(keyword.size())))) {
             ignores.insert(
                 {place, code_line_of(file, comment), std::string(rule), std::string(file.line_text(place.line))});

@@ -106,6 +106,10 @@ TEST_CASE("an ignore comment covers its own line, or the next if it stands alone
                 "7 gpucompat/unused-ignore"});
 }
 
+TEST_CASE("one comment does not silence a whole file whose lines end in CR alone", "[gate]") {
+    CHECK(lines_and_rules(case_of("old();\rf(); // gpucompat: ignore[*]\r")) == Lines{"1 cuda/removed"});
+}
+
 TEST_CASE("an ignore comment is not called unused where the scan could not tell", "[gate]") {
     Case scanned = case_of("f(); // gpucompat: ignore[cuda/removed]\n");
     CHECK(lines_and_rules(scanned).size() == 1);
