@@ -59,6 +59,18 @@ Json common_part(const Case& scanned) {
             {"choice of files", name_of(scanned.coverage)}};
 }
 
+/// A note about a toolchain stands at the first error on its release, and each shard has its own first.
+void keep_first_toolchain_notes(std::vector<Finding>& settled) {
+    std::set<std::pair<std::string, Release>> said;
+    for (Finding& finding : settled) {
+        if (finding.rule.starts_with("toolchain/")) {
+            std::erase_if(finding.targets,
+                          [&](Release release) { return !said.emplace(finding.rule, release).second; });
+        }
+    }
+    std::erase_if(settled, [](const Finding& finding) { return finding.targets.empty(); });
+}
+
 } // namespace
 
 Shard parse_shard(std::string_view text) {
@@ -121,6 +133,7 @@ Case merge_shards(const std::vector<std::filesystem::path>& reports) {
         whole.coverage = part.coverage;
     }
     settle(whole.report);
+    keep_first_toolchain_notes(whole.report.findings);
     return whole;
 }
 

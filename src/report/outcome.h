@@ -52,7 +52,8 @@ struct Outcome {
 
     const Patch* patch_for(const Finding& finding) const {
         const auto found = patches.find({finding.place, finding.rule, finding.symbol});
-        return found == patches.end() ? nullptr : &found->second;
+        // A warning on other targets may share the key with the error that the patch mends.
+        return found == patches.end() || !finding.fix ? nullptr : &found->second;
     }
 };
 

@@ -180,6 +180,9 @@ TEST_CASE("a merge needs each shard of one scan once", "[gate]") {
     const Tree tree;
     const auto shard = [&](const std::string& name, Shard which, Severity fail_on = Severity::error) {
         Case scanned = case_of("old();\n");
+        Finding note = finding_at("a.c", which.index, "old", "old", {cuda(13, 0)});
+        note.rule = "toolchain/versions";
+        scanned.report.findings.push_back(note);
         scanned.shard = which;
         scanned.policy.fail_on = fail_on;
         Json json = to_json(judge(scanned));
@@ -188,7 +191,8 @@ TEST_CASE("a merge needs each shard of one scan once", "[gate]") {
         return tree.path() / name;
     };
     const fs::path first = shard("1", {1, 2});
-    CHECK(merge_shards({shard("2", {2, 2}), first}).report.findings.size() == 1);
+    CHECK(lines_and_rules(merge_shards({shard("2", {2, 2}), first})) ==
+          Lines{"1 cuda/removed", "1 toolchain/versions"});
     CHECK_THROWS_WITH(merge_shards({first}), Contains("shard 2/2 is missing"));
     CHECK_THROWS_WITH(merge_shards({first, first}), Contains("a second time"));
     CHECK_THROWS_WITH(merge_shards({first, shard("3", {2, 3})}), Contains("number of shards"));

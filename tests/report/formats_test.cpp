@@ -129,6 +129,8 @@ TEST_CASE("a fix becomes replacements in code points, and hunks of whole lines",
                                             {{"a.c", 4, 4}, {"a.c", 4, 7}, 16, 3, "young"}}}},
                        .files = {{"a.c", "\xEF\xBB\xBFx;\r\ny;\r\n\r\né(old);"}}};
     outcome.patches = patches_of(plan, outcome.report);
+    CHECK_THAT(format_html(outcome), !Contains("<ins>"));
+    outcome.report.findings[0].fix = Safety::safe;
     CHECK_THAT(format_html(outcome), Contains("<ins>+ #include &#60;new.h&#62;</ins>  x;\n</pre>") &&
                                          Contains("<del>- é(old);</del><ins>+ é(young);</ins></pre>"));
     const Json fix = Json::parse(format_sarif(outcome))["runs"][0]["results"][0]["fixes"][0];
