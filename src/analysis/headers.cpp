@@ -1,4 +1,4 @@
-#include "analysis/judge.h"
+#include "analysis/findings.h"
 #include "analysis/wording.h"
 #include "rules/diagnostic_rules.h"
 #include "rules/history_store.h"
@@ -164,6 +164,13 @@ bool judge_error_inside(const Trial& trial, const Diagnostic& diagnostic, Judgem
     return true;
 }
 
+bool concerns_sdk(const Context& context, const Diagnostic& diagnostic, const Reading& reading) {
+    const bool lacks_name = reading.meaning == Meaning::missing_name || reading.meaning == Meaning::missing_member;
+    return (lacks_name &&
+            !context.rules.history.store().with_identifier(context.release.family, reading.name).empty()) ||
+           (reading.meaning == Meaning::call && noted_entity(diagnostic) != nullptr);
+}
+
 } // namespace
 
 bool judge_headers(const Trial& trial, Judgement& verdict) {
@@ -195,6 +202,9 @@ bool judge_headers(const Trial& trial, Judgement& verdict) {
             verdict.unchecked.insert(reading.meaning == Meaning::missing_header
                                          ? reading.name + " was not found"
                                          : "the parser refuses its flags: " + diagnostic.message);
+        } else if (diagnostic.at.owner == Owner::system && concerns_sdk(trial.context, diagnostic, reading)) {
+            verdict.unchecked.insert(fmt::format("{}, a header from outside the project, does not compile: {}",
+                                                 diagnostic.at.file, diagnostic.message));
         }
     }
     return is_broken;

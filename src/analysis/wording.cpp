@@ -76,8 +76,9 @@ bool takes_count(const std::vector<Declaration>& forms, Release release, std::si
 std::vector<std::string> timeline(const std::string& name, Family family, const Rules& rules) {
     std::vector<std::pair<Declaration, ReleaseSet>> rows;
     for (const Declaration& declaration : rules.history.declarations(name, family)) {
-        auto row =
-            std::ranges::find_if(rows, [&](const auto& other) { return form_of(other.first) == form_of(declaration); });
+        auto row = std::ranges::find_if(rows, [&](const auto& other) {
+            return form_of(other.first) == form_of(declaration) && other.first.cxx_only == declaration.cxx_only;
+        });
         if (row == rows.end()) {
             row = rows.insert(row, {declaration, {}});
         }

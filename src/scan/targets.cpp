@@ -1,5 +1,6 @@
 #include "scan/targets.h"
 
+#include "io/build_info.h"
 #include "predict/generated_headers.h"
 #include "rules/components.h"
 
@@ -174,9 +175,15 @@ FileIdentity Targets::identify(const std::string& path, const HeaderSet& headers
     }
     const bool is_companion = std::ranges::any_of(
         headers.include_directories, [&](const fs::path& directory) { return is_within(path, directory); });
-    const bool is_system = root_ == "/" && path.starts_with("/usr/");
-    return {is_within(path, root_) && !is_companion && !is_system && path != nvcc_prelude_path ? Owner::project
-                                                                                               : Owner::system};
+    // A header outside the root is the project's too, unless it is the system's or the command takes it for that.
+    const bool is_system = (root_ == "/" || !is_within(path, root_)) &&
+                           (path.starts_with("/usr/") || is_within(path, clang_resource_directory()) ||
+                            std::ranges::any_of(unit.arguments, [&](const std::string& flag) {
+                                return (flag.starts_with("-isystem/") || flag.starts_with("-idirafter/")) &&
+                                       is_within(path, flag.substr(flag.find('/')));
+                            }));
+    const bool is_built_in = is_within(path, fs::path(nvcc_prelude_path).parent_path()) || is_within(path, generated_);
+    return {is_companion || is_system || is_built_in ? Owner::system : Owner::project};
 }
 
 std::string Targets::description() const {

@@ -134,6 +134,18 @@ TEST_CASE("a library's macro or internal header that is gone is an error, though
     check_marks("rocm-6.4", "a.c", "#include @<hipblas.h>\n", {"hipblas.h"});
 }
 
+TEST_CASE("a break in a header outside the root is found, or is unchecked if the header is a system one") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const Tree library{{"far.h", "#include <cuda_runtime_api.h>\ninline void stop() { cudaThreadExit(); }\n"}};
+    const Tree tree{{"a.cpp", "#include <cuda.h>\n#include <far.h>\n"}};
+    write_database(tree, {"a.cpp"}, {"-I", library.path()});
+    CHECK(status_on(scan(options_for(tree, {"cuda-13.0"})), "cuda@13.0") == Status::broken);
+    write_database(tree, {"a.cpp"}, {"-isystem", library.path()});
+    CHECK(status_on(scan(options_for(tree, {"cuda-13.0"})), "cuda@13.0") == Status::incomplete);
+}
+
 TEST_CASE("a deprecation is a warning, and an error under the build's own -Werror") {
     if (!have(sdk("cuda-12.4"))) {
         return;
