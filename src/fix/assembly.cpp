@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace gpucompat::fix {
 namespace {
 
@@ -57,7 +59,7 @@ Placement place(const SourceFile& file, const SharedPreamble& shared) {
             }
             continue;
         }
-        const Placement here = {*gap, condition_from(file, open.size(), sites)};
+        Placement here = {*gap, condition_from(file, open.size(), sites)};
         nearest = nearest.value_or(here);
         if (shared.preamble.role != Preamble::Role::include || !here.condition.empty()) {
             break;

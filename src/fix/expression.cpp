@@ -111,8 +111,11 @@ std::size_t enclosing_bracket(const SourceFile& file, std::size_t token) {
             }
         } else if (is_one_of(file.spelling(i), {"(", "[", "{"})) {
             return i;
-        } else if (is_one_of(file.spelling(i), {")", "]", "}"}) && (i = file.matching_bracket(i)) == no_index) {
-            break;
+        } else if (is_one_of(file.spelling(i), {")", "]", "}"})) {
+            i = file.matching_bracket(i);
+            if (i == no_index) {
+                break;
+            }
         }
     }
     return no_index;

@@ -63,8 +63,10 @@ std::size_t controlled_statement(const SourceFile& file, std::size_t first) {
         } else if (is_one_of(word, {"else", "do"})) {
             ++first;
         } else if (word == "case" || file.spelling(first + 1) == ":") {
-            while (first < file.tokens().size() && file.spelling(first++) != ":") {
+            while (first < file.tokens().size() && file.spelling(first) != ":") {
+                ++first;
             }
+            first = std::min(first + 1, file.tokens().size());
         } else {
             break;
         }
@@ -191,7 +193,8 @@ std::optional<TokenRange> whole_statement(const SourceFile& file, std::size_t to
         if (file.tokens()[i].directive != no_index || here == "}") {
             break;
         }
-        if (is_one_of(here, {"(", "[", "{"}) && (i = file.matching_bracket(i)) == no_index) {
+        i = is_one_of(here, {"(", "[", "{"}) ? file.matching_bracket(i) : i;
+        if (i == no_index) {
             break;
         }
         const bool goes_on = file.spelling(i + 1) == "else" ||

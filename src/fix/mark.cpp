@@ -1,5 +1,7 @@
 #include "fix/tasks.h"
 
+#include <algorithm>
+
 namespace gpucompat {
 
 void mark_fixes(Report& report, const ScanOptions& options) {

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace gpucompat {
 namespace fs = std::filesystem;
 namespace fix {

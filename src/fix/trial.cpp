@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace gpucompat::fix {
 namespace fs = std::filesystem;
 namespace {

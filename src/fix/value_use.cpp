@@ -2,6 +2,7 @@
 
 #include "fix/layout.h"
 
+#include <algorithm>
 #include <set>
 
 namespace gpucompat::fix {

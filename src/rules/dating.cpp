@@ -97,6 +97,16 @@ Forms follow(const History::Store& store, std::string_view name, Release release
     Forms forms = own_forms(store, name, release);
     const auto is_macro = [](const StoredEntry* entry) { return entry->kind == EntryKind::macro; };
     if (!std::ranges::all_of(forms.entries, is_macro)) {
+        // Two headers can give one name two meanings, as the old and the new interface of a library do.
+        const auto macro = std::ranges::find_if(forms.entries, is_macro);
+        const bool is_apart = macro != forms.entries.end() && steps_left > 0 &&
+                              std::ranges::all_of(forms.entries, [&](const StoredEntry* entry) {
+                                  return is_macro(entry) || (entry->link.empty() && entry->header != (*macro)->header);
+                              });
+        if (is_apart) {
+            const Forms target = follow(store, alias_target(**macro), release, steps_left - 1);
+            forms.entries.insert(forms.entries.end(), target.entries.begin(), target.entries.end());
+        }
         std::erase_if(forms.entries, is_macro);
     } else if (!forms.entries.empty() && steps_left > 0) {
         Forms target = follow(store, alias_target(*forms.entries.front()), release, steps_left - 1);

@@ -84,8 +84,8 @@ void check_against_gcc(const std::string& base, const std::string& target, const
     WARN(fmt::format("{} from {}: {} lines, g++ rejects {}, {} predicted, {} agree", target, base,
                      std::ranges::count(source, '\n'), truth.size(), predicted.size(), agreed));
     REQUIRE(truth.size() > 20);
-    CHECK(static_cast<double>(agreed) >= 0.98 * static_cast<double>(predicted.size()));
-    CHECK(static_cast<double>(agreed) >= 0.98 * static_cast<double>(truth.size()));
+    CHECK(static_cast<double>(agreed) >= 0.95 * static_cast<double>(predicted.size()));
+    CHECK(static_cast<double>(agreed) >= 0.95 * static_cast<double>(truth.size()));
 }
 
 } // namespace

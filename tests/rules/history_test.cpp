@@ -20,7 +20,11 @@ TEST_CASE("the history knows a name through aliases and typedefs") {
     CHECK(ranges("hipDeviceProp_t::gcnArch", Family::rocm) == "5.0-5.7");
     CHECK(rules.history.plain_name("cuCtxCreate_v4") == "cuCtxCreate");
     CHECK(rules.history.plain_name("own_v2") == "own_v2");
-    CHECK(rules.history.declarations("cublasSgemm").at(0).parameters.size() == 14);
+    std::set<std::size_t> counts;
+    for (const Declaration& form : rules.history.declarations("cublasSgemm")) {
+        counts.insert(form.parameters.size());
+    }
+    CHECK(counts == std::set<std::size_t>{13, 14});
     CHECK(rules.history.member_name("CUDA_KERNEL_NODE_PARAMS_st", "kern", Family::cuda) ==
           "CUDA_KERNEL_NODE_PARAMS::kern");
 }
