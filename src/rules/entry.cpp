@@ -23,7 +23,7 @@ constexpr std::pair<const char*, bool Entry::*> flags[] = {{"cxx_only", &Entry::
 std::string format_entry(const Entry& entry, std::string_view releases) {
     std::string line = "{";
     const auto add = [&line](std::string_view key, const Json& value) {
-        if (value != "" && value != 0) {
+        if (value.is_string() ? !value.get_ref<const std::string&>().empty() : value != 0) {
             line.append(line.size() > 1 ? ",\"" : "\"").append(key).append("\":").append(value.dump());
         }
     };

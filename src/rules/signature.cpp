@@ -182,11 +182,12 @@ std::string without_defaults(const Entry& function) {
     const SourceFile text("", function.text);
     const std::size_t open = parameter_list(text, unqualified(function.name));
     std::string plain = function.text;
-    const std::vector<Span> spans = open == no_index ? std::vector<Span>() : parameter_spans(text, open);
-    for (auto span = spans.rbegin(); span != spans.rend(); ++span) {
-        if (const std::size_t equals = find_outside_brackets(text, *span, "="); equals < span->end) {
+    std::vector<Span> spans = open == no_index ? std::vector<Span>() : parameter_spans(text, open);
+    std::ranges::reverse(spans);
+    for (const Span span : spans) {
+        if (const std::size_t equals = find_outside_brackets(text, span, "="); equals < span.end) {
             const std::size_t from = text.tokens()[equals - 1].end();
-            plain.erase(from, text.tokens()[span->end - 1].end() - from);
+            plain.erase(from, text.tokens()[span.end - 1].end() - from);
         }
     }
     return plain;

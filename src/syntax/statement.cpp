@@ -45,7 +45,7 @@ std::vector<std::size_t> enclosing_callees(const SourceFile& file, std::size_t i
         return callees;
     }
     int depth = 0;
-    for (std::size_t i = index; i-- > 1 && index - i < farthest && file.spelling(i) != ";";) {
+    for (std::size_t i = index - 1; i > 0 && i < index && index - i < farthest && file.spelling(i) != ";"; --i) {
         depth += file.spelling(i) == ")" ? 1 : file.spelling(i) == "(" ? -1 : 0;
         if (depth < 0) {
             depth = 0;
