@@ -42,29 +42,31 @@ std::string condition_from(const SourceFile& file, std::size_t depth,
 /// A wrapper goes just before the declaration that first needs it, and an include after the other includes.
 Placement place(const SourceFile& file, const SharedPreamble& shared) {
     std::vector<std::vector<BranchPath>> sites;
+    sites.reserve(shared.anchors.size());
     for (const std::size_t anchor : shared.anchors) {
         sites.push_back(open_branches(file, anchor));
     }
-    const std::vector<Gap> gaps = gaps_before(file, std::ranges::min(shared.anchors));
+    std::vector<Gap> gaps = gaps_before(file, std::ranges::min(shared.anchors));
+    std::ranges::reverse(gaps);
     std::optional<Placement> nearest;
-    for (auto gap = gaps.rbegin(); gap != gaps.rend(); ++gap) {
-        const std::vector<BranchPath> open = open_branches(file, gap->offset);
+    for (const Gap& gap : gaps) {
+        const std::vector<BranchPath> open = open_branches(file, gap.offset);
         const auto encloses = [&](const std::vector<BranchPath>& site) {
             return std::ranges::mismatch(open, site).in1 == open.end();
         };
         if (!std::ranges::all_of(sites, encloses)) {
             // An include in another branch may be what declares the names, so nothing moves above it.
-            if (nearest && gap->include != no_index) {
+            if (nearest && gap.include != no_index) {
                 break;
             }
             continue;
         }
-        Placement here = {*gap, condition_from(file, open.size(), sites)};
+        Placement here = {gap, condition_from(file, open.size(), sites)};
         nearest = nearest.value_or(here);
         if (shared.preamble.role != Preamble::Role::include || !here.condition.empty()) {
             break;
         }
-        if (gap->include != no_index) {
+        if (gap.include != no_index) {
             return here;
         }
     }

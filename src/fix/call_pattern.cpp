@@ -124,6 +124,7 @@ std::vector<std::string> CallPattern::variables() const {
 
 std::string CallPattern::with_names() const {
     std::vector<std::string> arguments;
+    arguments.reserve(slots.size());
     for (const Slot& slot : slots) {
         arguments.push_back(replaced(slot.text, "$", ""));
     }

@@ -18,6 +18,7 @@ struct CommonApi {
         return platform == Platform::cuda ? cuda : rocm;
     }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is the member being declared
 #define GPUCOMPAT_COMMON(name, cuda, rocm) decltype(cu::cuda) name = pick(cu::cuda, hip::rocm)
     GPUCOMPAT_COMMON(get_attribute, cuDeviceGetAttribute, hipDeviceGetAttribute);
     GPUCOMPAT_COMMON(synchronize, cuCtxSynchronize, hipDeviceSynchronize);

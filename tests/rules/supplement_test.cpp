@@ -52,7 +52,8 @@ TEST_CASE("every fact has a source, and an interval that ends in a known release
             }
         }
         CHECK_FALSE(facts.empty());
-        CHECK(faulty == std::vector<std::string>());
+        CAPTURE(faulty);
+        CHECK(faulty.empty());
     }
 }
 
