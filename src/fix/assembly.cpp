@@ -70,7 +70,7 @@ Placement place(const SourceFile& file, const SharedPreamble& shared) {
             return here;
         }
     }
-    return nearest.value_or(Placement{gaps.front(), ""});
+    return nearest.value_or(Placement{gaps.back(), ""});
 }
 
 bool is_blank_line(const SourceFile& file, std::size_t offset) {
