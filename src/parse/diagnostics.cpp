@@ -5,9 +5,6 @@
 namespace gpucompat {
 namespace {
 
-/// An operator can have hundreds of candidates, and each costs a look-up.
-constexpr std::size_t most_notes = 24;
-
 std::string message_of(CXDiagnostic diagnostic) {
     return replaced(take(clang_getDiagnosticSpelling(diagnostic)), unnamed_tag_prefix, "");
 }

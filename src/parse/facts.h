@@ -113,6 +113,7 @@ struct Facts {
     std::set<std::string> spelled_includes; ///< Every #include that was carried out, as it is spelled.
     std::set<std::string> sdk_headers;      ///< Those that were read, as an #include spells them.
     std::set<std::string> files_read;       ///< Every file, whoever's it is.
+    std::set<std::string> searched_directories;
     bool reaches_sdk = false;
 };
 

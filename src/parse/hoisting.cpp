@@ -1,83 +1,60 @@
-#include "parse/locator.h"
-#include "parse/precompiled.h"
+#include "parse/hoisting.h"
+
 #include "project/file_kind.h"
 #include "syntax/lexer.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace gpucompat {
 namespace {
 
-/// Tells for a byte of the project's how many of its inclusions have been carried out when it is first read.
-class Timeline {
-public:
-    explicit Timeline(const Facts& facts) {
-        std::vector<std::string_view> open = {facts.main_file};
-        const auto close = [&](std::size_t time) {
-            marks_[open.back()].emplace(no_index, time);
-            open.pop_back();
-        };
-        for (std::size_t i = 0; i < facts.inclusions.size(); ++i) {
-            const Inclusion& inclusion = facts.inclusions[i];
-            while (open.size() > 1 && open.back() != inclusion.at.file) {
-                close(i);
-            }
-            if (std::map<std::size_t, std::size_t>& marks = marks_[inclusion.at.file]; !marks.contains(no_index)) {
-                marks.emplace(inclusion.at.offset, i);
-            }
-            if (inclusion.owner == Owner::project && std::ranges::count(open, inclusion.resolved) == 0) {
-                open.emplace_back(inclusion.resolved);
-            }
-        }
-        while (!open.empty()) {
-            close(facts.inclusions.size());
+/// When the last precompiled header of the SDK's is included.
+std::size_t last_sdk_arrival(const Arrivals& arrivals) {
+    std::size_t last = 0;
+    for (std::size_t i = 0; i < arrivals.precompiled.files().size(); ++i) {
+        if (arrivals.precompiled.files()[i].origin == Precompiled::Origin::sdk) {
+            last = std::max(last, arrivals.of(i));
         }
     }
+    return last;
+}
 
-    std::size_t at(std::string_view file, std::size_t offset) const {
-        const auto marks = marks_.find(file);
-        if (marks == marks_.end()) {
-            return 0;
-        }
-        const auto next = marks->second.lower_bound(offset);
-        return next == marks->second.end() ? 0 : next->second;
-    }
-
-private:
-    /// For each file, the time at each of its #includes and, under `no_index`, at its end.
-    std::map<std::string_view, std::map<std::size_t, std::size_t>> marks_;
-};
-
-/// The code that comes before a hoisted header's #include and that header must not be able to tell of each other.
+/// Code must use nothing of a header that a plain parse reads later or never, and do nothing to one that it reads later.
 class HoistingCheck {
 public:
-    HoistingCheck(const Precompiled& precompiled, Locator& locator, const Facts& facts)
-        : precompiled_(precompiled), locator_(locator), facts_(facts), timeline_(facts),
-          arrivals_(precompiled.arrivals(facts.inclusions)), last_(std::ranges::max(arrivals_)) {}
+    explicit HoistingCheck(const HoistedParse& parse)
+        : parse_(parse), locator_(parse.locator), arrivals_(parse.arrivals), precompiled_(arrivals_.precompiled),
+          last_sdk_(last_sdk_arrival(arrivals_)) {
+        for (std::size_t i = 0; i < precompiled_.files().size(); ++i) {
+            times_.insert(arrivals_.of(i));
+        }
+    }
 
-    bool passes(const TranslationUnit& unit, const std::vector<CXCursor>& top_level) {
-        if (last_ == no_index || !keeps_order()) {
+    bool passes() {
+        if (last_sdk_ == Arrivals::never || !keeps_order()) {
             return false;
         }
         for (const auto& [handle, file] : locator_.files()) {
-            if (file.owner == Owner::project && !text_is_unaffected(unit, handle, file.path)) {
+            if (file.owner == Owner::project && !text_is_unaffected(handle, file.path)) {
                 return false;
             }
         }
-        return std::ranges::all_of(top_level, [this](CXCursor cursor) { return declaration_is_unaffected(cursor); });
+        return std::ranges::all_of(parse_.top_level, [this](CXCursor cursor) { return is_unaffected(cursor); });
     }
 
 private:
     /// Headers other than the standard ones have to come in the precompiled order, with no stranger among them.
     bool keeps_order() const {
-        auto next = precompiled_.headers().begin();
-        for (std::size_t i = 0; i < last_; ++i) {
-            const Inclusion& inclusion = facts_.inclusions[i];
+        const std::vector<std::string_view>& order = precompiled_.sdk_headers();
+        auto next = order.begin();
+        for (std::size_t i = 0; i < parse_.facts.inclusions.size() && arrivals_.time_of_inclusion(i) < last_sdk_; ++i) {
+            const Inclusion& inclusion = parse_.facts.inclusions[i];
             const std::size_t file = precompiled_.index_of(inclusion.resolved);
-            const bool is_read = file < precompiled_.files().size() && arrivals_[file] <= i;
+            const bool is_read = file != Precompiled::no_file && arrivals_.of(file) <= arrivals_.time_of_inclusion(i);
             if (inclusion.owner != Owner::project && !is_read && !is_standard_header(inclusion.spelled)) {
-                next = std::find(next, precompiled_.headers().end(), inclusion.spelled);
-                if (next == precompiled_.headers().end() || file == precompiled_.files().size()) {
+                next = std::find(next, order.end(), inclusion.spelled);
+                if (next == order.end() || file == Precompiled::no_file) {
                     return false;
                 }
             }
@@ -85,28 +62,36 @@ private:
         return true;
     }
 
-    bool is_named_after(std::string_view name, std::size_t time) const {
-        return std::ranges::any_of(precompiled_.files_naming(name),
-                                   [&](std::size_t file) { return arrivals_[file] > time; });
+    /// Whether a header that is read later, and is of `origin` if that is given, spells the name.
+    bool is_named_after(std::string_view name, std::size_t time, std::optional<Precompiled::Origin> origin = {}) const {
+        return std::ranges::any_of(precompiled_.files_naming(name), [&](std::size_t file) {
+            return arrivals_.of(file) > time && arrivals_.of(file) != Arrivals::never &&
+                   (!origin || precompiled_.files()[file].origin == origin);
+        });
     }
 
     bool is_defined_after(std::string_view name, std::size_t time) const {
         const std::span<const Precompiled::Macro> macros = precompiled_.macros_named(name);
         return !macros.empty() && std::ranges::none_of(macros, [&](const Precompiled::Macro& macro) {
-            return arrivals_[macro.file] <= time && macro.definition == macros.back().definition;
+            return arrivals_.of(macro.file) <= time && macro.definition == macros.back().definition;
         });
     }
 
-    bool text_is_unaffected(const TranslationUnit& unit, CXFile handle, const std::string& path) const {
-        const auto skipped = facts_.project_files.find(path);
-        if (skipped == facts_.project_files.end() || timeline_.at(path, 0) >= last_) {
+    /// A reference to std::uint32_t leads to the C library's, and does not show that it needs <cstdint>.
+    bool enters_std_after(std::string_view name, std::size_t time) const {
+        const std::vector<std::size_t> files = precompiled_.files_naming(std::string("std::").append(name));
+        return !files.empty() &&
+               std::ranges::all_of(files, [&](std::size_t file) { return arrivals_.of(file) > time; });
+    }
+
+    bool text_is_unaffected(CXFile handle, const std::string& path) const {
+        const auto skipped = parse_.facts.project_files.find(path);
+        if (skipped == parse_.facts.project_files.end() || times_.upper_bound(arrivals_.time_at(path, 0)) == times_.end()) {
             return true;
         }
-        std::size_t size = 0;
-        const char* const start = clang_getFileContents(unit.get(), handle, &size);
-        const std::string_view text(start, start == nullptr ? 0 : size);
-        const Lexed lexed = lex(text, text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+        const Lexed& lexed = locator_.lexed(handle);
         auto range = skipped->second.begin();
+        std::unordered_set<std::string_view> seen; // A macro that is there for its first mention stays.
         for (std::size_t i = 0; i < lexed.tokens.size(); ++i) {
             const Token& token = lexed.tokens[i];
             while (range != skipped->second.end() && range->end <= token.offset) {
@@ -119,14 +104,16 @@ private:
             if (token.kind != TokenKind::identifier || is_skipped) {
                 continue;
             }
-            const std::size_t time = timeline_.at(path, token.offset);
+            const std::size_t time = arrivals_.time_at(path, token.offset);
             const bool is_subject =
                 (directive.name == "define" || directive.name == "undef") && directive.first_token == i;
             const bool is_lasting_pragma =
-                directive.name == "pragma" &&
+                directive.name == "pragma" && time < last_sdk_ &&
                 (token.text == "pack" || token.text == "poison" || token.text.ends_with("_macro"));
-            if (time < last_ && (is_lasting_pragma || is_defined_after(token.text, time) ||
-                                 (is_subject && is_named_after(token.text, time)))) {
+            const bool is_in_std = i >= 2 && lexed.tokens[i - 1].text == "::" && lexed.tokens[i - 2].text == "std";
+            if (is_lasting_pragma || (is_subject && is_named_after(token.text, time)) ||
+                (is_in_std && enters_std_after(token.text, time)) ||
+                (seen.insert(token.text).second && is_defined_after(token.text, time))) {
                 return false;
             }
         }
@@ -135,39 +122,45 @@ private:
 
     std::size_t time_of(CXSourceLocation location) {
         const FileOffset at = expansion_of(location);
-        return timeline_.at(locator_.file(at.file).path, at.offset);
+        return arrivals_.time_at(locator_.file(at.file).path, at.offset);
     }
 
     bool is_declared_after(CXCursor declaration) {
         const auto [slot, is_new] = declared_.try_emplace(expansion_of(clang_getCursorLocation(declaration)).file);
         if (is_new) {
-            slot->second = arrivals_[precompiled_.index_of(locator_.file(slot->first).path)];
+            slot->second = arrivals_.of(precompiled_.index_of(locator_.file(slot->first).path));
         }
         return slot->second > now_;
     }
 
-    bool declaration_is_unaffected(CXCursor cursor) {
-        if (clang_isDeclaration(cursor.kind) == 0 || locator_.owner_of(cursor) != Owner::project) {
+    bool is_unaffected(CXCursor cursor) {
+        const bool is_macro_use = cursor.kind == CXCursor_MacroExpansion;
+        if (clang_isDeclaration(cursor.kind) == 0 && !is_macro_use) {
+            return true;
+        }
+        const Owner owner = locator_.owner_of(cursor);
+        if (owner == Owner::sdk ? !parse_.request.judges_sdk_headers : owner != Owner::project || is_macro_use) {
             return true;
         }
         const CXSourceRange extent = clang_getCursorExtent(cursor);
         now_ = time_of(clang_getRangeStart(extent));
-        if (now_ >= last_) {
-            return true;
+        const auto next = times_.upper_bound(now_);
+        if (next == times_.end() || is_macro_use) {
+            return next == times_.end() || !is_defined_after(name_of(cursor), now_);
+        }
+        if (cursor.kind == CXCursor_LinkageSpec && (owner == Owner::sdk || *next > time_of(clang_getRangeEnd(extent)))) {
+            return std::ranges::all_of(children_of(cursor), [this](CXCursor child) { return is_unaffected(child); });
         }
         // An #include inside a namespace or an extern "C" block.
-        const std::size_t end = time_of(clang_getRangeEnd(extent));
-        if (end > now_ &&
-            std::ranges::any_of(arrivals_, [&](std::size_t time) { return now_ < time && time <= end; })) {
+        if (*next <= time_of(clang_getRangeEnd(extent))) {
             return false;
         }
-        if (cursor.kind == CXCursor_LinkageSpec) {
-            return std::ranges::all_of(children_of(cursor),
-                                       [this](CXCursor child) { return declaration_is_unaffected(child); });
-        }
-        const bool is_global = clang_isDeclaration(clang_getCursorSemanticParent(cursor).kind) == 0;
-        if (cursor.kind == CXCursor_UsingDirective || (is_global && is_named_after(name_of(cursor), now_))) {
-            return false;
+        if (now_ < last_sdk_) {
+            const bool is_global = clang_isDeclaration(clang_getCursorSemanticParent(cursor).kind) == 0;
+            if (cursor.kind == CXCursor_UsingDirective ||
+                (is_global && is_named_after(name_of(cursor), now_, Precompiled::Origin::sdk))) {
+                return false;
+            }
         }
         return !refers_ahead(cursor) && clang_visitChildren(
                                             cursor,
@@ -179,9 +172,27 @@ private:
                                             this) == 0;
     }
 
+    /// An object needs its class whole, where a name such as std::string only needs it declared.
+    bool needs_class_from_ahead(CXCursor cursor) {
+        if (cursor.kind != CXCursor_VarDecl && cursor.kind != CXCursor_FieldDecl && cursor.kind != CXCursor_ParmDecl &&
+            cursor.kind != CXCursor_CXXBaseSpecifier) {
+            return false;
+        }
+        const CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+        return type.kind == CXType_Record && is_declared_after(clang_getTypeDeclaration(type));
+    }
+
     bool refers_ahead(CXCursor cursor) {
+        if (needs_class_from_ahead(cursor)) {
+            return true;
+        }
         if (clang_isDeclaration(cursor.kind) != 0 && cursor.kind != CXCursor_UsingDeclaration) {
-            return is_declared_after(clang_getCanonicalCursor(cursor));
+            return cursor.kind != CXCursor_Namespace && is_declared_after(clang_getCanonicalCursor(cursor));
+        }
+        if (clang_isReference(cursor.kind) == 0 && cursor.kind != CXCursor_DeclRefExpr &&
+            cursor.kind != CXCursor_MemberRefExpr && cursor.kind != CXCursor_CallExpr &&
+            cursor.kind != CXCursor_UsingDeclaration) {
+            return false;
         }
         const CXCursor target = clang_getCursorReferenced(cursor);
         if (target.kind == CXCursor_OverloadedDeclRef) {
@@ -198,21 +209,29 @@ private:
                (is_record(target) || is_declared_after(clang_getCanonicalCursor(target)));
     }
 
-    const Precompiled& precompiled_;
+    const HoistedParse& parse_;
     Locator& locator_;
-    const Facts& facts_;
-    const Timeline timeline_;
-    const std::vector<std::size_t> arrivals_;
-    const std::size_t last_;
+    const Arrivals& arrivals_;
+    const Precompiled& precompiled_;
+    const std::size_t last_sdk_;
+    std::set<std::size_t> times_; ///< Those at which a precompiled file arrives.
     std::size_t now_ = 0;
     std::unordered_map<CXFile, std::size_t> declared_;
 };
 
 } // namespace
 
-bool hoisting_is_harmless(const Precompiled& precompiled, const TranslationUnit& unit,
-                          const std::vector<CXCursor>& top_level, Locator& locator, const Facts& facts) {
-    return HoistingCheck(precompiled, locator, facts).passes(unit, top_level);
+bool hoisting_is_harmless(const HoistedParse& parse) {
+    return HoistingCheck(parse).passes();
+}
+
+bool may_come_of_hoisting(const Diagnostic& diagnostic, const Arrivals& arrivals) {
+    const Spot& at = diagnostic.reached_from.value_or(diagnostic.at);
+    const std::size_t time = arrivals.time_at(at.file, at.offset);
+    const auto lies_ahead = [&](const Spot& spot) { return arrivals.of(arrivals.precompiled.index_of(spot.file)) > time; };
+    return at.owner != Owner::project || time < last_sdk_arrival(arrivals) || lies_ahead(diagnostic.at) ||
+           std::ranges::any_of(diagnostic.macro_bodies, lies_ahead) || diagnostic.notes.size() >= most_notes ||
+           std::ranges::any_of(diagnostic.notes, lies_ahead, &DiagnosticNote::at);
 }
 
 } // namespace gpucompat

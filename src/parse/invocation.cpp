@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace gpucompat {
@@ -34,7 +35,7 @@ void add_cuda_dialect(Words& words, const Unit& unit, Release release, std::stri
     // No NVPTX builtins, which clash with the toolkit's declarations, and none of clang's wrappers of standard headers.
     add(words, {"-Xclang", "-aux-triple", "-Xclang", "x86_64-pc-linux-gnu", "-nobuiltininc",
                 fmt::format("-isystem{}/include", clang_resource_directory())});
-    add(words, {"-U__CUDA__", "-U__HIPSTDPAR__", "-D__CUDACC__", "-D__NV_NO_HOST_COMPILER_CHECK",
+    add(words, {"-U__CUDA__", "-U__HIPSTDPAR__", "-U__CUDA_ARCH_LIST__", "-D__CUDACC__", "-D__NV_NO_HOST_COMPILER_CHECK",
                 fmt::format("-include{}", nvcc_prelude_path)});
     if (unit.flag_source == FlagSource::inferred) {
         add(words, {"-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RDC__"});
@@ -114,6 +115,22 @@ void add_sdk_directories(Words& words, const Unit& unit, const HeaderSet& header
 }
 
 } // namespace
+
+std::string directory_searched_by(std::string_view argument) {
+    for (const std::string_view flag : {"-I/", "-isystem/", "-iquote/", "-idirafter/"}) {
+        if (argument.starts_with(flag)) {
+            return std::string(argument.substr(flag.size() - 1));
+        }
+    }
+    return {};
+}
+
+std::set<std::string> searched_directories(const Words& arguments) {
+    std::set<std::string> directories = {"/usr/local/include", "/usr/include"};
+    std::ranges::transform(arguments, std::inserter(directories, directories.end()), directory_searched_by);
+    directories.erase("");
+    return directories;
+}
 
 int cuda_arch_value(std::string_view architecture) {
     const std::string number(architecture.substr(architecture.find('_') + 1, 4));

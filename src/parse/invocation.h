@@ -24,6 +24,12 @@ struct HeaderSet {
 /// pass, as in "sm_80" or "gfx90a"; it is empty for the host pass.
 std::vector<std::string> clang_arguments(const Unit& unit, const HeaderSet& headers, std::string_view architecture);
 
+/// The folder that one of those flags adds to the search for headers. Empty for any other flag.
+std::string directory_searched_by(std::string_view argument);
+
+/// All those folders, with the system's.
+std::set<std::string> searched_directories(const std::vector<std::string>& arguments);
+
 /// The value of __CUDA_ARCH__ for "sm_90a" or "compute_90". 0 for a name without a number.
 int cuda_arch_value(std::string_view architecture);
 

@@ -108,6 +108,12 @@ std::string canonical_path(CXFile file) {
     return std::filesystem::weakly_canonical(take(clang_getFileName(file)), ignored);
 }
 
+std::string_view text_of(const TranslationUnit& unit, CXFile file) {
+    std::size_t size = 0;
+    const char* const start = clang_getFileContents(unit.get(), file, &size);
+    return {start, start == nullptr ? 0 : size};
+}
+
 TranslationUnit::TranslationUnit(const std::string& file, const std::vector<std::string>& arguments,
                                  const Overlay& overlay, ParseMode mode)
     // Only with its first argument set does libclang visit the instantiations of function templates.

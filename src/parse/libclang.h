@@ -66,4 +66,7 @@ private:
     std::unique_ptr<CXTranslationUnitImpl, void (*)(CXTranslationUnit)> unit_;
 };
 
+/// The bytes that the parse read.
+std::string_view text_of(const TranslationUnit& unit, CXFile file);
+
 } // namespace gpucompat

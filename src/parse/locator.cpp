@@ -2,7 +2,8 @@
 
 namespace gpucompat {
 
-Locator::Locator(const TranslationUnit& unit, const ParseRequest& request) : request_(request) {
+Locator::Locator(const TranslationUnit& unit, const ParseRequest& request) : unit_(unit), request_(request) {
+    main_file_ = file(clang_getFile(unit.get(), take(clang_getTranslationUnitSpelling(unit.get())).c_str())).path;
     clang_getInclusions(
         unit.get(),
         [](CXFile included, CXSourceLocation* stack, unsigned depth, CXClientData data) {
@@ -32,6 +33,15 @@ const Locator::File& Locator::file(CXFile handle) {
     return entry(handle);
 }
 
+const Lexed& Locator::lexed(CXFile handle) {
+    const auto [slot, is_new] = lexed_.try_emplace(handle);
+    if (is_new) {
+        const std::string_view text = text_of(unit_, handle);
+        slot->second = lex(text, text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    }
+    return slot->second;
+}
+
 Spot Locator::spot(FileOffset at) {
     const File& known = file(at.file);
     return {known.path, at.offset, known.owner};
@@ -42,7 +52,9 @@ std::optional<SdkEntity> Locator::sdk_entity(CXCursor declaration) {
         return std::nullopt;
     }
     const File& home = file(expansion_of(clang_getCursorLocation(declaration)).file);
-    if (home.owner != Owner::sdk) {
+    // A toolkit declares much of the C library again, before or after the library does.
+    if (home.owner != Owner::sdk ||
+        (is_function(declaration) && owner_of(clang_getCanonicalCursor(declaration)) == Owner::system)) {
         return std::nullopt;
     }
     return SdkEntity{

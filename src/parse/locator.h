@@ -2,12 +2,16 @@
 
 #include "parse/libclang.h"
 #include "parse/parse.h"
+#include "syntax/lexer.h"
 
 #include <unordered_map>
 
 namespace gpucompat {
 
-class Precompiled;
+class Arrivals;
+
+/// A diagnostic keeps no more. An operator can have hundreds of candidates, and each costs a look-up.
+inline constexpr std::size_t most_notes = 24;
 
 /// Turns libclang's files and locations into plain values.
 class Locator {
@@ -21,6 +25,8 @@ public:
     Locator(const TranslationUnit& unit, const ParseRequest& request);
 
     const File& file(CXFile handle);
+    const std::string& main_file() const { return main_file_; }
+    const Lexed& lexed(CXFile handle);
     Spot spot(FileOffset at);
     Spot spot(CXSourceLocation location) { return spot(written_at(location)); }
     Owner owner_of(CXCursor cursor) { return file(expansion_of(clang_getCursorLocation(cursor)).file).owner; }
@@ -33,22 +39,21 @@ public:
 private:
     File& entry(CXFile handle);
 
+    const TranslationUnit& unit_;
     const ParseRequest& request_;
+    std::string main_file_;
+    std::unordered_map<CXFile, Lexed> lexed_;
     std::unordered_map<CXFile, File> files_;
 };
 
 /// The rest of a macro's #define line.
 std::string definition_of(const TranslationUnit& unit, CXCursor macro);
 
-/// Each fills its part of the facts. `precompiled` is null for a plain parse.
+/// Each fills its part of the facts. `arrivals` is null for a plain parse.
 void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator, const TranslationUnit& unit,
-                        const ParseRequest& request, const Precompiled* precompiled, Facts& facts);
+                        const ParseRequest& request, const Arrivals* arrivals, Facts& facts);
 void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request,
                      Facts& facts);
 void read_diagnostics(const TranslationUnit& unit, Locator& locator, Facts& facts);
-
-/// Whether the source includes all the precompiled headers, and means the same with them read before its first line.
-bool hoisting_is_harmless(const Precompiled& precompiled, const TranslationUnit& unit,
-                          const std::vector<CXCursor>& top_level, Locator& locator, const Facts& facts);
 
 } // namespace gpucompat

@@ -1,7 +1,6 @@
 #include "parse/parse.h"
 
-#include "parse/locator.h"
-#include "parse/precompiled.h"
+#include "parse/hoisting.h"
 #include "parse/skipped.h"
 #include "syntax/text.h"
 
@@ -37,9 +36,10 @@ std::string standard_header_for(const TranslationUnit& unit, Locator& locator, c
 }
 
 Facts read_facts(const TranslationUnit& unit, const std::vector<CXCursor>& top_level, Locator& locator,
-                 const ParseRequest& request, const Precompiled* precompiled) {
+                 const ParseRequest& request, const Arrivals* arrivals) {
     Facts facts;
     facts.main_file = request.file;
+    facts.searched_directories = searched_directories(request.arguments);
     for (const auto& [handle, file] : locator.files()) {
         if (handle != nullptr) {
             facts.files_read.insert(file.path);
@@ -52,7 +52,7 @@ Facts read_facts(const TranslationUnit& unit, const std::vector<CXCursor>& top_l
     facts.project_files = skipped_ranges(unit, [&](CXFile file) {
         return locator.file(file).owner == Owner::project ? locator.file(file).path : std::string();
     });
-    read_preprocessing(top_level, locator, unit, request, precompiled, facts);
+    read_preprocessing(top_level, locator, unit, request, arrivals, facts);
     read_references(top_level, locator, request, facts);
     read_diagnostics(unit, locator, facts);
     for (const Spot& spot : request.questions) {
@@ -74,7 +74,7 @@ void add_precompiled(const Precompiled& precompiled, const ParseRequest& request
         facts.spelled_includes.emplace(spelled);
     }
     for (const Precompiled::Macro& macro : precompiled.macros()) {
-        if (macro.file == precompiled.files().size()) {
+        if (macro.file == Precompiled::no_file) {
             facts.declared_names.emplace(macro.name);
         }
     }
@@ -96,21 +96,20 @@ std::optional<Facts> parse_after(const Precompiled& precompiled, const ParseRequ
         })) {
         return std::nullopt;
     }
-    std::vector<std::string> arguments = request.arguments;
-    arguments.insert(arguments.end(), {"-Xclang", "-include-pch", "-Xclang", precompiled.path()});
-    const TranslationUnit unit(request.file, arguments, request.overlay, ParseMode::whole);
+    const TranslationUnit unit(request.file, arguments_after(precompiled, request.arguments), request.overlay,
+                               ParseMode::whole);
     Locator locator(unit, request);
     const std::vector<CXCursor> top_level = children_of(unit.cursor());
-    Facts facts = read_facts(unit, top_level, locator, request, &precompiled);
+    const Arrivals arrivals(precompiled, top_level, locator);
+    Facts facts = read_facts(unit, top_level, locator, request, &arrivals);
     add_precompiled(precompiled, request, facts);
-    const bool is_hoisted = !precompiled.headers().empty();
-    // Any error may come of hoisting. And after the errors in a toolkit's headers, a plain parse leaves out some of the
-    // warnings that a build can make errors.
+    // After the errors in a toolkit's headers, a plain parse leaves out some of the warnings that a build can make
+    // errors.
     const bool is_in_doubt = std::ranges::any_of(facts.diagnostics, [&](const Diagnostic& diagnostic) {
         return (diagnostic.is_error && diagnostic.at.file.empty()) ||
-               ((is_hoisted || !diagnostic.option.empty()) && is_weighty(diagnostic));
+               (is_weighty(diagnostic) && (!diagnostic.option.empty() || may_come_of_hoisting(diagnostic, arrivals)));
     });
-    if (is_in_doubt || (is_hoisted && !hoisting_is_harmless(precompiled, unit, top_level, locator, facts))) {
+    if (is_in_doubt || !hoisting_is_harmless({unit, top_level, locator, request, facts, arrivals})) {
         return std::nullopt;
     }
     return facts;

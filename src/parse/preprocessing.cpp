@@ -1,5 +1,4 @@
-#include "parse/locator.h"
-#include "parse/precompiled.h"
+#include "parse/arrivals.h"
 #include "syntax/lexer.h"
 
 #include <algorithm>
@@ -14,14 +13,13 @@ struct OutsideMacro {
     std::size_t inclusion = no_index;
 };
 
-std::vector<std::string> names_in_directives(const TranslationUnit& unit, const Locator& locator) {
+std::vector<std::string> names_in_directives(Locator& locator) {
     std::set<std::string_view> names;
     for (const auto& [handle, file] : locator.files()) {
-        std::size_t size = 0;
-        const char* const text =
-            file.owner == Owner::project ? clang_getFileContents(unit.get(), handle, &size) : nullptr;
-        const std::string_view content(text, text == nullptr ? 0 : size);
-        for (const Token& token : lex(content, content.starts_with("\xEF\xBB\xBF") ? 3 : 0).tokens) {
+        if (file.owner != Owner::project) {
+            continue;
+        }
+        for (const Token& token : locator.lexed(handle).tokens) {
             if (token.directive != no_index && token.kind == TokenKind::identifier) {
                 names.insert(token.text);
             }
@@ -30,13 +28,20 @@ std::vector<std::string> names_in_directives(const TranslationUnit& unit, const 
     return {names.begin(), names.end()};
 }
 
-void add_outside_macros(const TranslationUnit& unit, const Locator& locator, const ParseRequest& request,
-                        const std::unordered_multimap<std::string, OutsideMacro>& macros,
-                        const Precompiled* precompiled, Facts& facts) {
-    const std::vector<std::size_t> arrivals =
-        precompiled != nullptr ? precompiled->arrivals(facts.inclusions) : std::vector<std::size_t>();
+bool is_undefined_by_command(const std::string& name, const std::vector<std::string>& arguments) {
+    for (const std::string_view argument : std::views::reverse(arguments)) {
+        if ((argument.starts_with("-U") || argument.starts_with("-D")) && argument.substr(2, argument.find('=') - 2) == name) {
+            return argument.starts_with("-U");
+        }
+    }
+    return false;
+}
+
+void add_outside_macros(const TranslationUnit& unit, Locator& locator, const ParseRequest& request,
+                        const std::unordered_multimap<std::string, OutsideMacro>& macros, const Arrivals* arrivals,
+                        Facts& facts) {
     std::set<std::string> done;
-    std::vector<std::string> wanted = names_in_directives(unit, locator);
+    std::vector<std::string> wanted = names_in_directives(locator);
     while (!wanted.empty()) {
         const std::string name = std::move(wanted.back());
         wanted.pop_back();
@@ -48,15 +53,15 @@ void add_outside_macros(const TranslationUnit& unit, const Locator& locator, con
         for (auto [entry, end] = macros.equal_range(name); entry != end; ++entry) {
             found.emplace_back(entry->second.inclusion, definition_of(unit, entry->second.cursor));
         }
-        if (precompiled != nullptr) {
-            for (const Precompiled::Macro& macro : std::views::reverse(precompiled->macros_named(name))) {
-                if (arrivals[macro.file] != no_index) {
-                    found.emplace_back(arrivals[macro.file] - 1, macro.definition);
+        if (arrivals != nullptr) {
+            for (const Precompiled::Macro& macro : std::views::reverse(arrivals->precompiled.macros_named(name))) {
+                if (const std::size_t time = arrivals->of(macro.file); time != Arrivals::never) {
+                    found.emplace_back(arrivals->inclusion_at(time), macro.definition);
                 }
             }
         }
         // libclang does not record #undef, and the command's -U is the one that projects can see.
-        if (std::ranges::count(request.arguments, "-U" + name) > 0) {
+        if (is_undefined_by_command(name, request.arguments)) {
             std::erase_if(found,
                           [](const std::pair<std::size_t, std::string>& macro) { return macro.first == no_index; });
         }
@@ -87,7 +92,7 @@ std::string definition_of(const TranslationUnit& unit, CXCursor macro) {
 }
 
 void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator, const TranslationUnit& unit,
-                        const ParseRequest& request, const Precompiled* precompiled, Facts& facts) {
+                        const ParseRequest& request, const Arrivals* arrivals, Facts& facts) {
     std::unordered_multimap<std::string, OutsideMacro> outside;
     for (const CXCursor cursor : top_level) {
         if (clang_isPreprocessing(cursor.kind) == 0) {
@@ -112,7 +117,7 @@ void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator
             facts.macro_expansions.push_back(locator.spot(at));
         }
     }
-    add_outside_macros(unit, locator, request, outside, precompiled, facts);
+    add_outside_macros(unit, locator, request, outside, arrivals, facts);
 }
 
 } // namespace gpucompat

@@ -60,7 +60,6 @@ private:
             }
         }
         Target target{declaration, locator_.sdk_entity(declaration), std::nullopt};
-        // What the C library declared first is the host's too, whatever the SDK adds.
         if (checks_sides_ && target.entity && target.entity->is_function &&
             locator_.owner_of(clang_getCanonicalCursor(declaration)) == Owner::sdk) {
             const std::string space = execution_space(declaration);

@@ -87,7 +87,7 @@ bool can_predict(const History& history, Release release) {
     return !extracted.empty() && release <= *extracted.rbegin();
 }
 
-fs::path generated_include_directory(const Rules& rules, Release release, const Toolkit* base, const fs::path& parent) {
+fs::path generated_include_directory(const Rules& rules, Release release, const Toolkit* base, const fs::path& parent, const Drafts& drafts) {
     std::string key = build_identity();
     const std::vector<fs::path> borrowed = base != nullptr ? base->include_directories : std::vector<fs::path>();
     for (const fs::path& directory : borrowed) {
@@ -98,17 +98,18 @@ fs::path generated_include_directory(const Rules& rules, Release release, const 
     if (fs::exists(folder / generated_prelude)) {
         return folder;
     }
-    const TemporaryDirectory draft(parent);
-    write_generated(rules, release, draft.path());
+    const fs::path draft = drafts.path_for(folder);
+    fs::create_directory(draft);
+    write_generated(rules, release, draft);
     for (const fs::path& directory : borrowed) {
-        link_borrowed(rules.history.store(), release, directory, {}, draft.path());
+        link_borrowed(rules.history.store(), release, directory, {}, draft);
     }
     // It fails if another worker was quicker, whose folder is the same.
     std::error_code failure;
-    fs::rename(draft.path(), folder, failure);
+    fs::rename(draft, folder, failure);
     if (!fs::exists(folder / generated_prelude)) {
         fs::remove_all(folder);
-        fs::rename(draft.path(), folder);
+        fs::rename(draft, folder);
     }
     return folder;
 }

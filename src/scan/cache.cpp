@@ -44,6 +44,12 @@ std::set<std::string> words_in(std::string_view text) {
 
 } // namespace
 
+bool has_changed_since(const fs::path& file, fs::file_time_type time) {
+    std::error_code absent;
+    const fs::file_time_type changed = fs::last_write_time(file, absent);
+    return !absent && changed >= time && changed <= fs::file_time_type::clock::now();
+}
+
 std::string to_bytes(const Report& report) {
     return cbor_of(to_json(report));
 }
@@ -140,16 +146,13 @@ std::optional<Report> ResultCache::find(const std::string& key) {
     }
 }
 
-void ResultCache::keep(const std::string& key, const Checked& checked, fs::file_time_type started) {
+void ResultCache::keep(const std::string& key, const Checked& checked, fs::file_time_type started, const Drafts& drafts) {
     const Inputs& dependencies = checked.dependencies;
     try {
         // What was noted before the parse may be out of date by now.
         const std::string fingerprint = fingerprints_.fresh().of(dependencies);
         for (const std::string& file : dependencies.files) {
-            std::error_code absent;
-            const fs::file_time_type changed = fs::last_write_time(file, absent);
-            if (!absent && changed >= started && changed <= fs::file_time_type::clock::now() &&
-                !is_within(file, cache_directory())) {
+            if (has_changed_since(file, started) && !is_within(file, cache_directory())) {
                 return;
             }
         }
@@ -159,7 +162,7 @@ void ResultCache::keep(const std::string& key, const Checked& checked, fs::file_
                                           {"fingerprint", fingerprint},
                                           {"report", to_json(checked.report)}});
         fs::create_directories(entry_path(key).parent_path());
-        write_file(entry_path(key), digest_of(body) + body);
+        drafts.write(entry_path(key), digest_of(body) + body);
     } catch (const std::exception&) {
         return;
     }

@@ -41,7 +41,8 @@ public:
     std::optional<Report> find(const std::string& key);
 
     /// It keeps nothing if one of the files changed after `started`, when the parse may have seen other bytes.
-    void keep(const std::string& key, const Checked& checked, std::filesystem::file_time_type started);
+    void keep(const std::string& key, const Checked& checked, std::filesystem::file_time_type started,
+              const Drafts& drafts);
 
     /// Brings the folder under `limit`, generated headers included.
     static void trim(std::uintmax_t limit = most_bytes);
@@ -49,6 +50,9 @@ public:
 private:
     Fingerprints fingerprints_;
 };
+
+/// Whether the file was written after `time`. A date in the future, as an archive may bring, does not count.
+bool has_changed_since(const std::filesystem::path& file, std::filesystem::file_time_type time);
 
 std::string to_bytes(const Report& report);
 Report report_from_bytes(std::string_view bytes);

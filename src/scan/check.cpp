@@ -56,7 +56,7 @@ public:
                 sharers.merge(take_alike(passes, pending));
             }
             for (const std::unique_ptr<Pass>& pass : passes) {
-                add_dependencies(*pass, headers);
+                add_dependencies(*pass);
                 add_verdict(*pass, sharers);
             }
         }
@@ -188,18 +188,11 @@ private:
         }
     }
 
-    void add_dependencies(const Pass& pass, const HeaderSet& headers) {
+    void add_dependencies(const Pass& pass) {
         Inputs& dependencies = checked_.dependencies;
         dependencies.files.insert(pass.facts.files_read.begin(), pass.facts.files_read.end());
         dependencies.spellings.insert(pass.facts.spelled_includes.begin(), pass.facts.spelled_includes.end());
-        dependencies.directories.insert({"/usr/local/include", "/usr/include"});
-        for (const std::string& argument : clang_arguments(workspace_.unit, headers, pass.trial.architecture)) {
-            for (const std::string_view flag : {"-I/", "-isystem/", "-iquote/", "-idirafter/"}) {
-                if (argument.starts_with(flag)) {
-                    dependencies.directories.insert(argument.substr(flag.size() - 1));
-                }
-            }
-        }
+        dependencies.directories.insert(pass.facts.searched_directories.begin(), pass.facts.searched_directories.end());
         for (const auto& [path, skipped] : pass.facts.project_files) {
             dependencies.directories.insert(std::filesystem::path(path).parent_path());
             const SourceFile* const file = workspace_.sources.find(path);

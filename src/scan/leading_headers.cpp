@@ -1,5 +1,6 @@
 #include "scan/leading_headers.h"
 
+#include "parse/invocation.h"
 #include "project/file_kind.h"
 
 #include <algorithm>
@@ -65,39 +66,39 @@ private:
 
 class Scout {
 public:
-    Scout(const Workspace& workspace, const ParseRequest& request) : workspace_(workspace), request_(request) {
-        if (workspace.unit.language != Language::c) {
+    Scout(const Unit& unit, Sources& sources, const History& history)
+        : unit_(unit), sources_(sources), history_(history) {
+        if (unit.language != Language::c) {
             defined_.emplace("__cplusplus");
         }
-        if (workspace.unit.language == Language::hip) {
+        if (unit.language == Language::hip) {
             defined_.insert({"__HIP__", "__HIPCC__"});
+        } else if (unit.language == Language::cuda) {
+            defined_.insert({"__CUDACC__", "__NVCC__"});
         }
-        for (const std::string& argument : request.arguments) {
+        for (const std::string& argument : unit.arguments) {
             if (argument.starts_with("-D")) {
                 defined_.insert(argument.substr(2, argument.find('=') - 2));
             }
         }
-        for (const std::string_view flag : {"-iquote", "-I", "-isystem"}) {
-            for (const std::string& argument : workspace.unit.arguments) {
-                if (argument.starts_with(flag)) {
+        for (const std::string_view flag : {"-iquote", "-I"}) {
+            for (const std::string& argument : unit.arguments) {
+                if (argument.starts_with(flag) && !argument.starts_with("-I/usr/")) {
                     directories_.emplace_back(argument.substr(flag.size()));
                 }
             }
         }
     }
 
-    std::vector<std::string> run() {
-        read(request_.file, 0);
-        // Where the project's headers bring the heavy ones, those that a source adds would only split the units up.
-        if (std::ranges::all_of(shared_, [](const std::string& name) { return name.ends_with(".h"); })) {
-            shared_.merge(own_);
+    LeadingHeaders run() {
+        found_.has_standard = unit_.language == Language::cuda || unit_.language == Language::hip;
+        for (const std::string& argument : unit_.arguments) {
+            if (argument.starts_with("-include/")) {
+                read(argument.substr(argument.find('/')), 0);
+            }
         }
-        // So would the C library's, of which a GPU compiler has read the most already.
-        if (workspace_.unit.language == Language::cuda || workspace_.unit.language == Language::hip) {
-            std::erase_if(shared_, [](const std::string& name) { return name.ends_with(".h"); });
-        }
-        sdk_.insert(sdk_.end(), shared_.begin(), shared_.end());
-        return std::move(sdk_);
+        read(unit_.file, 0);
+        return std::move(found_);
     }
 
 private:
@@ -105,9 +106,9 @@ private:
 
     void read(const std::string& path, int depth) {
         const SourceFile* const file =
-            depth < deepest_guess && seen_.insert(path).second ? workspace_.sources.find(path) : nullptr;
+            depth < deepest_guess && seen_.insert(path).second ? sources_.find(path) : nullptr;
         std::vector<Branch> branches = {Branch::taken};
-        for (std::size_t i = 0; file != nullptr && i < file->directives().size() && !has_ended_; ++i) {
+        for (std::size_t i = 0; file != nullptr && i < file->directives().size(); ++i) {
             const Directive& line = file->directives()[i];
             const std::string_view subject = file->spelling(line.first_token);
             const auto decided = [&] {
@@ -134,16 +135,15 @@ private:
             return;
         }
         const std::string spelled(subject.substr(1, subject.size() - 2));
-        if (const std::string path = find(from, subject.front(), spelled);
-            !path.empty() && request_.identify(path).owner == Owner::project) {
+        if (const std::string path = find(from, subject.front(), spelled); !path.empty()) {
             read(path, depth + 1);
         } else if (is_standard_header(spelled)) {
-            (depth == 0 ? own_ : shared_).insert(spelled);
-        } else if (!workspace_.rules.history.family_of_header(spelled)) {
+            found_.has_standard = found_.has_standard || !spelled.ends_with(".h");
+        } else if (!history_.family_of_header(spelled)) {
             has_ended_ = true;
-        } else if (std::ranges::count(sdk_, spelled) == 0 &&
-                   (workspace_.unit.language != Language::cuda || spelled != implicit_cuda_header)) {
-            sdk_.push_back(spelled);
+        } else if (!has_ended_ && std::ranges::count(found_.sdk, spelled) == 0 &&
+                   (unit_.language != Language::cuda || spelled != implicit_cuda_header)) {
+            found_.sdk.push_back(spelled);
         }
     }
 
@@ -151,28 +151,27 @@ private:
         for (std::size_t i = quote == '"' ? 0 : 1; i <= directories_.size(); ++i) {
             const fs::path path = (i == 0 ? from.parent_path() : directories_[i - 1]) / spelled;
             std::error_code ignored;
-            if (fs::is_regular_file(path, ignored) || request_.overlay.contains(path.lexically_normal())) {
+            if (fs::is_regular_file(path, ignored) || sources_.overlay().contains(path.lexically_normal())) {
                 return fs::weakly_canonical(path, ignored);
             }
         }
         return {};
     }
 
-    const Workspace& workspace_;
-    const ParseRequest& request_;
+    const Unit& unit_;
+    Sources& sources_;
+    const History& history_;
     MacroNames defined_ = {"__GNUC__", "__clang__", "__linux__", "__linux", "__unix__", "__x86_64__"};
     std::vector<fs::path> directories_;
     std::set<std::string> seen_;
     bool has_ended_ = false; ///< At another library's header, past which nothing is hoisted.
-    std::vector<std::string> sdk_;
-    std::set<std::string> shared_; ///< The standard headers that the project's headers include.
-    std::set<std::string> own_;    ///< Those that the source does.
+    LeadingHeaders found_;
 };
 
 } // namespace
 
-std::vector<std::string> leading_headers(const Workspace& workspace, const ParseRequest& request) {
-    return Scout(workspace, request).run();
+LeadingHeaders leading_headers(const Unit& unit, Sources& sources, const History& history) {
+    return Scout(unit, sources, history).run();
 }
 
 } // namespace gpucompat

@@ -1,11 +1,18 @@
 #pragma once
 
-#include "scan/passes.h"
+#include "project/project.h"
+#include "rules/history.h"
+#include "syntax/sources.h"
 
 namespace gpucompat {
 
-/// A guess, made without a parse, at the headers from outside the project that are worth precompiling for the unit:
-/// the SDK's in their order, then standard ones sorted. A wrong guess costs only time.
-std::vector<std::string> leading_headers(const Workspace& workspace, const ParseRequest& request);
+/// The headers from outside the project that are worth precompiling for a unit.
+struct LeadingHeaders {
+    bool has_standard = false;    ///< Whether it reads any of the C++ library's.
+    std::vector<std::string> sdk; ///< In their order, up to the first header of another library.
+};
+
+/// A guess, made without a parse. A wrong one costs only time.
+LeadingHeaders leading_headers(const Unit& unit, Sources& sources, const History& history);
 
 } // namespace gpucompat

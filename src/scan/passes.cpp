@@ -66,8 +66,10 @@ Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std
         .overlay = workspace.sources.overlay(),
         .identify = [&](const std::string& path) { return workspace.targets.identify(path, headers, unit); },
         .checks_sides = unit.language == Language::cuda,
+        // The CUDA toolkit's lean on what is built into nvcc, and a prediction's are not the release's own.
+        .judges_sdk_headers = unit.language != Language::cuda && headers.evidence == Evidence::parsed,
         .questions = questions};
-    return workspace.caching == Caching::on ? parse_sharing_headers(workspace, request) : parse(request);
+    return workspace.demand != nullptr ? parse_sharing_headers(workspace, headers, request) : parse(request);
 }
 
 MacroChanges architecture_change(std::string_view architecture) {

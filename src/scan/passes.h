@@ -2,6 +2,7 @@
 
 #include "analysis/judge.h"
 #include "predict/footprint.h"
+#include "scan/demand.h"
 #include "scan/targets.h"
 
 #include <memory>
@@ -16,7 +17,7 @@ struct Workspace {
     std::filesystem::path root;
     const Unit& unit;
     Role role = Role::source;
-    Caching caching = Caching::off; ///< Whether headers may be precompiled.
+    const HeaderDemand* demand = nullptr; ///< Null where no header may be precompiled.
 };
 
 /// One parse, with what is derived from it. Its parts refer to each other, so it does not move.

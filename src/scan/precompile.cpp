@@ -1,168 +1,181 @@
 #include "scan/precompile.h"
 
-#include "io/build_info.h"
-#include "io/descriptor.h"
-#include "io/digest.h"
-#include "parse/precompiled.h"
+#include "io/resource.h"
 #include "rules/diagnostic_rules.h"
-#include "scan/cache.h"
-#include "scan/leading_headers.h"
-#include "scan/workers.h"
+#include "rules/history_store.h"
+#include "scan/stored_layer.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
-
-#include <fcntl.h>
-#include <sys/file.h>
+#include <deque>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
-/// The CUDA toolkit's headers lean on what is built into nvcc, so most errors that they have by themselves are no
-/// finding.
-bool can_matter(const Diagnostic& diagnostic, const Unit& unit) {
+using Arguments = std::vector<std::string>;
+
+bool can_matter(const Diagnostic& diagnostic, const Unit& unit, const ParseRequest& request) {
     if (weight_for(diagnostic, unit) != Weight::error) {
         return false;
     }
     const Meaning meaning = read_diagnostic(diagnostic).meaning;
-    return unit.language != Language::cuda || meaning == Meaning::refusal || meaning == Meaning::missing_header ||
+    return request.judges_sdk_headers || meaning == Meaning::refusal || meaning == Meaning::missing_header ||
            diagnostic.at.owner == Owner::project || diagnostic.at.file.empty() || diagnostic.is_instantiated ||
            std::ranges::count(diagnostic.macro_bodies, Owner::project, &Spot::owner) > 0 ||
            std::ranges::count(diagnostic.notes, Owner::project,
                               [](const DiagnosticNote& note) { return note.at.owner; }) > 0;
 }
 
-/// One precompiled header in the cache: NAME.pch, NAME.summary, and NAME.wanted, which names the first unit to ask for
-/// it and is the lock on building it.
-class SharedHeaders {
-public:
-    SharedHeaders(const Workspace& workspace, const ParseRequest& request, std::vector<std::string> headers)
-        : request_(request), headers_(std::move(headers)),
-          is_weighty_([&workspace](const Diagnostic& diagnostic) { return can_matter(diagnostic, workspace.unit); }) {
-        std::string key = build_identity() + std::to_string(static_cast<int>(workspace.unit.compiler));
-        for (const std::string& argument : request.arguments) {
-            // The project's folders count only if they shadow a header, which the fingerprint shows.
-            const std::string directory = searched_by(argument);
-            if (directory.empty() || request.identify(directory + "/.").owner != Owner::project) {
-                key.append(argument).push_back('\0');
-            }
-            if (!directory.empty()) {
-                directories_.insert(directory);
-            }
-        }
-        for (const std::string& header : headers_) {
-            key.append(header).push_back('\0');
-        }
-        stem_ = cache_directory() / "headers" / digest_of(key);
+/// What the command forces in may be the project's, so it is read after the precompiled headers.
+Arguments without_forced_includes(Arguments arguments) {
+    for (auto flag = arguments.begin(); (flag = std::ranges::find(arguments, "-include")) != arguments.end();) {
+        arguments.erase(flag - 1, flag + 3);
     }
+    return arguments;
+}
+
+/// The macro that an argument defines, unless the standard headers are likely to test it.
+std::string_view macro_beyond_standard(std::string_view argument) {
+    const std::string_view name = argument.starts_with("-D") ? argument.substr(2, argument.find('=') - 2) : "";
+    const bool is_reserved = name.starts_with('_') && !name.starts_with("__CUDA_ARCH") &&
+                             !name.starts_with("__NVCC_") && (!name.starts_with("__CUDACC_") || name == "__CUDACC__");
+    return is_reserved ? "" : name;
+}
+
+/// The layers that one parse can start from.
+class Layers {
+public:
+    Layers(const Workspace& workspace, const HeaderSet& headers, const ParseRequest& request)
+        : workspace_(workspace), unit_(workspace.unit), headers_(headers), request_(request),
+          arguments_(without_forced_includes(request.arguments)),
+          leading_(leading_headers(unit_, workspace.sources, workspace.rules.history)),
+          is_weighty_([this](const Diagnostic& diagnostic) { return can_matter(diagnostic, unit_, request_); }) {}
 
     std::optional<Facts> parse() {
-        try {
-            if (!load()) {
-                build();
-            }
-            return precompiled_ && precompiled_->is_usable() ? parse_after(*precompiled_, request_, is_weighty_)
-                                                             : std::nullopt;
-        } catch (const std::exception&) {
-            return std::nullopt;
+        const Precompiled* const most = with_sdk_headers(leading_.sdk.size(), 1);
+        std::optional<Facts> facts = parse_from(most);
+        if (!facts && most != nullptr && !most->sdk_headers().empty()) {
+            facts = parse_from(with_sdk_headers(0, 1));
         }
+        return facts && !may_hide_missing_include(*facts) ? std::move(facts) : std::nullopt;
     }
 
 private:
-    static std::string searched_by(const std::string& argument) {
-        for (const std::string_view flag : {"-I/", "-isystem/", "-iquote/", "-idirafter/"}) {
-            if (argument.starts_with(flag)) {
-                return argument.substr(flag.size() - 1);
+    std::optional<Facts> parse_from(const Precompiled* precompiled) const {
+        return precompiled != nullptr ? parse_after(*precompiled, request_, is_weighty_) : std::nullopt;
+    }
+
+    /// Clang drops code around an error, and with it any use of a standard header that the file never included. That
+    /// is of no account once the release is broken or the file unchecked.
+    bool may_hide_missing_include(const Facts& facts) const {
+        bool has_error = false;
+        for (const Diagnostic& diagnostic : facts.diagnostics) {
+            if (!is_weighty_(diagnostic)) {
+                continue;
+            }
+            const Reading reading = read_diagnostic(diagnostic);
+            const bool names_sdk =
+                std::ranges::any_of(diagnostic.notes, [](const DiagnosticNote& note) { return note.entity.has_value(); }) ||
+                !workspace_.rules.history.store().with_identifier(headers_.release.family, reading.name).empty();
+            if (reading.meaning == Meaning::missing_header || names_sdk) {
+                return false;
+            }
+            has_error = true;
+        }
+        return has_error;
+    }
+
+    /// Folders count in a key only if they shadow a header, which the layer's seal shows.
+    StoredLayer& layer_for(Arguments arguments, const std::function<bool(const std::string&)>& is_keyed_folder,
+                           std::string key) {
+        key += fmt::format("\n{} {}\n", static_cast<int>(unit_.compiler), request_.judges_sdk_headers);
+        for (const std::string& argument : arguments) {
+            if (const std::string folder = directory_searched_by(argument); folder.empty() || is_keyed_folder(folder)) {
+                key.append(argument).push_back('\0');
             }
         }
-        return {};
+        ParseRequest request = request_;
+        request.arguments = std::move(arguments);
+        return layers_.emplace_back(workspace_.targets, std::move(request), key);
     }
 
-    /// Covers the summary, the precompiled file, the headers in it, and any that would now be found in their place.
-    std::string seal(const Precompiled& precompiled, std::string_view summary) const {
-        Inputs inputs{.files = {precompiled.path()}, .directories = directories_};
-        for (const Precompiled::File& file : precompiled.files()) {
-            inputs.files.emplace(file.path);
-        }
-        for (const std::vector<std::string_view>* const names :
-             {&precompiled.headers(), &precompiled.spelled_includes(), &precompiled.probed_includes()}) {
-            for (const std::string_view name : *names) {
-                inputs.spellings.emplace(name);
-            }
-        }
-        return digest_of(summary) + Fingerprints(request_.overlay, {}).of(inputs);
+    bool is_outside_project(const std::string& folder) const {
+        return request_.identify(folder + "/.").owner != Owner::project;
     }
 
-    bool load() {
-        if (!fs::exists(stem_ + ".summary")) {
-            return false;
-        }
-        stored_ = read_file(stem_ + ".summary");
-        const std::size_t end_of_seal = stored_.find('\n');
-        const std::string_view summary = std::string_view(stored_).substr(end_of_seal + 1);
-        if (!stored_.starts_with(digest_of(summary))) {
-            return false;
-        }
-        Precompiled precompiled(stem_ + ".pch", summary);
-        if (seal(precompiled, summary) == stored_.substr(0, end_of_seal)) {
-            precompiled_ = std::move(precompiled);
-        }
-        return precompiled_.has_value();
-    }
-
-    void build() {
-        // While another worker builds it, parsing is better than waiting.
-        const Descriptor lock(::open((stem_ + ".wanted").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-        std::string first_unit;
-        if (lock.get() < 0 || ::flock(lock.get(), LOCK_EX | LOCK_NB) != 0 || lock.read_into(first_unit) < 0) {
-            return;
-        }
-        if (first_unit.empty()) {
-            lock.write_all(request_.file);
-            return;
-        }
-        if (first_unit == request_.file || load()) {
-            return;
-        }
-        const fs::file_time_type started = fs::file_time_type::clock::now();
-        // libclang writes beside the path and renames.
-        stored_ = precompile(request_, headers_, stem_ + ".pch", is_weighty_);
-        restart_time_limit();
-        Precompiled built(stem_ + ".pch", stored_);
-        const std::string sealed = seal(built, stored_) + '\n' + stored_;
-        const bool has_changed = std::ranges::any_of(built.files(), [started](const Precompiled::File& file) {
-            std::error_code absent;
-            const fs::file_time_type changed = fs::last_write_time(file.path, absent);
-            return !absent && changed >= started && changed <= fs::file_time_type::clock::now();
+    /// It serves every release and architecture, as it leaves out the toolkit and the macros that it does not test.
+    /// HIP's compiler replaces standard headers with its own, so there it starts with what that forces in.
+    const Precompiled* standard_headers(const Precompiled* tried = nullptr) {
+        Arguments arguments = arguments_;
+        std::erase_if(arguments, [&](const std::string& argument) {
+            const std::string_view macro = macro_beyond_standard(argument);
+            return argument.ends_with(nvcc_prelude_path) ||
+                   (!macro.empty() && (tried == nullptr || !is_tested(*tried, macro)));
         });
-        if (!has_changed) {
-            write_file(stem_ + ".summary", sealed);
-            precompiled_ = std::move(built);
+        const auto is_keyed = [this](const std::string& folder) {
+            return is_outside_project(folder) &&
+                   std::ranges::none_of(headers_.include_directories,
+                                        [&](const std::filesystem::path& own) { return is_within(folder, own); });
+        };
+        StoredLayer& layer = layer_for(std::move(arguments), is_keyed, "standard");
+        if (!layer.load() && workspace_.demand->wants_standard_headers(unit_)) {
+            const std::vector<std::string_view> names = split(resource("prelude/precompiled.txt"), '\n');
+            layer.build({.headers = {names.begin(), names.end()}}, is_weighty_);
         }
+        const Precompiled* const built = layer.get();
+        const bool lacks_macro =
+            built != nullptr && tried == nullptr && std::ranges::any_of(arguments_, [&](const std::string& argument) {
+                return !macro_beyond_standard(argument).empty() && is_tested(*built, macro_beyond_standard(argument));
+            });
+        return lacks_macro ? standard_headers(built) : built;
     }
 
+    static bool is_tested(const Precompiled& precompiled, std::string_view macro) {
+        return !precompiled.files_naming(macro).empty();
+    }
+
+    /// The highest layer with no more than the first `count` headers of the SDK's. It builds one only for more units
+    /// than `served`, the number that the layer above is built for.
+    const Precompiled* with_sdk_headers(std::size_t count, std::size_t served) {
+        const auto below = [&](std::size_t units) {
+            return count > 0              ? with_sdk_headers(count - 1, units)
+                   : leading_.has_standard && unit_.language != Language::c ? standard_headers()
+                                           : nullptr;
+        };
+        if (count == 0 && unit_.language != Language::cuda) {
+            return below(served);
+        }
+        const std::span<const std::string> headers = std::span(leading_.sdk).first(count);
+        StoredLayer& layer = layer_for(
+            arguments_, [this](const std::string& folder) { return is_outside_project(folder); },
+            fmt::format("{} {}", leading_.has_standard, fmt::join(headers, " ")));
+        const std::size_t units = workspace_.demand->units_starting_with(unit_, headers);
+        if (!layer.load() && units > served) {
+            layer.build({below(units), Precompiled::Origin::sdk, {headers.begin(), headers.end()}}, is_weighty_);
+        }
+        return layer.get() != nullptr ? layer.get() : below(served);
+    }
+
+    const Workspace& workspace_;
+    const Unit& unit_;
+    const HeaderSet& headers_;
     const ParseRequest& request_;
-    std::vector<std::string> headers_;
-    IsWeighty is_weighty_;
-    std::set<std::string> directories_ = {"/usr/local/include", "/usr/include"};
-    std::string stem_;
-    std::string stored_; ///< What `precompiled_` points into.
-    std::optional<Precompiled> precompiled_;
+    const Arguments arguments_;
+    const LeadingHeaders leading_;
+    const IsWeighty is_weighty_;
+    std::deque<StoredLayer> layers_;
 };
 
 } // namespace
 
-Facts parse_sharing_headers(const Workspace& workspace, const ParseRequest& request) {
-    // A header that the command forces in may be the project's.
-    if (!request.questions.empty() || std::ranges::count(request.arguments, "-include") > 0) {
-        return parse(request);
-    }
+Facts parse_sharing_headers(const Workspace& workspace, const HeaderSet& headers, const ParseRequest& request) {
     std::optional<Facts> facts;
-    if (std::vector<std::string> headers = leading_headers(workspace, request); !headers.empty()) {
-        facts = SharedHeaders(workspace, request, std::move(headers)).parse();
-    }
-    if (!facts && (workspace.unit.language == Language::cuda || workspace.unit.language == Language::hip)) {
-        facts = SharedHeaders(workspace, request, {}).parse();
+    try {
+        facts = request.questions.empty() ? Layers(workspace, headers, request).parse() : std::nullopt;
+    } catch (const std::exception&) {
+        facts.reset();
     }
     return facts ? std::move(*facts) : parse(request);
 }

@@ -4,8 +4,8 @@
 
 namespace gpucompat {
 
-/// What `parse` gives. Headers from outside the project that a second unit wants too are precompiled into the cache
-/// folder. Any trouble with that leads to the plain parse. Throws `Error`.
-Facts parse_sharing_headers(const Workspace& workspace, const ParseRequest& request);
+/// What `parse` gives. It starts from the most precompiled headers that fit, and builds those that the workspace has a
+/// demand for. Any trouble with that leads to the plain parse. Throws `Error`.
+Facts parse_sharing_headers(const Workspace& workspace, const HeaderSet& headers, const ParseRequest& request);
 
 } // namespace gpucompat

@@ -137,6 +137,12 @@ private:
             rules_.history.presence("", release);
         }
         has_written_ = options_.caching == Caching::on;
+        if (options_.caching == Caching::on) {
+            std::vector<HeaderDemand::Order> orders(jobs.size());
+            std::ranges::transform(jobs, orders.begin(),
+                                   [](const Job& job) { return HeaderDemand::Order{job.unit, job.releases.size()}; });
+            demand_.emplace(orders, sources_.overlay(), rules_.history);
+        }
         std::size_t done = 0;
         const auto work = [&](std::size_t index) { return to_bytes(run_job(jobs[index])); };
         const auto on_result = [&](std::size_t index, const WorkerResult& result) {
@@ -156,10 +162,10 @@ private:
 
     Report run_job(const Job& job) {
         const fs::file_time_type started = fs::file_time_type::clock::now();
-        const Workspace workspace{rules_, targets_, sources_, project_.root, *job.unit, job.role, options_.caching};
+        const Workspace workspace{rules_, targets_, sources_, project_.root, *job.unit, job.role, demand_ ? &*demand_ : nullptr};
         Checked checked = check_unit(workspace, job.releases, behaviour_, options_.caching);
         if (options_.caching == Caching::on) {
-            cache_.keep(key_of(job), checked, started);
+            cache_.keep(key_of(job), checked, started, targets_.drafts());
         }
         return std::move(checked.report);
     }
@@ -232,6 +238,7 @@ private:
     const Targets targets_;
     Sources sources_;
     ResultCache cache_;
+    std::optional<HeaderDemand> demand_;
     std::string common_key_;
     bool has_written_ = false;
     Report report_;

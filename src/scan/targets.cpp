@@ -101,6 +101,7 @@ Targets::Targets(const ScanOptions& options, const Project& project, const Rules
         generated_ = scratch_.emplace().path();
     }
     generated_ = fs::canonical(generated_);
+    drafts_.emplace(generated_);
 }
 
 const Toolkit* Targets::toolkit_of(Release release) const {
@@ -135,7 +136,7 @@ std::vector<fs::path> Targets::directories_of(Release release, Evidence evidence
     if (const Toolkit* const toolkit = toolkit_of(release); toolkit != nullptr && evidence == Evidence::parsed) {
         return toolkit->include_directories;
     }
-    return {generated_include_directory(rules_, release, base_of(release), generated_)};
+    return {generated_include_directory(rules_, release, base_of(release), generated_, *drafts_)};
 }
 
 HeaderSet Targets::headers_for(Release release, Evidence evidence, const Unit& unit) const {

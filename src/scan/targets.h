@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/drafts.h"
 #include "io/file.h"
 #include "parse/parse.h"
 #include "rules/rules.h"
@@ -31,6 +32,10 @@ public:
     /// What `headers_for` depends on, for the cache.
     std::string description() const;
 
+    /// Where generated and precompiled headers go: in the cache, or else in a folder that goes with this object.
+    const std::filesystem::path& header_folder() const { return generated_; }
+    const Drafts& drafts() const { return *drafts_; }
+
 private:
     void find_toolkits(const ScanOptions& options, const Project& project);
     std::optional<Release> companion(Family family) const;
@@ -41,8 +46,9 @@ private:
     std::vector<Toolkit> toolkits_; ///< The ones in use first.
     std::size_t in_use_ = 0;
     ReleaseSet releases_;
-    std::filesystem::path generated_; ///< Where generated headers go.
+    std::filesystem::path generated_;
     std::optional<TemporaryDirectory> scratch_;
+    std::optional<Drafts> drafts_;
 };
 
 /// Whether the unit is judged on releases of `family`.
