@@ -25,6 +25,10 @@ std::string Guards::outcomes(const MacroChanges& changes) const {
     return state_->outcomes.key(changes);
 }
 
+bool Guards::adds_nothing(const MacroChanges& changes) const {
+    return state_->outcomes.adds_nothing(changes);
+}
+
 std::set<std::string> Guards::tested_macros() const {
     return state_->outcomes.tested_macros();
 }

@@ -28,6 +28,10 @@ public:
     /// are those of this parse. Where that cannot be told, only equal changes give equal keys.
     std::string outcomes(const MacroChanges& changes) const;
 
+    /// Whether the same branches are taken, or others that only leave out code that nothing leans on. A parse with
+    /// these changes then has no error that this one lacks.
+    bool adds_nothing(const MacroChanges& changes) const;
+
     /// Every macro that a reached condition depends on, defined or not.
     std::set<std::string> tested_macros() const;
 

@@ -1,5 +1,6 @@
 #include "guards/outcomes.h"
 
+#include "guards/omissions.h"
 #include "io/digest.h"
 #include "syntax/condition.h"
 
@@ -135,6 +136,13 @@ bool Outcomes::may_misjudge(const Replay& replay, const MacroChanges& changes,
         }
     }
     return false;
+}
+
+bool Outcomes::adds_nothing(const MacroChanges& changes) {
+    if (const std::string outcome = key(changes); outcome.empty() || outcome == key_of_changes(changes)) {
+        return outcome.empty();
+    }
+    return only_omits_loose_code(*scenarios_.replay({changes, {}, {}}), scenarios_.parsed());
 }
 
 std::string Outcomes::key(const MacroChanges& changes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -101,10 +102,13 @@ struct Facts {
     /// The macros defined before the file's first line, by the compiler, the command or a forced include, of those
     /// that the project's directives name.
     MacroDefinitions predefined;
+    MacroDefinitions command_macros;          ///< All that the compiler and the command define.
+    std::vector<std::uint64_t> system_macros; ///< The sorted hashes of the names that other libraries' headers define.
     std::vector<Spot> macro_expansions; ///< Those written in the project's files, tests in conditions included.
     std::vector<Diagnostic> diagnostics;
     std::vector<Use> uses;
     std::vector<WrongSideCall> wrong_side_calls;
+    std::set<std::string> called_on_device; ///< The SDK's functions whose side is checked there.
     std::vector<SdkVariable> sdk_variables;
     std::set<std::string, std::less<>> declared_names; ///< What the project declares or defines, unqualified.
     std::set<std::string> device_functions;            ///< The free functions among them that are for the device.

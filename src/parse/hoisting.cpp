@@ -105,8 +105,9 @@ private:
                 continue;
             }
             const std::size_t time = arrivals_.time_at(path, token.offset);
-            const bool is_subject =
-                (directive.name == "define" || directive.name == "undef") && directive.first_token == i;
+            // `#define x x` changes nothing.
+            const bool is_subject = (directive.name == "define" || directive.name == "undef") && directive.first_token == i &&
+                                    (directive.end_token != i + 2 || lexed.tokens[i + 1].text != token.text);
             const bool is_lasting_pragma =
                 directive.name == "pragma" && time < last_sdk_ &&
                 (token.text == "pack" || token.text == "poison" || token.text.ends_with("_macro"));
@@ -148,11 +149,13 @@ private:
         if (next == times_.end() || is_macro_use) {
             return next == times_.end() || !is_defined_after(name_of(cursor), now_);
         }
-        if (cursor.kind == CXCursor_LinkageSpec && (owner == Owner::sdk || *next > time_of(clang_getRangeEnd(extent)))) {
-            return std::ranges::all_of(children_of(cursor), [this](CXCursor child) { return is_unaffected(child); });
+        // An #include inside a block. The C library's headers do not mind extern "C".
+        const bool holds_arrival = *next <= time_of(clang_getRangeEnd(extent));
+        if (cursor.kind == CXCursor_LinkageSpec) {
+            return !(holds_arrival && now_ < last_sdk_) &&
+                   std::ranges::all_of(children_of(cursor), [this](CXCursor child) { return is_unaffected(child); });
         }
-        // An #include inside a namespace or an extern "C" block.
-        if (*next <= time_of(clang_getRangeEnd(extent))) {
+        if (cursor.kind == CXCursor_Namespace && holds_arrival) {
             return false;
         }
         if (now_ < last_sdk_) {

@@ -73,11 +73,6 @@ void add_precompiled(const Precompiled& precompiled, const ParseRequest& request
     for (const std::string_view spelled : precompiled.spelled_includes()) {
         facts.spelled_includes.emplace(spelled);
     }
-    for (const Precompiled::Macro& macro : precompiled.macros()) {
-        if (macro.file == Precompiled::no_file) {
-            facts.declared_names.emplace(macro.name);
-        }
-    }
 }
 
 } // namespace

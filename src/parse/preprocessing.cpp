@@ -1,3 +1,4 @@
+#include "io/digest.h"
 #include "parse/arrivals.h"
 #include "syntax/lexer.h"
 
@@ -74,6 +75,21 @@ void add_outside_macros(const TranslationUnit& unit, Locator& locator, const Par
     }
 }
 
+void add_precompiled_macros(const Precompiled& precompiled, const ParseRequest& request, Facts& facts) {
+    std::vector<bool> is_system;
+    for (const Precompiled::File& file : precompiled.files()) {
+        is_system.push_back(file.origin == Precompiled::Origin::standard ||
+                            request.identify(std::string(file.path)).owner == Owner::system);
+    }
+    for (const Precompiled::Macro& macro : precompiled.macros()) {
+        if (macro.file == Precompiled::no_file) {
+            facts.command_macros[std::string(macro.name)] = macro.definition;
+        } else if (is_system[macro.file]) {
+            facts.system_macros.push_back(hash_of(macro.name));
+        }
+    }
+}
+
 } // namespace
 
 std::string definition_of(const TranslationUnit& unit, CXCursor macro) {
@@ -93,6 +109,9 @@ std::string definition_of(const TranslationUnit& unit, CXCursor macro) {
 
 void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator, const TranslationUnit& unit,
                         const ParseRequest& request, const Arrivals* arrivals, Facts& facts) {
+    if (arrivals != nullptr) {
+        add_precompiled_macros(arrivals->precompiled, request, facts);
+    }
     std::unordered_multimap<std::string, OutsideMacro> outside;
     for (const CXCursor cursor : top_level) {
         if (clang_isPreprocessing(cursor.kind) == 0) {
@@ -111,13 +130,24 @@ void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator
         } else if (cursor.kind == CXCursor_MacroDefinition) {
             outside.emplace(name_of(cursor), OutsideMacro{cursor, facts.inclusions.size() - 1});
             if (at.file == nullptr) {
-                facts.declared_names.insert(name_of(cursor));
+                facts.command_macros[name_of(cursor)] = definition_of(unit, cursor);
+            } else if (locator.file(at.file).owner == Owner::system) {
+                facts.system_macros.push_back(hash_of(name_of(cursor)));
             }
         } else if (in_project) {
             facts.macro_expansions.push_back(locator.spot(at));
         }
     }
     add_outside_macros(unit, locator, request, outside, arrivals, facts);
+    for (const auto& [name, definition] : facts.command_macros) {
+        facts.declared_names.insert(name);
+    }
+    for (const std::string& argument : request.arguments) {
+        if (argument.starts_with("-U") && is_undefined_by_command(argument.substr(2), request.arguments)) {
+            facts.command_macros.erase(argument.substr(2));
+        }
+    }
+    std::ranges::sort(facts.system_macros);
 }
 
 } // namespace gpucompat

@@ -81,6 +81,9 @@ private:
         }
         const Use use{locator_.spot(at), target.entity->name, target.entity->header, target.entity->is_function};
         if (cursor.kind == CXCursor_CallExpr) {
+            if (side_ == Side::device) {
+                facts_.called_on_device.insert(use.name);
+            }
             if (side_ && target.only_side && side_ != target.only_side) {
                 facts_.wrong_side_calls.push_back({use, *side_});
             }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "analysis/judge.h"
 #include "parse/invocation.h"
-#include "predict/structure.h"
+#include "predict/mentions.h"
+
+#include <span>
 
 namespace gpucompat {
 
@@ -12,9 +13,14 @@ class Footprint {
 public:
     explicit Footprint(const Trial& trial);
 
-    /// Equal for two releases whose headers this code cannot tell apart, version tests aside. `architecture` is the
-    /// device pass's on that release.
-    std::uint64_t key_on(Release release, std::string_view architecture) const;
+    const Mentions& mentions() const { return mentions_; }
+    const std::vector<const StoredHeader*>& included() const { return included_; } ///< By the project itself.
+
+    /// The mentioned names that the history knows.
+    const std::vector<std::string_view>& roots() const { return roots_; }
+
+    /// The entities, of any release, that an identifier names, with their members that count.
+    std::span<const StoredEntry* const> entries_behind(std::string_view identifier) const;
 
     /// Why the history cannot answer for this code on `release`. Empty if it can.
     std::set<std::string> limits_on(Release release) const;
@@ -26,28 +32,21 @@ public:
     bool borrows_headers() const { return !borrowed_headers_.empty(); }
 
 private:
-    void collect_mentions(const SourceFile& file);
     void reach(std::string_view identifier);
-    void take(const StoredEntry& entry);
+    void take(const StoredEntry& entry, std::string_view identifier);
     void take_members(const StoredEntry& record);
     std::set<const StoredHeader*> headers_on(Release release) const;
-    const HeaderStructure& structure(const StoredHeader& header, ReleaseMask release) const;
 
     const Trial& trial_;
     const History::Store& store_;
     Family family_;
-    std::set<std::string, std::less<>> mentions_;
-    std::set<std::string_view> initialised_; ///< Types given a list of values, for which the order of members counts.
+    const Mentions mentions_;
+    std::vector<std::string_view> roots_;
     std::set<std::string, std::less<>> reached_;
     std::set<const StoredEntry*> entries_;
+    std::map<std::string, std::vector<const StoredEntry*>, std::less<>> behind_;
     std::vector<const StoredHeader*> included_;
-    std::vector<const StoredHeader*> probed_; ///< By __has_include.
-    std::set<std::string_view> version_aliases_;
-    mutable std::unordered_map<const StoredEntry*, std::uint64_t> shapes_;
     std::set<std::string> borrowed_headers_;
-    std::vector<TokenSite> borrowed_names_;
-    mutable std::map<std::pair<const StoredHeader*, ReleaseMask>, HeaderStructure> structures_;
-    bool computes_with_version_ = false; ///< A constant expression, not just an #if, depends on a version macro.
 };
 
 } // namespace gpucompat

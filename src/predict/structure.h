@@ -4,22 +4,36 @@
 
 namespace gpucompat {
 
-/// The conditions over a line of a header.
-struct Conditions {
-    std::uint64_t hash = 0;
-    bool test_architecture = false;
-};
-
 /// The directives of a header on one extracted release, read without its declarations.
 struct HeaderStructure {
-    std::vector<std::pair<std::size_t, Conditions>> changes; ///< By the line from which they hold.
-    std::vector<const StoredHeader*> sdk_includes;
-    std::set<std::uint64_t>
-        effects; ///< A hash for each system header that it includes and each #error that it can raise.
+    struct Branch {
+        const StoredEntry* test = nullptr; ///< Null for the first, which is the whole file.
+        bool is_else = false;
+        std::size_t parent = 0;
+    };
 
-    Conditions conditions_at(std::size_t line) const;
+    /// An #include, #error or #warning.
+    struct Step {
+        const StoredEntry* entry = nullptr;
+        const StoredHeader* included = nullptr; ///< If it is the SDK's.
+        std::size_t branch = 0;
+    };
+
+    std::vector<Branch> branches;
+    std::vector<std::pair<std::size_t, std::size_t>> changes; ///< Each line from which another branch holds.
+    std::vector<Step> steps;
+    std::set<std::string_view> undefined; ///< The macros that it has an #undef for.
+
+    std::size_t branch_at(std::size_t line) const;
+
+    /// Whether a condition over that line spells `text`.
+    bool is_under_test_of(std::size_t line, std::string_view text) const;
 };
 
-HeaderStructure structure_of(const History::Store& store, const StoredHeader& header, ReleaseMask release);
+/// It is worked out once in a process.
+const HeaderStructure& structure_of(const History::Store& store, const StoredHeader& header, ReleaseMask release);
+
+/// The extracted release whose conditions and includes serve for `release`.
+ReleaseMask carrier_of(const StoredHeader& header, Release release);
 
 } // namespace gpucompat

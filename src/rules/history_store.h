@@ -27,6 +27,7 @@ struct StoredComponent {
 };
 
 struct StoredHeader;
+struct HeaderStructure;
 
 struct StoredEntry : Entry {
     const StoredHeader* header = nullptr;
@@ -41,6 +42,9 @@ struct StoredHeader {
     std::vector<std::string_view> lines; ///< None for a header that is borrowed, not generated.
     mutable std::vector<std::unique_ptr<StoredEntry>> parsed;
     bool is_generated = false;
+    // Kept for `structure_of`.
+    mutable std::vector<std::size_t> structural_lines;
+    mutable std::map<ReleaseMask, std::shared_ptr<const HeaderStructure>> structures;
 
     const StoredEntry& entry(std::size_t line) const;
 };

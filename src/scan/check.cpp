@@ -82,13 +82,14 @@ private:
                                !first.footprint().limits_on(own).empty())) {
             return alike;
         }
-        std::vector<std::string> keys(passes.size());
-        std::ranges::transform(passes, keys.begin(),
-                               [own](const std::unique_ptr<Pass>& pass) { return pass->key_on(own); });
+        std::vector<HeaderImage> images(passes.size());
+        std::ranges::transform(passes, images.begin(),
+                               [own](const std::unique_ptr<Pass>& pass) { return pass->image_on(own); });
         std::erase_if(pending, [&](Release release) {
             bool is_alike = !is_parsed(release);
             for (std::size_t i = 0; i < passes.size() && is_alike; ++i) {
-                is_alike = passes[i]->key_on(release) == keys[i];
+                const HeaderImage there = passes[i]->image_on(release);
+                is_alike = there.key == images[i].key && std::ranges::includes(there.cxx_headers, images[i].cxx_headers);
             }
             return is_alike && alike.insert(release).second;
         });

@@ -1,5 +1,6 @@
 #include "scan/passes.h"
 
+#include "io/digest.h"
 #include "rules/diagnostic_rules.h"
 #include "scan/precompile.h"
 #include "scan/workers.h"
@@ -69,7 +70,9 @@ Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std
         // The CUDA toolkit's lean on what is built into nvcc, and a prediction's are not the release's own.
         .judges_sdk_headers = unit.language != Language::cuda && headers.evidence == Evidence::parsed,
         .questions = questions};
-    return workspace.demand != nullptr ? parse_sharing_headers(workspace, headers, request) : parse(request);
+    const std::vector<std::string> sides = architectures_of(unit, headers.platform, workspace.rules.catalog);
+    const PassOrder order = sides.empty() || sides.front() == architecture ? PassOrder::first : PassOrder::later;
+    return workspace.demand != nullptr ? parse_sharing_headers(workspace, headers, request, order) : parse(request);
 }
 
 MacroChanges architecture_change(std::string_view architecture) {
@@ -85,21 +88,25 @@ MacroChanges architecture_change(std::string_view architecture) {
 /// Whether another side or architecture can matter other than through the project's own #if lines.
 bool depends_on_architecture(const Pass& pass) {
     const History::Store& store = pass.context.rules.history.store();
+    const auto is_by_architecture = [&](const std::string& name) {
+        return std::ranges::any_of(store.with_name(Family::cuda, name), [&](const StoredEntry* entry) {
+            const ReleaseMask oldest = entry->releases & -entry->releases;
+            return pass.facts.sdk_headers.contains(entry->header->path) &&
+                   structure_of(store, *entry->header, oldest).is_under_test_of(entry->line, "__CUDA_ARCH");
+        });
+    };
     // What is deprecated on one architecture may be gone on a later one, and a project's stand-in collides only where
     // the toolkit has the real thing.
-    if (std::ranges::any_of(pass.facts.diagnostics, [](const Diagnostic& diagnostic) {
-            return diagnostic.at.owner == Owner::project && read_diagnostic(diagnostic).meaning == Meaning::deprecated;
-        })) {
-        return true;
-    }
-    const std::set<std::string> tested = pass.guards.tested_macros();
-    return std::ranges::any_of(tested,
-                               [](const std::string& macro) {
-                                   return macro.starts_with("__CUDA_ARCH_") && macro != "__CUDA_ARCH__" &&
-                                          macro != "__CUDA_ARCH_LIST__";
-                               }) ||
-           std::ranges::any_of(pass.facts.device_functions,
-                               [&](const std::string& name) { return !store.with_name(Family::cuda, name).empty(); });
+    const auto is_going = [&](const Diagnostic& diagnostic) {
+        const Reading reading = diagnostic.at.owner == Owner::project ? read_diagnostic(diagnostic) : Reading();
+        return reading.meaning == Meaning::deprecated && is_by_architecture(reading.name);
+    };
+    const auto is_feature_macro = [](const std::string& macro) {
+        return macro.starts_with("__CUDA_ARCH_") && macro != "__CUDA_ARCH__" && macro != "__CUDA_ARCH_LIST__";
+    };
+    return std::ranges::any_of(pass.facts.diagnostics, is_going) ||
+           std::ranges::any_of(pass.guards.tested_macros(), is_feature_macro) ||
+           std::ranges::any_of(pass.facts.device_functions, is_by_architecture);
 }
 
 } // namespace
@@ -123,7 +130,7 @@ std::string Pass::architecture_on(Release release) const {
     return there.size() == 1 ? there.front() : trial.architecture;
 }
 
-std::string Pass::key_on(Release release) const {
+HeaderImage Pass::image_on(Release release) const {
     const std::string architecture = architecture_on(release);
     MacroChanges changes =
         workspace_.unit.language == Language::cuda ? architecture_change(architecture) : MacroChanges();
@@ -138,8 +145,9 @@ std::string Pass::key_on(Release release) const {
     }
     // ROCm 7's compiler stopped defining the wavefront size.
     const bool is_new_compiler = workspace_.unit.language == Language::hip && release.major >= 7;
-    return fmt::format("{:x} {} {}", footprint().key_on(release, architecture), is_new_compiler,
-                       guards.outcomes(changes));
+    HeaderImage image = (likeness_ ? *likeness_ : likeness_.emplace(trial, footprint())).image_on(release, architecture);
+    image.key = hash_of(fmt::format("{:x} {} {}", image.key, is_new_compiler, guards.outcomes(changes)));
+    return image;
 }
 
 std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const HeaderSet& headers) {
@@ -154,7 +162,7 @@ std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const 
         if (workspace.unit.language == Language::cuda) {
             is_needed = (i + 2 >= sides.size() && depends_on_architecture(first)) ||
                         std::ranges::none_of(passes, [&](const std::unique_ptr<Pass>& pass) {
-                            return pass->guards.outcomes(architecture_change(sides[i])).empty();
+                            return pass->guards.adds_nothing(architecture_change(sides[i]));
                         });
         } else {
             is_needed =

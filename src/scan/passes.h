@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/judge.h"
-#include "predict/footprint.h"
+#include "predict/likeness.h"
 #include "scan/demand.h"
 #include "scan/targets.h"
 
@@ -34,8 +34,8 @@ public:
 
     const Footprint& footprint() const;
 
-    /// Equal for two releases on which this pass gives the same verdict.
-    std::string key_on(Release release) const;
+    /// Two releases with equal images get the same verdict from this pass.
+    HeaderImage image_on(Release release) const;
 
     /// The architecture of this pass on another release, whose compiler may have another default.
     std::string architecture_on(Release release) const;
@@ -43,6 +43,7 @@ public:
 private:
     const Workspace& workspace_;
     mutable std::optional<Footprint> footprint_;
+    mutable std::optional<Likeness> likeness_;
 };
 
 /// The passes that the unit needs: one, and another for each side or architecture that its code can tell from those.

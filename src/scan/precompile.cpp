@@ -16,6 +16,8 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
+constexpr std::size_t misses_before_building = 2;
+
 bool can_matter(const Diagnostic& diagnostic, const Unit& unit, const ParseRequest& request) {
     if (weight_for(diagnostic, unit) != Weight::error) {
         return false;
@@ -47,8 +49,8 @@ std::string_view macro_beyond_standard(std::string_view argument) {
 /// The layers that one parse can start from.
 class Layers {
 public:
-    Layers(const Workspace& workspace, const HeaderSet& headers, const ParseRequest& request)
-        : workspace_(workspace), unit_(workspace.unit), headers_(headers), request_(request),
+    Layers(const Workspace& workspace, const HeaderSet& headers, const ParseRequest& request, PassOrder order)
+        : workspace_(workspace), unit_(workspace.unit), headers_(headers), request_(request), order_(order),
           arguments_(without_forced_includes(request.arguments)),
           leading_(leading_headers(unit_, workspace.sources, workspace.rules.history)),
           is_weighty_([this](const Diagnostic& diagnostic) { return can_matter(diagnostic, unit_, request_); }) {}
@@ -152,7 +154,7 @@ private:
             arguments_, [this](const std::string& folder) { return is_outside_project(folder); },
             fmt::format("{} {}", leading_.has_standard, fmt::join(headers, " ")));
         const std::size_t units = workspace_.demand->units_starting_with(unit_, headers);
-        if (!layer.load() && units > served) {
+        if (!layer.load() && units > served && (order_ == PassOrder::first || layer.count_miss() > misses_before_building)) {
             layer.build({below(units), Precompiled::Origin::sdk, {headers.begin(), headers.end()}}, is_weighty_);
         }
         return layer.get() != nullptr ? layer.get() : below(served);
@@ -162,6 +164,7 @@ private:
     const Unit& unit_;
     const HeaderSet& headers_;
     const ParseRequest& request_;
+    const PassOrder order_;
     const Arguments arguments_;
     const LeadingHeaders leading_;
     const IsWeighty is_weighty_;
@@ -170,10 +173,10 @@ private:
 
 } // namespace
 
-Facts parse_sharing_headers(const Workspace& workspace, const HeaderSet& headers, const ParseRequest& request) {
+Facts parse_sharing_headers(const Workspace& workspace, const HeaderSet& headers, const ParseRequest& request, PassOrder order) {
     std::optional<Facts> facts;
     try {
-        facts = request.questions.empty() ? Layers(workspace, headers, request).parse() : std::nullopt;
+        facts = request.questions.empty() ? Layers(workspace, headers, request, order).parse() : std::nullopt;
     } catch (const std::exception&) {
         facts.reset();
     }

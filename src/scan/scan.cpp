@@ -132,10 +132,7 @@ private:
         if (jobs.empty()) {
             return;
         }
-        // Done before the fork, this is done once.
-        for (const Release release : targets_.releases()) {
-            rules_.history.presence("", release);
-        }
+        load_history(jobs.size());
         has_written_ = options_.caching == Caching::on;
         if (options_.caching == Caching::on) {
             std::vector<HeaderDemand::Order> orders(jobs.size());
@@ -158,6 +155,21 @@ private:
         };
         run_workers(jobs.size(), options_.jobs != 0 ? options_.jobs : std::max(1U, std::thread::hardware_concurrency()),
                     work, on_result);
+    }
+
+    /// Done before the fork, this is done once.
+    void load_history(std::size_t jobs) const {
+        const History::Store& store = rules_.history.store();
+        for (const Family family : all_families) {
+            store.facts(family);
+        }
+        for (const Release release : targets_.releases()) {
+            for (const StoredHeader& header : store.headers(release.family)) {
+                if (jobs > 1 && targets_.toolkit_of(release) == nullptr) {
+                    structure_of(store, header, carrier_of(header, release));
+                }
+            }
+        }
     }
 
     Report run_job(const Job& job) {

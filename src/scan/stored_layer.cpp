@@ -7,6 +7,7 @@
 #include "scan/workers.h"
 
 #include <algorithm>
+#include <fstream>
 #include <thread>
 
 #include <fcntl.h>
@@ -66,6 +67,11 @@ bool StoredLayer::load() {
         precompiled_ = std::move(precompiled);
     }
     return precompiled_.has_value();
+}
+
+std::size_t StoredLayer::count_miss() const {
+    std::ofstream(stem_ + ".lock", std::ios::app).put('.');
+    return fs::file_size(stem_ + ".lock");
 }
 
 void StoredLayer::build(LayerRequest layer, const IsWeighty& is_weighty) {

@@ -5,7 +5,8 @@
 
 namespace gpucompat {
 
-/// One layer of precompiled headers in the cache: NAME.pch, NAME.summary, and NAME.lock, which its builder holds.
+/// One layer of precompiled headers in the cache: NAME.pch, NAME.summary, and NAME.lock, which its builder holds and
+/// whose length counts the misses.
 class StoredLayer {
 public:
     /// `key` stands for all that the layer depends on but the contents of files and folders.
@@ -15,6 +16,9 @@ public:
 
     /// Whether it is there and up to date, be it usable or not.
     bool load();
+
+    /// Counts a parse that has to do without it, and returns how many have.
+    std::size_t count_miss() const;
 
     /// Builds it, or waits for the worker that does. Throws `Error`.
     void build(LayerRequest layer, const IsWeighty& is_weighty);

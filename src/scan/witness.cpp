@@ -18,11 +18,11 @@ std::vector<Release> candidates(const Workspace& workspace, const Pass& pass) {
     const ReleaseSet extracted = workspace.rules.history.extracted_releases(own.family);
     std::vector<Release> order(extracted.rbegin(), extracted.rend());
     std::rotate(order.begin() + 1, order.end() - 1, order.end());
-    std::set<std::string> keys;
+    std::set<std::uint64_t> keys;
     if (own <= order.front()) {
-        keys.insert(pass.key_on(own));
+        keys.insert(pass.image_on(own).key);
     }
-    std::erase_if(order, [&](Release release) { return release == own || !keys.insert(pass.key_on(release)).second; });
+    std::erase_if(order, [&](Release release) { return release == own || !keys.insert(pass.image_on(release).key).second; });
     order.resize(std::min(order.size(), most_witnesses));
     return order;
 }
