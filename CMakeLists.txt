@@ -4,6 +4,7 @@ project(gpucompat VERSION 0.1.0 DESCRIPTION "Finds and fixes what breaks between
 option(GPUCOMPAT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCOMPAT_PROBE_ONLY "Build only gpucompat-probe, which needs no libclang" OFF)
 option(GPUCOMPAT_WERROR "Make the compiler's warnings errors" ${PROJECT_IS_TOP_LEVEL})
+option(GPUCOMPAT_SANITIZE "Build with ASan and UBSan, and build the fuzzers; it needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -24,6 +25,11 @@ target_compile_options(gpucompat_warnings INTERFACE -Wall -Wextra -Wconversion -
 
 # Nearly all of a scan's time is libclang's, so a higher level would only lengthen the build.
 add_compile_options($<$<CONFIG:Release>:-O1>)
+
+if(GPUCOMPAT_SANITIZE)
+    add_compile_options(-gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
+endif()
 
 add_subdirectory(src/probe)
 if(NOT GPUCOMPAT_PROBE_ONLY)

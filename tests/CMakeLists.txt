@@ -22,6 +22,23 @@ set_source_files_properties(support/locations.cpp PROPERTIES SKIP_PRECOMPILE_HEA
     "GPUCOMPAT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";GPUCOMPAT_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 add_dependencies(gpucompat_tests gpucompat_cli)
 
+# Without GPUCOMPAT_SANITIZE the fuzzers are only compiled, so that they keep up with the code.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)
+if(GPUCOMPAT_SANITIZE)
+    target_compile_options(gpucompat PRIVATE -fsanitize=fuzzer-no-link)
+    target_link_options(gpucompat INTERFACE -fsanitize=fuzzer-no-link)
+    foreach(source IN LISTS fuzzers)
+        get_filename_component(name "${source}" NAME_WE)
+        add_executable(${name} "${source}")
+        target_link_libraries(${name} PRIVATE gpucompat gpucompat_internal -fsanitize=fuzzer)
+        set_target_properties(${name} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+    endforeach()
+else()
+    add_library(gpucompat_fuzzers OBJECT ${fuzzers})
+    target_link_libraries(gpucompat_fuzzers PRIVATE gpucompat gpucompat_internal)
+    set_target_properties(gpucompat_fuzzers PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()
+
 # One ctest entry a file, so that they run side by side. File names must differ between folders.
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.cpp)
 list(FILTER test_files EXCLUDE REGEX "^probe/")

@@ -2,6 +2,7 @@
 
 #include "rules/history_store.h"
 #include "rules/signature.h"
+#include "syntax/text.h"
 
 #include <fmt/format.h>
 
@@ -31,8 +32,9 @@ const std::vector<Declaration>& Knowledge::forms_of(std::string_view name, Famil
 
 bool Knowledge::may_know(std::string_view spelled) const {
     return std::ranges::any_of(all_families, [&](Family family) {
-        return !rules.history.store().with_name(family, spelled).empty() ||
-               !rules.supplement.facts(family, spelled).empty();
+        const History::Store& store = rules.history.store();
+        return store.may_know(family, unqualified(spelled)) && (!store.with_name(family, spelled).empty() ||
+               !rules.supplement.facts(family, spelled).empty());
     });
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -19,6 +20,22 @@ namespace {
 [[noreturn]] void fail(std::string_view action, const fs::path& path) {
     throw Error(fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(errno)));
 }
+
+/// While it lives, a signal that would end the program waits.
+class SignalDelay {
+public:
+    SignalDelay() {
+        sigset_t all = {};
+        ::sigfillset(&all);
+        ::pthread_sigmask(SIG_BLOCK, &all, &previous_);
+    }
+    SignalDelay(const SignalDelay&) = delete;
+    SignalDelay& operator=(const SignalDelay&) = delete;
+    ~SignalDelay() { ::pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+private:
+    sigset_t previous_ = {};
+};
 
 fs::path xdg_directory(const char* variable, const char* under_home) {
     const char* const named = std::getenv(variable);
@@ -57,6 +74,7 @@ std::string read_file(const fs::path& path, std::size_t limit) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
+    const SignalDelay until_draft_is_gone;
     const fs::path draft = fmt::format("{}.gpucompat-{}", path.string(), ::getpid());
     const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     if (file.get() < 0) {

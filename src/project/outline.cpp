@@ -1,5 +1,7 @@
 #include "project/outline.h"
 
+#include "rules/components.h"
+
 #include <algorithm>
 
 namespace gpucompat {
@@ -50,7 +52,7 @@ private:
             outline_.has_device_code |= counts && name == "__device__";
         } else if (name == "template" || name == "namespace" || name == "class") {
             outline_.has_cxx = true;
-        } else if (name == "hipLaunchKernelGGL") {
+        } else if (std::ranges::count(launch_macros_, name) > 0) {
             outline_.has_kernels |= compiler_tests_ == 0;
         } else if (name[0] == 'c' || name[0] == 'h') {
             const bool is_hip = is_prefixed(name, "hip");
@@ -103,6 +105,7 @@ private:
     }
 
     const SourceFile& file_;
+    const std::vector<std::string>& launch_macros_ = layout_of(Family::rocm).launch_macros;
     FileOutline outline_;
     std::vector<Branch> branches_;
     int conditions_ = 0;

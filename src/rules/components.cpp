@@ -27,6 +27,7 @@ FamilyLayout read_layout(const Json& entry) {
     }
     layout.other_headers = entry.value("other_headers", Strings());
     layout.compiler_checks = entry.value("compiler_checks", Strings());
+    layout.launch_macros = entry.value("launch_macros", Strings());
     layout.stand_ins = entry.value("stand_ins", std::map<std::string, std::string>());
     return layout;
 }

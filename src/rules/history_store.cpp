@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace gpucompat {
 namespace {
@@ -201,6 +202,24 @@ std::vector<const StoredEntry*> History::Store::with_name(Family family, std::st
         }
     }
     return found;
+}
+
+bool History::Store::may_know(Family family, std::string_view identifier) const {
+    constexpr std::size_t most_searches = 16;
+    std::map<std::string, bool, std::less<>>& searched = searched_[family];
+    if (const auto known = searched.find(identifier); known != searched.end()) {
+        return known->second;
+    }
+    const auto loaded = families_.find(family);
+    if (searched.size() >= most_searches || (loaded != families_.end() && loaded->second.facts)) {
+        return true;
+    }
+    const auto spells_it = [&](const std::string_view folder) {
+        return std::ranges::any_of(resources_under(fmt::format("{}/{}/", folder, id_of(family))), [&](const Resource& file) {
+            return ::memmem(file.second.data(), file.second.size(), identifier.data(), identifier.size()) != nullptr;
+        });
+    };
+    return searched[std::string(identifier)] = spells_it("history") || spells_it("supplement");
 }
 
 std::vector<std::string_view> History::Store::names(Family family) const {

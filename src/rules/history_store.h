@@ -74,6 +74,10 @@ public:
     /// The entities, of any release, with this name or link name.
     std::vector<const StoredEntry*> with_name(Family family, std::string_view name) const;
 
+    /// False if neither the family's history nor its supplement spells the identifier. That is quicker to tell than to
+    /// index them, so long as few are asked about.
+    bool may_know(Family family, std::string_view identifier) const;
+
     std::vector<std::string_view> names(Family family) const;
 
     const std::vector<StoredFact>& facts(Family family, const std::string& name) const;
@@ -102,6 +106,7 @@ private:
     const FamilyData& indexed(Family family) const;
 
     mutable std::map<Family, FamilyData> families_;
+    mutable std::map<Family, std::map<std::string, bool, std::less<>>> searched_;
 };
 
 } // namespace gpucompat

@@ -168,12 +168,12 @@ void ResultCache::keep(const std::string& key, const Checked& checked, fs::file_
     }
 }
 
-void ResultCache::trim(std::uintmax_t limit) {
+void ResultCache::trim(const fs::path& folder, std::uintmax_t limit) {
     std::error_code ignored;
     std::vector<std::tuple<fs::file_time_type, fs::path, std::uintmax_t>> items;
     std::uintmax_t total = 0;
-    for (const char* const folder : {"results", "headers"}) {
-        for (const fs::directory_entry& item : fs::directory_iterator(cache_directory() / folder, ignored)) {
+    for (const char* const part : {"results", "headers"}) {
+        for (const fs::directory_entry& item : fs::directory_iterator(folder / part, ignored)) {
             // About what a release's generated headers take, which saves a walk through them.
             constexpr std::uintmax_t folder_bytes = std::uintmax_t{3} << 20U;
             const std::uintmax_t size = item.is_directory(ignored) ? folder_bytes : item.file_size(ignored);

@@ -45,7 +45,7 @@ public:
               const Drafts& drafts);
 
     /// Brings the folder under `limit`, generated headers included.
-    static void trim(std::uintmax_t limit = most_bytes);
+    static void trim(const std::filesystem::path& folder, std::uintmax_t limit = most_bytes);
 
 private:
     Fingerprints fingerprints_;

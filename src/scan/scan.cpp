@@ -64,7 +64,7 @@ public:
             add_project_notes();
         }
         if (has_written_) {
-            ResultCache::trim();
+            ResultCache::trim(cache_directory());
         }
         for (Finding& finding : report_.findings) {
             migrations_.advise(finding);
@@ -160,12 +160,15 @@ private:
     /// Done before the fork, this is done once.
     void load_history(std::size_t jobs) const {
         const History::Store& store = rules_.history.store();
+        if (jobs == 1) {
+            return;
+        }
         for (const Family family : all_families) {
             store.facts(family);
         }
         for (const Release release : targets_.releases()) {
             for (const StoredHeader& header : store.headers(release.family)) {
-                if (jobs > 1 && targets_.toolkit_of(release) == nullptr) {
+                if (targets_.toolkit_of(release) == nullptr) {
                     structure_of(store, header, carrier_of(header, release));
                 }
             }

@@ -1,4 +1,4 @@
-#include "rules/rules.h"
+#include "predict/uses.h"
 #include "support/scanning.h"
 #include "syntax/text.h"
 
@@ -12,29 +12,6 @@ using namespace gpucompat;
 using namespace gpucompat::test;
 
 namespace {
-
-/// One line that uses this form of a declaration, or nothing for one that host code cannot use plainly.
-std::string use_of(const Declaration& form, std::size_t number) {
-    const std::size_t colons = form.name.find("::");
-    std::vector<std::string> arguments;
-    arguments.reserve(form.parameters.size());
-    for (const Parameter& parameter : form.parameters) {
-        arguments.push_back(fmt::format("any<{}>()", parameter.type));
-    }
-    std::string use;
-    if (form.kind == EntityKind::function && !form.cxx_only && !contains(form.text, "...") &&
-        !contains(form.text, "[")) {
-        use = fmt::format("{}({})", form.name, fmt::join(arguments, ", "));
-    } else if (form.kind == EntityKind::field) {
-        use = fmt::format("any<{}*>()->{}", form.name.substr(0, colons),
-                          replaced(form.name.substr(colons + 2), "::", "."));
-    } else if (colons == std::string::npos && form.kind == EntityKind::enumerator) {
-        use = form.name;
-    } else if (colons == std::string::npos && form.kind == EntityKind::type_alias) {
-        use = fmt::format("any<{}*>()", form.name);
-    }
-    return use.empty() ? use : fmt::format("void use{}() {{ (void){}; }}\n", number, use);
-}
 
 std::set<unsigned> lines_that_gcc_rejects(const Tree& tree, const std::string& toolkit) {
     const ProcessResult run =

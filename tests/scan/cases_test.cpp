@@ -55,17 +55,25 @@ void for_each_case(const std::string& family, const std::function<void(const Tre
     }
 }
 
+/// The report, once it is seen to be what plain parses give.
+Report scan_both_ways(ScanOptions options) {
+    Report report = scan(options);
+    options.caching = Caching::off;
+    CHECK(json_text(to_json(report)) == json_text(to_json(scan(options))));
+    return report;
+}
+
 void check_family(const std::string& family, const std::vector<std::string>& toolkits) {
     if (!std::ranges::all_of(toolkits, [](const std::string& name) { return have(sdk(name)); })) {
         return;
     }
     for_each_case(family, [&](const Tree& tree, const Json& spec) {
-        const Report parsed = scan(options_for(tree, {toolkits.front(), toolkits.back()}));
+        const Report parsed = scan_both_ways(options_for(tree, {toolkits.front(), toolkits.back()}));
         check_verdict(spec, parsed, toolkits.front(), false);
         check_verdict(spec, parsed, toolkits.back(), false);
 
         const std::string ends = replaced(toolkits.front() + ',' + toolkits.back(), "-", "@");
-        const Report predicted = scan(options_for(tree, {toolkits[1]}, ends + ',' + replaced(toolkits[1], "-", "@")));
+        const Report predicted = scan_both_ways(options_for(tree, {toolkits[1]}, ends + ',' + replaced(toolkits[1], "-", "@")));
         const bool uses_templates = std::ranges::any_of(predicted.unchecked, [](const Unchecked& unchecked) {
             return contains(unchecked.reason, "thrust/") || contains(unchecked.reason, "cub/");
         });
@@ -77,24 +85,10 @@ void check_family(const std::string& family, const std::vector<std::string>& too
 
 } // namespace
 
-TEST_CASE("the CUDA cases get the compilers' verdicts, parsed and predicted") {
+TEST_CASE("the CUDA cases get the compilers' verdicts, parsed and predicted, with and without the caches") {
     check_family("cuda", {"cuda-11.8", "cuda-12.4", "cuda-13.0"});
 }
 
-TEST_CASE("the ROCm cases get the compilers' verdicts, parsed and predicted") {
+TEST_CASE("the ROCm cases get the compilers' verdicts, parsed and predicted, with and without the caches") {
     check_family("rocm", {"rocm-5.7", "rocm-6.4", "rocm-7.2"});
-}
-
-TEST_CASE("sharing parses between releases changes no report of a case in C") {
-    if (!have(sdk("cuda-12.4"))) {
-        return;
-    }
-    for_each_case("cuda", [](const Tree& tree, const Json& spec) {
-        if (spec["files"][0].get<std::string>().ends_with(".c")) {
-            ScanOptions options = options_for(tree, {"cuda-12.4"}, "cuda@11.8,cuda@12.2..12.4,cuda@13.0");
-            const Json shared = to_json(scan(options));
-            options.caching = Caching::off;
-            CHECK(shared == to_json(scan(options)));
-        }
-    });
 }

@@ -1,4 +1,4 @@
-#include "support/support.h"
+#include "support/scanning.h"
 #include "syntax/text.h"
 
 #include <catch2/catch.hpp>
@@ -18,9 +18,9 @@ struct CachedProject {
         std::string database;
         for (const auto& item : fs::directory_iterator(files.path())) {
             const auto name = item.path().filename().string();
-            if (name.ends_with(".c") || name.ends_with(".cu")) {
+            if (name.ends_with(".c") || name.ends_with(".cpp") || name.ends_with(".cu")) {
                 database += (database.empty() ? "[" : ",") + (R"({"directory": ")" + files.path().string()) +
-                            R"(", "file": ")" + name + R"(", "command": ")" + (name.ends_with(".c") ? "gcc" : "nvcc") +
+                            R"(", "file": ")" + name + R"(", "command": ")" + (name.ends_with(".cu") ? "nvcc" : "gcc") +
                             " -isystem " + outside.path().string() + " -Iinclude -c " + name + R"("})";
             }
         }
@@ -122,4 +122,47 @@ TEST_CASE("CUDA sources share the precompiled prelude", "[precompile]") {
                         "#if CUDART_VERSION >= 12000\nint f(cudaDeviceProp p) { return p.clockRate; }\n#endif\n");
     CHECK(contains(project.report(), "clockRate"));
     CHECK(project.stored(".pch").size() == 1);
+}
+
+TEST_CASE("standard headers that a file never included do not hide that it needs them", "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const CachedProject project;
+    const std::string start = "#include <cuda.h>\n#include <iosfwd>\n";
+    const std::map<std::string, std::string> lacking = {
+        {"class.cpp", "std::vector<int> list;\n"},
+        {"declared.cpp", "struct Holder { std::stringstream text; };\n"},
+        {"function.cpp", "int n = std::max(1, 2);\n"},
+        {"macro.cpp", "int n = EOF + ENOENT;\n"},
+        {"through_std.cpp", "std::uint32_t n;\n"},
+        {"late.cpp", "std::map<int, int> early;\n#include <map>\n"},
+        {"template.cpp", "template <class T> void f(T) { std::set<T> all; }\n"},
+    };
+    for (const auto& [name, text] : lacking) {
+        project.files.write(name, start + text);
+    }
+    project.files.write("own_names.cpp", start + "#define EOF 1\nint FILE_, printf, time;\nusing namespace std;\nint vector = 1, n = vector;\n");
+    const auto report = project.report();
+    CHECK(project.stored(".pch").size() == 2);
+    for (const auto& [name, text] : lacking) {
+        INFO(name);
+        CHECK(contains(report.substr(report.find("ignored_errors")), name));
+    }
+}
+
+TEST_CASE("a header of the SDK's that lacks a standard one fails however many are precompiled", "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const Tree toolkit{{"include/cuda.h", "#define CUDA_VERSION 13000\nstd::string cuName();\n"}};
+    const Tree tree;
+    std::vector<std::string> files;
+    for (const char* name : {"a.cpp", "b.cpp", "c.cpp", "d.cpp"}) {
+        tree.write(files.emplace_back(name), "#include <cuda.h>\n#include <string>\n");
+    }
+    write_database(tree, files);
+    ScanOptions options = options_for(tree, {});
+    options.sdks = {toolkit.path()};
+    CHECK(errors_on(scan(options), "cuda@13.0").size() == files.size());
 }

@@ -1,0 +1,84 @@
+// Releases share a parse only where that changes no report.
+#include "io/json.h"
+#include "model/report_json.h"
+#include "predict/uses.h"
+#include "support/scanning.h"
+
+#include <catch2/catch.hpp>
+
+#include <algorithm>
+#include <random>
+
+using namespace gpucompat;
+using namespace gpucompat::test;
+
+namespace {
+
+Report checked_against_plain(const Tree& tree, const std::string& targets) {
+    ScanOptions options = options_for(tree, {"cuda-12.4"}, targets);
+    Report shared = scan(options);
+    options.caching = Caching::off;
+    CHECK(json_text(to_json(shared)) == json_text(to_json(scan(options))));
+    return shared;
+}
+
+} // namespace
+
+TEST_CASE("a file that uses one changed declaration gets each release's own verdict") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Rules rules;
+    std::vector<std::string> uses;
+    for (const Change& change : rules.history.diff(*parse_release("cuda@11.2"), *parse_release("cuda@13.2"))) {
+        for (const std::vector<Declaration>* forms : {&change.before, &change.after}) {
+            for (const Declaration& form : *forms) {
+                const bool is_core = form.header == "cuda.h" || form.header == "cuda_runtime_api.h" || form.header == "driver_types.h";
+                // Most changes are additions, which all come to the same.
+                if (is_core && !change.before.empty() && !use_of(form, 0).empty()) {
+                    uses.push_back(use_of(form, 0));
+                }
+            }
+        }
+    }
+    std::mt19937 random(Catch::rngSeed());
+    std::ranges::shuffle(uses, random);
+    const Tree tree;
+    std::vector<std::string> files;
+    for (std::size_t i = 0; i < 24; ++i) {
+        tree.write(files.emplace_back(fmt::format("use{}.cpp", i)),
+                   "#include <cuda.h>\n#include <cuda_runtime_api.h>\ntemplate <class T> T any();\n" + uses.at(i));
+    }
+    write_database(tree, files);
+    const Report report = checked_against_plain(tree, "cuda@11.1..11.3,cuda@11.8..12.0,cuda@12.3..12.5,cuda@12.9..13.0");
+    CHECK(status_on(report, "cuda@13.0") == Status::broken);
+}
+
+TEST_CASE("what sharing overlooks by default counts for code that can tell") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const std::map<std::string, std::string> sources = {
+        {"link_name.c", "#include <cuda_runtime_api.h>\nvoid* f = (void*)cudaGetDeviceProperties_v2;\n"},
+        {"pasted.c", "#include <cuda_runtime_api.h>\n#define NEW(f) f##_v2\nvoid* f = (void*)NEW(cudaGetDeviceProperties);\n"},
+        {"tested.c", "#include <cuda_runtime_api.h>\n#ifndef cudaGetDeviceProperties\nint n = CU_NO_SUCH_THING;\n#endif\n"},
+        {"typedef.c", "#include <cuda.h>\nCUdevice_v1 device;\n"},
+        {"value.c", "#include <cuda_runtime_api.h>\n_Static_assert(1 == cudaErrorInvalidValue, \"\");\n"},
+        {"member.c", "#include <cuda_runtime_api.h>\nint f(struct cudaDeviceProp* p) { int clockRate = p->clockRate; return clockRate; }\n"},
+        {"side.cu", "__global__ void k(int* v) { cudaRuntimeGetVersion(v); }\n"},
+        {"utility.cpp", "#include <cuda_runtime.h>\nint f(int n) { return std::move(n); }\n"},
+    };
+    const Tree tree;
+    std::vector<std::string> files;
+    for (const auto& [name, text] : sources) {
+        tree.write(files.emplace_back(name), text);
+    }
+    write_database(tree, files);
+    const Report report = checked_against_plain(tree, "cuda@10.0,cuda@11.2,cuda@11.8,cuda@12.4,cuda@12.6,cuda@13.0");
+    for (const char* name : {"link_name.c", "pasted.c", "typedef.c", "member.c", "side.cu"}) {
+        INFO(name);
+        CHECK(std::ranges::any_of(report.findings, [&](const Finding& finding) {
+            return finding.place.file == name && finding.targets.size() < report.targets.size();
+        }));
+    }
+}
