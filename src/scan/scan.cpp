@@ -134,15 +134,26 @@ private:
         }
         load_history(jobs.size());
         has_written_ = options_.caching == Caching::on;
+        progress_ = {0, jobs.size()};
         if (options_.caching == Caching::on) {
             std::vector<HeaderDemand::Order> orders(jobs.size());
             std::ranges::transform(jobs, orders.begin(),
                                    [](const Job& job) { return HeaderDemand::Order{job.unit, job.releases.size()}; });
-            demand_.emplace(orders, sources_.overlay(), rules_.history);
+            const HeaderDemand demand(orders, sources_.overlay(), rules_.history);
+            jobs = run_in_workers(jobs, &demand);
         }
-        std::size_t done = 0;
-        const auto work = [&](std::size_t index) { return to_bytes(run_job(jobs[index])); };
+        run_in_workers(jobs, nullptr);
+    }
+
+    /// Returns those that crashed with precompiled headers, which a plain parse may still get through.
+    std::vector<Job> run_in_workers(const std::vector<Job>& jobs, const HeaderDemand* demand) {
+        std::vector<Job> crashed;
+        const auto work = [&](std::size_t index) { return to_bytes(run_job(jobs[index], demand)); };
         const auto on_result = [&](std::size_t index, const WorkerResult& result) {
+            if (result.has_crashed && demand != nullptr) {
+                crashed.push_back(jobs[index]);
+                return;
+            }
             if (result.failure.empty()) {
                 append(report_, report_from_bytes(result.output));
             } else {
@@ -150,11 +161,12 @@ private:
                     {display_path(jobs[index].unit->file, project_.root), jobs[index].releases, result.failure});
             }
             if (options_.on_progress) {
-                options_.on_progress(++done, jobs.size());
+                options_.on_progress(++progress_.first, progress_.second);
             }
         };
         run_workers(jobs.size(), options_.jobs != 0 ? options_.jobs : std::max(1U, std::thread::hardware_concurrency()),
                     work, on_result);
+        return crashed;
     }
 
     /// Done before the fork, this is done once.
@@ -175,9 +187,9 @@ private:
         }
     }
 
-    Report run_job(const Job& job) {
+    Report run_job(const Job& job, const HeaderDemand* demand) {
         const fs::file_time_type started = fs::file_time_type::clock::now();
-        const Workspace workspace{rules_, targets_, sources_, project_.root, *job.unit, job.role, demand_ ? &*demand_ : nullptr};
+        const Workspace workspace{rules_, targets_, sources_, project_.root, *job.unit, job.role, demand};
         Checked checked = check_unit(workspace, job.releases, behaviour_, options_.caching);
         if (options_.caching == Caching::on) {
             cache_.keep(key_of(job), checked, started, targets_.drafts());
@@ -253,7 +265,7 @@ private:
     const Targets targets_;
     Sources sources_;
     ResultCache cache_;
-    std::optional<HeaderDemand> demand_;
+    std::pair<std::size_t, std::size_t> progress_; ///< Jobs done, and in all.
     std::string common_key_;
     bool has_written_ = false;
     Report report_;

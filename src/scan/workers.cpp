@@ -147,6 +147,8 @@ public:
         if (!result.failure.empty() || status == 0) {
             return;
         }
+        result.has_crashed = WIFEXITED(status) ? WEXITSTATUS(status) != exit_with_message
+                                               : WTERMSIG(status) != SIGPROF && WTERMSIG(status) != SIGKILL;
         if (WIFEXITED(status)) {
             result.failure = WEXITSTATUS(status) == exit_with_message ? result.output : "the parser gave up on it";
         } else if (WTERMSIG(status) == SIGPROF) {

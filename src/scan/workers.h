@@ -16,6 +16,7 @@ struct WorkerLimits {
 struct WorkerResult {
     std::string output;
     std::string failure; ///< Why there is no output; empty on success.
+    bool has_crashed = false; ///< It ended itself without a word, as libclang does on a full disk too.
 };
 
 /// Runs `work(i)` for each i below `count`, each in a process of its own and `jobs` at a time, and hands the results to

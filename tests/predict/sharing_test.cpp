@@ -65,7 +65,7 @@ TEST_CASE("what sharing overlooks by default counts for code that can tell") {
         {"typedef.c", "#include <cuda.h>\nCUdevice_v1 device;\n"},
         {"value.c", "#include <cuda_runtime_api.h>\n_Static_assert(1 == cudaErrorInvalidValue, \"\");\n"},
         {"member.c", "#include <cuda_runtime_api.h>\nint f(struct cudaDeviceProp* p) { int clockRate = p->clockRate; return clockRate; }\n"},
-        {"side.cu", "__global__ void k(int* v) { cudaRuntimeGetVersion(v); }\n"},
+        {"side.cu", "__global__ void k(int* v) { *v = cudaDeviceSynchronize(); }\n"},
         {"utility.cpp", "#include <cuda_runtime.h>\nint f(int n) { return std::move(n); }\n"},
     };
     const Tree tree;
