@@ -33,8 +33,8 @@ const std::vector<Declaration>& Knowledge::forms_of(std::string_view name, Famil
 bool Knowledge::may_know(std::string_view spelled) const {
     return std::ranges::any_of(all_families, [&](Family family) {
         const History::Store& store = rules.history.store();
-        return store.may_know(family, unqualified(spelled)) && (!store.with_name(family, spelled).empty() ||
-               !rules.supplement.facts(family, spelled).empty());
+        return store.may_know(family, unqualified(spelled)) &&
+               (!store.with_name(family, spelled).empty() || !rules.supplement.facts(family, spelled).empty());
     });
 }
 

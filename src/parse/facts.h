@@ -104,7 +104,7 @@ struct Facts {
     MacroDefinitions predefined;
     MacroDefinitions command_macros;          ///< All that the compiler and the command define.
     std::vector<std::uint64_t> system_macros; ///< The sorted hashes of the names that other libraries' headers define.
-    std::vector<Spot> macro_expansions; ///< Those written in the project's files, tests in conditions included.
+    std::vector<Spot> macro_expansions;       ///< Those written in the project's files, tests in conditions included.
     std::vector<Diagnostic> diagnostics;
     std::vector<Use> uses;
     std::vector<WrongSideCall> wrong_side_calls;

@@ -20,7 +20,8 @@ std::size_t last_sdk_arrival(const Arrivals& arrivals) {
     return last;
 }
 
-/// Code must use nothing of a header that a plain parse reads later or never, and do nothing to one that it reads later.
+/// Code must use nothing of a header that a plain parse reads later or never, and do nothing to one that it reads
+/// later.
 class HoistingCheck {
 public:
     explicit HoistingCheck(const HoistedParse& parse)
@@ -86,7 +87,8 @@ private:
 
     bool text_is_unaffected(CXFile handle, const std::string& path) const {
         const auto skipped = parse_.facts.project_files.find(path);
-        if (skipped == parse_.facts.project_files.end() || times_.upper_bound(arrivals_.time_at(path, 0)) == times_.end()) {
+        if (skipped == parse_.facts.project_files.end() ||
+            times_.upper_bound(arrivals_.time_at(path, 0)) == times_.end()) {
             return true;
         }
         const Lexed& lexed = locator_.lexed(handle);
@@ -106,7 +108,8 @@ private:
             }
             const std::size_t time = arrivals_.time_at(path, token.offset);
             // `#define x x` changes nothing.
-            const bool is_subject = (directive.name == "define" || directive.name == "undef") && directive.first_token == i &&
+            const bool is_subject = (directive.name == "define" || directive.name == "undef") &&
+                                    directive.first_token == i &&
                                     (directive.end_token != i + 2 || lexed.tokens[i + 1].text != token.text);
             const bool is_lasting_pragma =
                 directive.name == "pragma" && time < last_sdk_ &&
@@ -231,7 +234,9 @@ bool hoisting_is_harmless(const HoistedParse& parse) {
 bool may_come_of_hoisting(const Diagnostic& diagnostic, const Arrivals& arrivals) {
     const Spot& at = diagnostic.reached_from.value_or(diagnostic.at);
     const std::size_t time = arrivals.time_at(at.file, at.offset);
-    const auto lies_ahead = [&](const Spot& spot) { return arrivals.of(arrivals.precompiled.index_of(spot.file)) > time; };
+    const auto lies_ahead = [&](const Spot& spot) {
+        return arrivals.of(arrivals.precompiled.index_of(spot.file)) > time;
+    };
     return at.owner != Owner::project || time < last_sdk_arrival(arrivals) || lies_ahead(diagnostic.at) ||
            std::ranges::any_of(diagnostic.macro_bodies, lies_ahead) || diagnostic.notes.size() >= most_notes ||
            std::ranges::any_of(diagnostic.notes, lies_ahead, &DiagnosticNote::at);

@@ -35,8 +35,8 @@ void add_cuda_dialect(Words& words, const Unit& unit, Release release, std::stri
     // No NVPTX builtins, which clash with the toolkit's declarations, and none of clang's wrappers of standard headers.
     add(words, {"-Xclang", "-aux-triple", "-Xclang", "x86_64-pc-linux-gnu", "-nobuiltininc",
                 fmt::format("-isystem{}/include", clang_resource_directory())});
-    add(words, {"-U__CUDA__", "-U__HIPSTDPAR__", "-U__CUDA_ARCH_LIST__", "-D__CUDACC__", "-D__NV_NO_HOST_COMPILER_CHECK",
-                fmt::format("-include{}", nvcc_prelude_path)});
+    add(words, {"-U__CUDA__", "-U__HIPSTDPAR__", "-U__CUDA_ARCH_LIST__", "-D__CUDACC__",
+                "-D__NV_NO_HOST_COMPILER_CHECK", fmt::format("-include{}", nvcc_prelude_path)});
     if (unit.flag_source == FlagSource::inferred) {
         add(words, {"-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RDC__"});
     }

@@ -86,7 +86,9 @@ std::vector<std::size_t> Precompiled::files_naming(std::string_view name) const 
 std::vector<std::string> arguments_after(const Precompiled& precompiled, std::vector<std::string> arguments) {
     arguments.insert(arguments.end(), {"-Xclang", "-include-pch", "-Xclang", std::string(precompiled.layers().back())});
     // Standard headers are precompiled without the macros that they do not test, which clang would hold against them.
-    if (std::ranges::all_of(precompiled.files(), [](const Precompiled::File& file) { return file.origin == Precompiled::Origin::standard; })) {
+    if (std::ranges::all_of(precompiled.files(), [](const Precompiled::File& file) {
+            return file.origin == Precompiled::Origin::standard;
+        })) {
         arguments.insert(arguments.end(), {"-Xclang", "-fno-validate-pch"});
     }
     return arguments;

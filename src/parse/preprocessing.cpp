@@ -31,7 +31,8 @@ std::vector<std::string> names_in_directives(Locator& locator) {
 
 bool is_undefined_by_command(const std::string& name, const std::vector<std::string>& arguments) {
     for (const std::string_view argument : std::views::reverse(arguments)) {
-        if ((argument.starts_with("-U") || argument.starts_with("-D")) && argument.substr(2, argument.find('=') - 2) == name) {
+        if ((argument.starts_with("-U") || argument.starts_with("-D")) &&
+            argument.substr(2, argument.find('=') - 2) == name) {
             return argument.starts_with("-U");
         }
     }

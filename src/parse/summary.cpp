@@ -186,8 +186,10 @@ std::string precompile(const ParseRequest& request, const LayerRequest& layer, c
     const bool has_error = std::ranges::any_of(facts.diagnostics, [&](const Diagnostic& diagnostic) {
         return (diagnostic.is_error && diagnostic.at.file == hoisting_source) || is_weighty(diagnostic);
     });
-    const bool holds_project = std::ranges::any_of(
-        locator.files(), [](const std::pair<const CXFile, Locator::File>& each) { return each.second.owner == Owner::project; });
+    const bool holds_project =
+        std::ranges::any_of(locator.files(), [](const std::pair<const CXFile, Locator::File>& each) {
+            return each.second.owner == Owner::project;
+        });
     const bool is_usable =
         summariser.file_count() < Precompiled::no_file && !has_error && !holds_project &&
         (layer.below == nullptr ||

@@ -31,7 +31,8 @@ bool is_member(const StoredEntry& entry) {
 } // namespace
 
 Footprint::Footprint(const Trial& trial)
-    : trial_(trial), store_(trial.context.rules.history.store()), family_(trial.context.release.family), mentions_(trial) {
+    : trial_(trial), store_(trial.context.rules.history.store()), family_(trial.context.release.family),
+      mentions_(trial) {
     const Context& context = trial.context;
     for (const std::string& mention : mentions_.names) {
         reach(mention);
@@ -141,7 +142,8 @@ std::set<const StoredHeader*> Footprint::headers_on(Release release) const {
         const StoredHeader* const header = pending.back();
         pending.pop_back();
         if (seen.insert(header).second) {
-            for (const HeaderStructure::Step& step : structure_of(store_, *header, carrier_of(*header, release)).steps) {
+            for (const HeaderStructure::Step& step :
+                 structure_of(store_, *header, carrier_of(*header, release)).steps) {
                 if (step.included != nullptr) {
                     pending.push_back(step.included);
                 }

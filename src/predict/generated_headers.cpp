@@ -87,7 +87,8 @@ bool can_predict(const History& history, Release release) {
     return !extracted.empty() && release <= *extracted.rbegin();
 }
 
-fs::path generated_include_directory(const Rules& rules, Release release, const Toolkit* base, const fs::path& parent, const Drafts& drafts) {
+fs::path generated_include_directory(const Rules& rules, Release release, const Toolkit* base, const fs::path& parent,
+                                     const Drafts& drafts) {
     std::string key = build_identity();
     const std::vector<fs::path> borrowed = base != nullptr ? base->include_directories : std::vector<fs::path>();
     for (const fs::path& directory : borrowed) {

@@ -57,8 +57,10 @@ const std::vector<std::string>& Likeness::words_of(const StoredEntry& entry) {
     if (is_new) {
         const Mentions& mentions = footprint_.mentions();
         const bool has_any_value = entry.kind == EntryKind::enumerator && mentions.only_compared.contains(entry.name);
-        const std::string text = entry.kind == EntryKind::function ? signature_of(entry, mentions.implicit.contains(entry.name))
-                                 : has_any_value ? entry.name : entry.text;
+        const std::string text = entry.kind == EntryKind::function
+                                     ? signature_of(entry, mentions.implicit.contains(entry.name))
+                                 : has_any_value ? entry.name
+                                                 : entry.text;
         for (const Token& token : lex(text).tokens) {
             slot->second.emplace_back(token.text);
         }
@@ -86,20 +88,24 @@ void Likeness::follow_includes(Release release, std::string_view architecture) {
             } else if (step.entry->kind == EntryKind::include) {
                 const std::string_view spelled = std::string_view(text).substr(1, text.size() - 2);
                 // The C++ library's keep their names to themselves, unlike the C library's.
-                if (contains(spelled, ".") || spelled.starts_with('c') || footprint_.mentions().has_errors || footprint_.mentions().opens_std) {
+                if (contains(spelled, ".") || spelled.starts_with('c') || footprint_.mentions().has_errors ||
+                    footprint_.mentions().opens_std) {
                     parts_.insert(hash_of(spelled));
                 } else {
                     cxx_headers_.insert(spelled);
                 }
             } else {
-                const bool is_open = liveness.residue != 0 && structure.is_under_test_of(step.entry->line, "__CUDA_ARCH");
-                parts_.insert(liveness.residue + hash_of(liveness.residue == 0 ? header.path : "") + hash_of(is_open ? architecture : ""));
+                const bool is_open =
+                    liveness.residue != 0 && structure.is_under_test_of(step.entry->line, "__CUDA_ARCH");
+                parts_.insert(liveness.residue + hash_of(liveness.residue == 0 ? header.path : "") +
+                              hash_of(is_open ? architecture : ""));
             }
         }
     }
     for (const std::vector<const StoredHeader*>* const list : {&footprint_.included(), &footprint_.mentions().probed}) {
         for (const StoredHeader* const header : *list) {
-            parts_.insert(hash_of(header->path) + static_cast<std::uint64_t>(header_presence(store_, *header, release)));
+            parts_.insert(hash_of(header->path) +
+                          static_cast<std::uint64_t>(header_presence(store_, *header, release)));
         }
     }
 }
@@ -113,9 +119,11 @@ bool Likeness::only_renames(const StoredEntry& macro) const {
     }
     const std::string_view target = trimmed(std::string_view(macro.text).substr(macro.name.size()));
     return (target == macro.name || !mentions.names.contains(target)) &&
-           std::ranges::any_of(store_.with_name(trial_.context.release.family, macro.name), [&](const StoredEntry* other) {
-               return other->kind == EntryKind::function && (other->link.empty() ? other->name : other->link) == target;
-           });
+           std::ranges::any_of(store_.with_name(trial_.context.release.family, macro.name),
+                               [&](const StoredEntry* other) {
+                                   return other->kind == EntryKind::function &&
+                                          (other->link.empty() ? other->name : other->link) == target;
+                               });
 }
 
 std::optional<Likeness::Sight> Likeness::sight_of(const StoredEntry& entry, Release release,
@@ -167,7 +175,8 @@ void Likeness::follow_names(Release release, std::string_view architecture) {
             pending.insert(pending.end(), words.begin(), words.end());
             // The message of an error spells out typedefs.
             std::vector<std::string> type = plain_type_behind(*entry, words);
-            const bool is_alias = !type.empty() && sight->circumstances == hash_of("") && !footprint_.mentions().has_errors;
+            const bool is_alias =
+                !type.empty() && sight->circumstances == hash_of("") && !footprint_.mentions().has_errors;
             if (is_alias) {
                 aliases_.emplace(entry->name, std::move(type));
             }
@@ -180,16 +189,19 @@ void Likeness::follow_names(Release release, std::string_view architecture) {
 
 std::uint64_t Likeness::hash_of_words(const std::vector<std::string>& words) const {
     std::string text;
-    const std::function<void(const std::vector<std::string>&, std::size_t)> add = [&](const std::vector<std::string>& list, std::size_t level) {
-        for (std::size_t i = 0; i < list.size(); ++i) {
-            const bool is_tag = i > 0 && (list[i - 1] == "struct" || list[i - 1] == "enum" || list[i - 1] == "union");
-            if (const auto alias = aliases_.find(list[i]); alias != aliases_.end() && !is_tag && level < longest_typedef_chain) {
-                add(alias->second, level + 1);
-            } else {
-                text.append(list[i]).push_back(' ');
+    const std::function<void(const std::vector<std::string>&, std::size_t)> add =
+        [&](const std::vector<std::string>& list, std::size_t level) {
+            for (std::size_t i = 0; i < list.size(); ++i) {
+                const bool is_tag =
+                    i > 0 && (list[i - 1] == "struct" || list[i - 1] == "enum" || list[i - 1] == "union");
+                if (const auto alias = aliases_.find(list[i]);
+                    alias != aliases_.end() && !is_tag && level < longest_typedef_chain) {
+                    add(alias->second, level + 1);
+                } else {
+                    text.append(list[i]).push_back(' ');
+                }
             }
-        }
-    };
+        };
     add(words, 0);
     return hash_of(text);
 }
@@ -207,14 +219,16 @@ void Likeness::add_sights() {
     for (const auto& [entry, circumstances] : sights_) {
         const bool collides = entry->defined && facts.declared_names.contains(entry->name);
         const std::uint64_t shape =
-            joined_hash(hash_of(fmt::format("{}|{}|{}|{}|{}", entry->name, static_cast<int>(entry->kind), entry->nodiscard,
-                                            collides, language == Language::hip ? entry->space : "")),
+            joined_hash(hash_of(fmt::format("{}|{}|{}|{}|{}", entry->name, static_cast<int>(entry->kind),
+                                            entry->nodiscard, collides, language == Language::hip ? entry->space : "")),
                         hash_of_words(words_of(*entry)));
-        const bool is_for_host = language == Language::cuda && !footprint_.mentions().has_errors && !entry->deprecated &&
-                                 !facts.called_on_device.contains(entry->name) && !facts.called_on_device.contains(entry->link);
+        const bool is_for_host = language == Language::cuda && !footprint_.mentions().has_errors &&
+                                 !entry->deprecated && !facts.called_on_device.contains(entry->name) &&
+                                 !facts.called_on_device.contains(entry->link);
         Entity& entity = (is_for_host && entry->space == "device" ? device_only : entities)[shape];
         entity.circumstances.insert(circumstances);
-        for (const std::string_view side : split(language == Language::cuda ? std::string_view(entry->space) : "", ' ')) {
+        for (const std::string_view side :
+             split(language == Language::cuda ? std::string_view(entry->space) : "", ' ')) {
             entity.sides.insert(is_for_host && contains(entry->space, "host") ? "host" : side);
         }
     }
@@ -224,7 +238,8 @@ void Likeness::add_sights() {
         }
     }
     for (const auto& [shape, entity] : entities) {
-        parts_.insert(joined_hash(shape, hash_of(fmt::format("{} {}", fmt::join(entity.circumstances, " "), fmt::join(entity.sides, " ")))));
+        parts_.insert(joined_hash(
+            shape, hash_of(fmt::format("{} {}", fmt::join(entity.circumstances, " "), fmt::join(entity.sides, " ")))));
     }
 }
 

@@ -17,7 +17,8 @@ MacroDefinitions flagged_macros(const Trial& trial, Release release, std::string
     MacroDefinitions macros;
     for (const std::string& argument : clang_arguments(trial.unit, {release, platform}, architecture)) {
         if (const std::size_t equals = argument.find('='); argument.starts_with("-D")) {
-            macros[argument.substr(2, equals - 2)] = equals == std::string::npos ? " 1" : ' ' + argument.substr(equals + 1);
+            macros[argument.substr(2, equals - 2)] =
+                equals == std::string::npos ? " 1" : ' ' + argument.substr(equals + 1);
         }
     }
     return macros;

@@ -13,7 +13,8 @@ struct Liveness {
 };
 
 /// Decides the conditions of the SDK's headers as one parse would meet them on another release. It goes by the
-/// compiler's and the command's macros and by the header's own; any other macro that is defined leaves a condition open.
+/// compiler's and the command's macros and by the header's own; any other macro that is defined leaves a condition
+/// open.
 class HeaderConditions {
 public:
     /// `touched` are the macros that the project defines or undefines.

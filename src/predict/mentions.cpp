@@ -54,14 +54,17 @@ private:
         for (std::size_t i = 0; i < file.tokens().size(); ++i) {
             const Token& token = file.tokens()[i];
             if (token.kind == TokenKind::header_name && token.text.size() > 2 && file.spelling(i - 1) == "(") {
-                std::ranges::copy(store_.find_header(context_.release.family, token.text.substr(1, token.text.size() - 2)),
-                                  std::back_inserter(mentions_.probed));
+                std::ranges::copy(
+                    store_.find_header(context_.release.family, token.text.substr(1, token.text.size() - 2)),
+                    std::back_inserter(mentions_.probed));
             }
             // A condition that was tested lies in the range that it skips.
-            const Directive* const directive = token.directive == no_index ? nullptr : &file.directives()[token.directive];
+            const Directive* const directive =
+                token.directive == no_index ? nullptr : &file.directives()[token.directive];
             const bool is_condition =
                 directive != nullptr && (directive->name.starts_with("if") || directive->name.starts_with("elif"));
-            if (token.kind != TokenKind::identifier || (!is_condition && !context_.is_active(file.path(), token.offset))) {
+            if (token.kind != TokenKind::identifier ||
+                (!is_condition && !context_.is_active(file.path(), token.offset))) {
                 continue;
             }
             if (is_condition) {
@@ -83,10 +86,12 @@ private:
         const Token& token = file.tokens()[i];
         const std::string_view before = file.spelling(i - 1);
         const bool is_new = !mentions_.names.contains(token.text) && mentions_.names.emplace(token.text).second;
-        if (before == "." || before == "->" || before == "::" || (is_new && !context_.facts.declared_names.contains(token.text))) {
+        if (before == "." || before == "->" || before == "::" ||
+            (is_new && !context_.facts.declared_names.contains(token.text))) {
             mentions_.members.emplace(token.text);
         }
-        const bool is_compared = token.directive == no_index && (before == "==" || before == "!=") && !is_constant_expression(file, i);
+        const bool is_compared =
+            token.directive == no_index && (before == "==" || before == "!=") && !is_constant_expression(file, i);
         if (is_new && is_compared) {
             mentions_.only_compared.insert(token.text);
         } else if (!is_compared) {

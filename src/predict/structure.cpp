@@ -11,8 +11,9 @@ namespace {
 bool is_structural(std::string_view line) {
     constexpr std::string_view starts[] = {R"({"kind":"if")",      R"({"kind":"else")",  R"({"kind":"endif")",
                                            R"({"kind":"include")", R"({"kind":"error")", R"({"kind":"warning")"};
-    return line[2] == 'k' ? std::ranges::any_of(starts, [line](std::string_view start) { return line.starts_with(start); })
-                          : contains(line.substr(0, line.find(R"("in":)")), R"("kind":"undef")");
+    return line[2] == 'k'
+               ? std::ranges::any_of(starts, [line](std::string_view start) { return line.starts_with(start); })
+               : contains(line.substr(0, line.find(R"("in":)")), R"("kind":"undef")");
 }
 
 HeaderStructure read_structure(const History::Store& store, const StoredHeader& header, ReleaseMask release,

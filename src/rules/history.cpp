@@ -61,8 +61,9 @@ std::map<std::string, Declaration> declarations_on(const History::Store& store, 
 }
 
 bool is_known(const History::Store& store, Family family, std::string_view name) {
-    return store.may_know(family, unqualified(name)) && (!store.with_identifier(family, unqualified(name)).empty() ||
-           !store.facts(family, std::string(name)).empty() || !store.with_name(family, name).empty());
+    return store.may_know(family, unqualified(name)) &&
+           (!store.with_identifier(family, unqualified(name)).empty() ||
+            !store.facts(family, std::string(name)).empty() || !store.with_name(family, name).empty());
 }
 
 std::vector<Declaration> values_of(std::map<std::string, Declaration> declarations) {

@@ -215,9 +215,11 @@ bool History::Store::may_know(Family family, std::string_view identifier) const 
         return true;
     }
     const auto spells_it = [&](const std::string_view folder) {
-        return std::ranges::any_of(resources_under(fmt::format("{}/{}/", folder, id_of(family))), [&](const Resource& file) {
-            return ::memmem(file.second.data(), file.second.size(), identifier.data(), identifier.size()) != nullptr;
-        });
+        return std::ranges::any_of(resources_under(fmt::format("{}/{}/", folder, id_of(family))),
+                                   [&](const Resource& file) {
+                                       return ::memmem(file.second.data(), file.second.size(), identifier.data(),
+                                                       identifier.size()) != nullptr;
+                                   });
     };
     return searched[std::string(identifier)] = spells_it("history") || spells_it("supplement");
 }

@@ -146,7 +146,8 @@ std::optional<Report> ResultCache::find(const std::string& key) {
     }
 }
 
-void ResultCache::keep(const std::string& key, const Checked& checked, fs::file_time_type started, const Drafts& drafts) {
+void ResultCache::keep(const std::string& key, const Checked& checked, fs::file_time_type started,
+                       const Drafts& drafts) {
     const Inputs& dependencies = checked.dependencies;
     try {
         // What was noted before the parse may be out of date by now.

@@ -89,7 +89,8 @@ private:
             bool is_alike = !is_parsed(release);
             for (std::size_t i = 0; i < passes.size() && is_alike; ++i) {
                 const HeaderImage there = passes[i]->image_on(release);
-                is_alike = there.key == images[i].key && std::ranges::includes(there.cxx_headers, images[i].cxx_headers);
+                is_alike =
+                    there.key == images[i].key && std::ranges::includes(there.cxx_headers, images[i].cxx_headers);
             }
             return is_alike && alike.insert(release).second;
         });

@@ -145,7 +145,8 @@ HeaderImage Pass::image_on(Release release) const {
     }
     // ROCm 7's compiler stopped defining the wavefront size.
     const bool is_new_compiler = workspace_.unit.language == Language::hip && release.major >= 7;
-    HeaderImage image = (likeness_ ? *likeness_ : likeness_.emplace(trial, footprint())).image_on(release, architecture);
+    HeaderImage image =
+        (likeness_ ? *likeness_ : likeness_.emplace(trial, footprint())).image_on(release, architecture);
     image.key = hash_of(fmt::format("{:x} {} {}", image.key, is_new_compiler, guards.outcomes(changes)));
     return image;
 }

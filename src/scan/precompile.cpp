@@ -79,7 +79,8 @@ private:
             }
             const Reading reading = read_diagnostic(diagnostic);
             const bool names_sdk =
-                std::ranges::any_of(diagnostic.notes, [](const DiagnosticNote& note) { return note.entity.has_value(); }) ||
+                std::ranges::any_of(diagnostic.notes,
+                                    [](const DiagnosticNote& note) { return note.entity.has_value(); }) ||
                 !workspace_.rules.history.store().with_identifier(headers_.release.family, reading.name).empty();
             if (reading.meaning == Meaning::missing_header || names_sdk) {
                 return false;
@@ -142,9 +143,9 @@ private:
     /// than `served`, the number that the layer above is built for.
     const Precompiled* with_sdk_headers(std::size_t count, std::size_t served) {
         const auto below = [&](std::size_t units) {
-            return count > 0              ? with_sdk_headers(count - 1, units)
+            return count > 0                                                ? with_sdk_headers(count - 1, units)
                    : leading_.has_standard && unit_.language != Language::c ? standard_headers()
-                                           : nullptr;
+                                                                            : nullptr;
         };
         if (count == 0 && unit_.language != Language::cuda) {
             return below(served);
@@ -154,7 +155,8 @@ private:
             arguments_, [this](const std::string& folder) { return is_outside_project(folder); },
             fmt::format("{} {}", leading_.has_standard, fmt::join(headers, " ")));
         const std::size_t units = workspace_.demand->units_starting_with(unit_, headers);
-        if (!layer.load() && units > served && (order_ == PassOrder::first || layer.count_miss() > misses_before_building)) {
+        if (!layer.load() && units > served &&
+            (order_ == PassOrder::first || layer.count_miss() > misses_before_building)) {
             layer.build({below(units), Precompiled::Origin::sdk, {headers.begin(), headers.end()}}, is_weighty_);
         }
         return layer.get() != nullptr ? layer.get() : below(served);
@@ -173,7 +175,8 @@ private:
 
 } // namespace
 
-Facts parse_sharing_headers(const Workspace& workspace, const HeaderSet& headers, const ParseRequest& request, PassOrder order) {
+Facts parse_sharing_headers(const Workspace& workspace, const HeaderSet& headers, const ParseRequest& request,
+                            PassOrder order) {
     std::optional<Facts> facts;
     try {
         facts = request.questions.empty() ? Layers(workspace, headers, request, order).parse() : std::nullopt;

@@ -89,8 +89,9 @@ void StoredLayer::build(LayerRequest layer, const IsWeighty& is_weighty) {
         fs::rename(layer.draft, layer.path);
     }
     const std::string sealed = seal(built, stored_) + '\n' + stored_;
-    if (std::ranges::none_of(built.files(),
-                             [started](const Precompiled::File& file) { return has_changed_since(file.path, started); })) {
+    if (std::ranges::none_of(built.files(), [started](const Precompiled::File& file) {
+            return has_changed_since(file.path, started);
+        })) {
         targets_.drafts().write(stem_ + ".summary", sealed);
         precompiled_ = std::move(built);
     }

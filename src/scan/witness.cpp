@@ -22,7 +22,8 @@ std::vector<Release> candidates(const Workspace& workspace, const Pass& pass) {
     if (own <= order.front()) {
         keys.insert(pass.image_on(own).key);
     }
-    std::erase_if(order, [&](Release release) { return release == own || !keys.insert(pass.image_on(release).key).second; });
+    std::erase_if(order,
+                  [&](Release release) { return release == own || !keys.insert(pass.image_on(release).key).second; });
     order.resize(std::min(order.size(), most_witnesses));
     return order;
 }

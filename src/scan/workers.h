@@ -15,7 +15,7 @@ struct WorkerLimits {
 
 struct WorkerResult {
     std::string output;
-    std::string failure; ///< Why there is no output; empty on success.
+    std::string failure;      ///< Why there is no output; empty on success.
     bool has_crashed = false; ///< It ended itself without a word, as libclang does on a full disk too.
 };
 

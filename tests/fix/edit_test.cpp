@@ -12,7 +12,8 @@ using namespace gpucompat;
 namespace {
 
 std::string random_text(std::mt19937& random, std::size_t most_pieces) {
-    const std::vector<std::string> pieces = {"a", "call(x);", " ", "\t", "\n", "\n", "\r\n", "\xE9", "--- ", "@@", "\\"};
+    const std::vector<std::string> pieces = {"a",    "call(x);", " ",    "\t", "\n", "\n",
+                                             "\r\n", "\xE9",     "--- ", "@@", "\\"};
     std::string text;
     for (std::size_t count = random() % (most_pieces + 1); count > 0; --count) {
         text += pieces[random() % pieces.size()];
@@ -28,8 +29,10 @@ TEST_CASE("edits that do not clash give one text in any order, and so does their
     std::vector<fix::TextEdit> edits;
     for (int attempt = 0; attempt < 8; ++attempt) {
         const std::size_t begin = random() % (before.size() + 1);
-        const fix::TextEdit edit = {begin, std::min(before.size(), begin + (random() % 6)), random_text(random, 3) + 'y'};
-        if (std::ranges::none_of(edits, [&](const auto& other) { return clash(edit, other) || other.begin == begin; })) {
+        const fix::TextEdit edit = {begin, std::min(before.size(), begin + (random() % 6)),
+                                    random_text(random, 3) + 'y'};
+        if (std::ranges::none_of(edits,
+                                 [&](const auto& other) { return clash(edit, other) || other.begin == begin; })) {
             edits.push_back(edit);
         }
     }

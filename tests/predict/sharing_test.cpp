@@ -33,7 +33,8 @@ TEST_CASE("a file that uses one changed declaration gets each release's own verd
     for (const Change& change : rules.history.diff(*parse_release("cuda@11.2"), *parse_release("cuda@13.2"))) {
         for (const std::vector<Declaration>* forms : {&change.before, &change.after}) {
             for (const Declaration& form : *forms) {
-                const bool is_core = form.header == "cuda.h" || form.header == "cuda_runtime_api.h" || form.header == "driver_types.h";
+                const bool is_core =
+                    form.header == "cuda.h" || form.header == "cuda_runtime_api.h" || form.header == "driver_types.h";
                 // Most changes are additions, which all come to the same.
                 if (is_core && !change.before.empty() && !use_of(form, 0).empty()) {
                     uses.push_back(use_of(form, 0));
@@ -50,7 +51,8 @@ TEST_CASE("a file that uses one changed declaration gets each release's own verd
                    "#include <cuda.h>\n#include <cuda_runtime_api.h>\ntemplate <class T> T any();\n" + uses.at(i));
     }
     write_database(tree, files);
-    const Report report = checked_against_plain(tree, "cuda@11.1..11.3,cuda@11.8..12.0,cuda@12.3..12.5,cuda@12.9..13.0");
+    const Report report =
+        checked_against_plain(tree, "cuda@11.1..11.3,cuda@11.8..12.0,cuda@12.3..12.5,cuda@12.9..13.0");
     CHECK(status_on(report, "cuda@13.0") == Status::broken);
 }
 
@@ -60,11 +62,14 @@ TEST_CASE("what sharing overlooks by default counts for code that can tell") {
     }
     const std::map<std::string, std::string> sources = {
         {"link_name.c", "#include <cuda_runtime_api.h>\nvoid* f = (void*)cudaGetDeviceProperties_v2;\n"},
-        {"pasted.c", "#include <cuda_runtime_api.h>\n#define NEW(f) f##_v2\nvoid* f = (void*)NEW(cudaGetDeviceProperties);\n"},
-        {"tested.c", "#include <cuda_runtime_api.h>\n#ifndef cudaGetDeviceProperties\nint n = CU_NO_SUCH_THING;\n#endif\n"},
+        {"pasted.c",
+         "#include <cuda_runtime_api.h>\n#define NEW(f) f##_v2\nvoid* f = (void*)NEW(cudaGetDeviceProperties);\n"},
+        {"tested.c",
+         "#include <cuda_runtime_api.h>\n#ifndef cudaGetDeviceProperties\nint n = CU_NO_SUCH_THING;\n#endif\n"},
         {"typedef.c", "#include <cuda.h>\nCUdevice_v1 device;\n"},
         {"value.c", "#include <cuda_runtime_api.h>\n_Static_assert(1 == cudaErrorInvalidValue, \"\");\n"},
-        {"member.c", "#include <cuda_runtime_api.h>\nint f(struct cudaDeviceProp* p) { int clockRate = p->clockRate; return clockRate; }\n"},
+        {"member.c", "#include <cuda_runtime_api.h>\nint f(struct cudaDeviceProp* p) { int clockRate = p->clockRate; "
+                     "return clockRate; }\n"},
         {"side.cu", "__global__ void k(int* v) { *v = cudaDeviceSynchronize(); }\n"},
         {"utility.cpp", "#include <cuda_runtime.h>\nint f(int n) { return std::move(n); }\n"},
     };

@@ -73,7 +73,8 @@ void check_family(const std::string& family, const std::vector<std::string>& too
         check_verdict(spec, parsed, toolkits.back(), false);
 
         const std::string ends = replaced(toolkits.front() + ',' + toolkits.back(), "-", "@");
-        const Report predicted = scan_both_ways(options_for(tree, {toolkits[1]}, ends + ',' + replaced(toolkits[1], "-", "@")));
+        const Report predicted =
+            scan_both_ways(options_for(tree, {toolkits[1]}, ends + ',' + replaced(toolkits[1], "-", "@")));
         const bool uses_templates = std::ranges::any_of(predicted.unchecked, [](const Unchecked& unchecked) {
             return contains(unchecked.reason, "thrust/") || contains(unchecked.reason, "cub/");
         });

@@ -14,7 +14,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Enough C++ sources for headers to be precompiled, of which one breaks, with a home and a temporary folder of its own.
+/// Enough C++ sources for headers to be precompiled, of which one breaks, with a home and a temporary folder of its
+/// own.
 struct Sandbox {
     Tree tree;
 

@@ -142,7 +142,9 @@ TEST_CASE("standard headers that a file never included do not hide that it needs
     for (const auto& [name, text] : lacking) {
         project.files.write(name, start + text);
     }
-    project.files.write("own_names.cpp", start + "#define EOF 1\nint FILE_, printf, time;\nusing namespace std;\nint vector = 1, n = vector;\n");
+    project.files.write(
+        "own_names.cpp",
+        start + "#define EOF 1\nint FILE_, printf, time;\nusing namespace std;\nint vector = 1, n = vector;\n");
     const auto report = project.report();
     CHECK(project.stored(".pch").size() == 2);
     for (const auto& [name, text] : lacking) {

@@ -30,11 +30,28 @@ TEST_CASE("scanning a checkout runs none of its code and writes nowhere that it 
         fs::permissions(tree.path() / name, fs::perms::owner_all);
     }
     const std::string plugin = root + "/plugin.so";
-    const std::vector<std::string> flags = {"-fplugin=" + plugin, "-Xclang", "-load", "-Xclang", plugin,
-        "-fpass-plugin=" + plugin, "-B" + root + "/bin", "-o", root + "/out.o", "-MD", "-MF", root + "/out.d",
-        "-Wp,-MD," + root + "/wp.d", "-MJ", root + "/out.json", "--serialize-diagnostics", root + "/out.dia",
-        "-fmodules", "-fmodules-cache-path=" + root + "/modules", "-ftime-trace=" + root + "/trace.json",
-        "--config=" + root + "/more.rsp", "@" + root + "/more.rsp"};
+    const std::vector<std::string> flags = {"-fplugin=" + plugin,
+                                            "-Xclang",
+                                            "-load",
+                                            "-Xclang",
+                                            plugin,
+                                            "-fpass-plugin=" + plugin,
+                                            "-B" + root + "/bin",
+                                            "-o",
+                                            root + "/out.o",
+                                            "-MD",
+                                            "-MF",
+                                            root + "/out.d",
+                                            "-Wp,-MD," + root + "/wp.d",
+                                            "-MJ",
+                                            root + "/out.json",
+                                            "--serialize-diagnostics",
+                                            root + "/out.dia",
+                                            "-fmodules",
+                                            "-fmodules-cache-path=" + root + "/modules",
+                                            "-ftime-trace=" + root + "/trace.json",
+                                            "--config=" + root + "/more.rsp",
+                                            "@" + root + "/more.rsp"};
     tree.write("more.rsp", "-fplugin=" + plugin + " -MD -MF " + root + "/rsp.d\n");
     Json database;
     for (const auto& [compiler, file] : {std::pair("/bin/gcc", "a.c"), std::pair("/bin/nvcc", "k.cu")}) {
