@@ -181,6 +181,12 @@ private:
             } else {
                 plan_.fixes.push_back({index, task.best().safety(), task.best().caveat, edits_of(task)});
             }
+            Finding rest = finding;
+            std::erase_if(rest.targets, [&](Release release) { return task.failing.contains(release); });
+            if (!task.proposals.empty() && !rest.targets.empty()) {
+                const std::string newest = title_of(*rest.targets.rbegin());
+                plan_.withheld.push_back({std::move(rest), fmt::format("up to {} nothing can replace it", newest)});
+            }
         }
     }
 

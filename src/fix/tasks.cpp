@@ -44,6 +44,10 @@ public:
             for (std::size_t i = 0; i < task.findings.size() && task.proposals.empty(); ++i) {
                 fill(task, *file, report_.findings[task.findings[i]]);
             }
+            if (task.proposals.empty() && task.findings.size() == 1 &&
+                drop_releases_before(first.symbol, task.failing)) {
+                fill(task, *file, first);
+            }
         }
         if (!task.proposals.empty() || task.findings.size() == 1) {
             tasks.push_back(std::move(task));
@@ -57,6 +61,17 @@ public:
 private:
     static std::size_t token_at(const SourceFile& file, const Place& place) {
         return file.token_at(file.offset_of(place.line, place.column));
+    }
+
+    /// A release that is too old for a name need not keep a newer one from being mended. False if that leaves all or
+    /// none.
+    bool drop_releases_before(const std::string& symbol, ReleaseSet& failing) const {
+        const ReleaseSet having = goal_.rules.history.releases_with(symbol, failing.begin()->family);
+        if (having.empty() || *having.begin() <= *failing.begin() || *having.begin() > *failing.rbegin()) {
+            return false;
+        }
+        failing.erase(failing.begin(), failing.lower_bound(*having.begin()));
+        return true;
     }
 
     /// Null for a file that a link leads out of the root.

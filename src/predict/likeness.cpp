@@ -68,6 +68,14 @@ const std::vector<std::string>& Likeness::words_of(const StoredEntry& entry) {
     return slot->second;
 }
 
+/// Whether the code would build as well if the SDK included this header of the system's. It does if the parse read it
+/// anyway. And the C++ library's keep their names to themselves, unlike the C library's.
+bool Likeness::can_only_help(std::string_view header) const {
+    const Mentions& mentions = footprint_.mentions();
+    return !mentions.has_errors && (trial_.context.facts.spelled_includes.contains(std::string(header)) ||
+                                    (!contains(header, ".") && !header.starts_with('c') && !mentions.opens_std));
+}
+
 void Likeness::follow_includes(Release release, std::string_view architecture) {
     for (std::vector<const StoredHeader*> pending = footprint_.included(); !pending.empty();) {
         const StoredHeader& header = *pending.back();
@@ -87,12 +95,10 @@ void Likeness::follow_includes(Release release, std::string_view architecture) {
                 pending.push_back(step.included);
             } else if (step.entry->kind == EntryKind::include) {
                 const std::string_view spelled = std::string_view(text).substr(1, text.size() - 2);
-                // The C++ library's keep their names to themselves, unlike the C library's.
-                if (contains(spelled, ".") || spelled.starts_with('c') || footprint_.mentions().has_errors ||
-                    footprint_.mentions().opens_std) {
-                    parts_.insert(hash_of(spelled));
+                if (can_only_help(spelled)) {
+                    spare_headers_.insert(spelled);
                 } else {
-                    cxx_headers_.insert(spelled);
+                    parts_.insert(hash_of(spelled));
                 }
             } else {
                 const bool is_open =
@@ -104,8 +110,13 @@ void Likeness::follow_includes(Release release, std::string_view architecture) {
     }
     for (const std::vector<const StoredHeader*>* const list : {&footprint_.included(), &footprint_.mentions().probed}) {
         for (const StoredHeader* const header : *list) {
-            parts_.insert(hash_of(header->path) +
-                          static_cast<std::uint64_t>(header_presence(store_, *header, release)));
+            // To nvcc it is all one whether a header is in the cccl folder.
+            const Presence presence = header_presence(store_, *header, release);
+            if (trial_.unit.language != Language::cuda || presence != Presence::absent) {
+                parts_.insert(
+                    hash_of(trial_.unit.language == Language::cuda ? spelling_of_header(header->path) : header->path) +
+                    static_cast<std::uint64_t>(presence));
+            }
         }
     }
 }
@@ -246,7 +257,7 @@ void Likeness::add_sights() {
 HeaderImage Likeness::image_on(Release release, std::string_view architecture) {
     parts_.clear();
     headers_.clear();
-    cxx_headers_.clear();
+    spare_headers_.clear();
     sights_.clear();
     aliases_.clear();
     conditions_.turn_to(release, architecture);
@@ -257,7 +268,7 @@ HeaderImage Likeness::image_on(Release release, std::string_view architecture) {
     for (const std::uint64_t part : parts_) {
         key = joined_hash(key, part);
     }
-    return {key, std::move(cxx_headers_)};
+    return {key, std::move(spare_headers_)};
 }
 
 } // namespace gpucompat

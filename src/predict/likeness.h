@@ -8,8 +8,9 @@ namespace gpucompat {
 /// What the code of one parse can tell of a release's headers, version tests aside.
 struct HeaderImage {
     std::uint64_t key = 0;
-    /// Further headers of the C++ library that they include. Code that builds without one builds with it.
-    std::set<std::string_view> cxx_headers;
+    /// Headers of the system's that they include and that the key leaves out. Code that builds without one builds with
+    /// it.
+    std::set<std::string_view> spare_headers;
 };
 
 /// Tells which releases' headers the code of one parse cannot tell apart.
@@ -31,6 +32,7 @@ private:
     void follow_names(Release release, std::string_view architecture);
     std::optional<Sight> sight_of(const StoredEntry& entry, Release release, std::string_view architecture);
     void add_sights();
+    bool can_only_help(std::string_view header) const;
     bool only_renames(const StoredEntry& macro) const;
     std::uint64_t hash_of_words(const std::vector<std::string>& words) const;
     const std::vector<std::string>& words_of(const StoredEntry& entry);
@@ -44,7 +46,7 @@ private:
     // Of the release in hand.
     std::set<std::uint64_t> parts_;
     std::set<const StoredHeader*> headers_;
-    std::set<std::string_view> cxx_headers_;
+    std::set<std::string_view> spare_headers_;
     std::vector<Sight> sights_;
     std::unordered_map<std::string_view, std::vector<std::string>> aliases_; ///< Typedefs of plain types.
 };

@@ -90,7 +90,7 @@ private:
             for (std::size_t i = 0; i < passes.size() && is_alike; ++i) {
                 const HeaderImage there = passes[i]->image_on(release);
                 is_alike =
-                    there.key == images[i].key && std::ranges::includes(there.cxx_headers, images[i].cxx_headers);
+                    there.key == images[i].key && std::ranges::includes(there.spare_headers, images[i].spare_headers);
             }
             return is_alike && alike.insert(release).second;
         });

@@ -186,3 +186,25 @@ TEST_CASE("a write that runs out of room leaves the file whole", "[fix]") {
     CHECK(tree.read("a.c") == text);
     CHECK(std::distance(fs::directory_iterator(tree.path()), fs::directory_iterator()) == 1);
 }
+
+TEST_CASE("a target that is too old for a call does not keep it from being fixed for newer ones", "[fix]") {
+    if (!have_toolkits()) {
+        return;
+    }
+    const test::Tree tree{{"a.c",
+                           "#include <cuda_runtime_api.h>\nint f(enum cudaStreamCaptureStatus *s, cudaGraph_t *g)\n{\n"
+                           "    return cudaStreamGetCaptureInfo_v2(0, s, 0, g, 0, 0);\n}\n"}};
+    const std::vector<std::string> options = {"--write", "--target", "cuda@11.2,cuda@12.4,cuda@13.0"};
+    const ProcessResult result = run_fix(tree, options);
+    CHECK(result.status == 1);
+    CHECK_THAT(result.err,
+               Contains("up to CUDA 11.2 nothing can replace it") && Contains("1 error fixed in 1 file, 1 left"));
+    for (const char* toolkit : {"cuda-12.4", "cuda-13.0"}) {
+        CHECK(run_process({"gcc", "-fsyntax-only", "-Werror", "-isystem", test::sdk(toolkit) / "include", "a.c"},
+                          tree.path())
+                  .status == 0);
+    }
+    const std::string once = tree.read("a.c");
+    run_fix(tree, options);
+    CHECK(tree.read("a.c") == once);
+}
