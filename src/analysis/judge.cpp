@@ -158,7 +158,23 @@ private:
             return reading.owner.empty() ? reading.name : bare_type_name(reading.owner) + "::" + reading.name;
         }
         const std::string record = bare_type_name(reading.owner_behind.empty() ? reading.owner : reading.owner_behind);
-        return history_.member_name(record, reading.name, family_);
+        std::string member = history_.member_name(record, reading.name, family_);
+        return history_.releases_with(member, family_).empty()
+                   ? nested_member(record, reading.name, site).value_or(member)
+                   : member;
+    }
+
+    /// The history names a member of an unnamed union by the members that lead to it, and clang by the union's place.
+    std::optional<std::string> nested_member(const std::string& record, const std::string& member,
+                                             TokenSite site) const {
+        const std::string outermost = record.substr(0, record.find("::")) + "::";
+        const std::string spelled = fmt::format("::{}::{}", site.file->spelling(site.token - 2), member);
+        for (const StoredEntry* const entry : history_.store().with_identifier(family_, member)) {
+            if (entry->name.starts_with(outermost) && entry->name.ends_with(spelled)) {
+                return entry->name;
+            }
+        }
+        return std::nullopt;
     }
 
     /// The name as the history has it, which `using namespace` or a namespace's alias may have shortened.

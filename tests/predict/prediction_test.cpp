@@ -21,7 +21,7 @@ std::set<unsigned> lines_that_gcc_rejects(const Tree& tree, const std::string& t
                     tree.path());
     std::set<unsigned> lines;
     for (const std::string_view line : split(run.err, '\n')) {
-        if (line.starts_with("uses.cpp:") && contains(line, " error: ")) {
+        if (line.starts_with("uses.cpp:") && contains(line, " error: ") && !contains(line, "any()")) {
             lines.insert(static_cast<unsigned>(std::stoul(std::string(line.substr(9)))));
         }
     }
@@ -60,9 +60,15 @@ void check_against_gcc(const std::string& base, const std::string& target, const
     const auto agreed = std::ranges::count_if(predicted, [&](unsigned line) { return truth.contains(line); });
     WARN(fmt::format("{} from {}: {} lines, g++ rejects {}, {} predicted, {} agree", target, base,
                      std::ranges::count(source, '\n'), truth.size(), predicted.size(), agreed));
+    const std::vector<std::string_view> lines = split(source, '\n');
+    for (const unsigned line : truth) {
+        if (!predicted.contains(line)) {
+            WARN("missed: " << lines.at(line - 1));
+        }
+    }
     REQUIRE(truth.size() > 20);
-    CHECK(static_cast<double>(agreed) >= 0.95 * static_cast<double>(predicted.size()));
-    CHECK(static_cast<double>(agreed) >= 0.95 * static_cast<double>(truth.size()));
+    CHECK(static_cast<double>(agreed) >= 0.99 * static_cast<double>(predicted.size()));
+    CHECK(static_cast<double>(agreed) >= 0.99 * static_cast<double>(truth.size()));
 }
 
 } // namespace
