@@ -1,3 +1,6 @@
+# The drivers' entry points are declared with void* for their own handle types.
+add_compile_options($<$<BOOL:${GPUCOMPAT_SANITIZE}>:-fno-sanitize=function>)
+
 # gpucompat-probe links no driver and no other part of gpucompat, so that it can be copied to a compute node alone.
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)

@@ -289,13 +289,13 @@ TEST_CASE("whatever surrounds a site, its rewrite keeps the other tokens in orde
         return text;
     };
     for (int i = 0; i < 150; ++i) {
-        const std::string text =
-            "first\n" + noise() + "/**/ " + (i % 2 == 0 ? "^cuCtxCreate " : "p.^clockRate ") + noise() + " last";
+        std::string text = "first;\n" + noise() + "/**/ " + (i % 2 == 0 ? "^cuCtxCreate " : "p.^clockRate ");
+        text += noise() + " last";
         CAPTURE(text);
         const std::string after =
             (i % 2 == 0 ? rewrite({text})
                         : rewrite({.text = text, .kind = FindingKind::missing_member, .owner = "cudaDeviceProp::"}))
                 .text;
-        CHECK_THAT(after, StartsWith("none") || (Contains("first\n") && Contains(" last")));
+        CHECK_THAT(after, StartsWith("none") || (Contains("first;\n") && Contains(" last")));
     }
 }

@@ -273,7 +273,7 @@ TEST_CASE("CUDA witnesses break on the other release, and build on both once fix
     }
 }
 
-TEST_CASE("CCCL and ROCm witnesses break on the other release, and build on both once fixed", "[slow-witness]") {
+TEST_CASE("CCCL and ROCm witnesses break on the other release, and build on both once fixed", "[witness]") {
     for (const std::string name : {"cccl", "hip", "hip-device", "rocm-libraries"}) {
         DYNAMIC_SECTION(name) {
             check_witnesses(name);

@@ -35,7 +35,7 @@ TEST_CASE("a missing name is traced through macros to the version test", "[guard
     for (auto& [name, text] : saved) {
         text = "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n");
     }
-    const Scene scene("cuda@11.8", main, GENERATE_COPY(headers, saved));
+    const Scene scene("cuda@11.8", main, GENERATE(false, true) ? saved : headers);
     Finding graph = scene.error(FindingKind::missing_member, "Plan::graph");
     Finding runs = scene.error(FindingKind::missing_member, "Plan::runs");
     REQUIRE(scene.guards().trace_missing_name(graph));
