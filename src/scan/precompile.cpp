@@ -142,10 +142,11 @@ private:
     /// The highest layer with no more than the first `count` headers of the SDK's. It builds one only for more units
     /// than `served`, the number that the layer above is built for.
     const Precompiled* with_sdk_headers(std::size_t count, std::size_t served) {
-        const auto below = [&](std::size_t units) {
-            return count > 0                                                ? with_sdk_headers(count - 1, units)
-                   : leading_.has_standard && unit_.language != Language::c ? standard_headers()
-                                                                            : nullptr;
+        const auto below = [&](std::size_t units) -> const Precompiled* {
+            if (count > 0) {
+                return with_sdk_headers(count - 1, units);
+            }
+            return leading_.has_standard && unit_.language != Language::c ? standard_headers() : nullptr;
         };
         if (count == 0 && unit_.language != Language::cuda) {
             return below(served);
