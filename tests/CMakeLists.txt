@@ -46,3 +46,5 @@ foreach(file IN LISTS test_files)
     get_filename_component(name "${file}" NAME_WE)
     add_test(NAME "${file}" COMMAND gpucompat_tests --filenames-as-tags --warn NoTests "[#${name}]")
 endforeach()
+# The longest starts first.
+set_tests_properties(scan/cases_test.cpp PROPERTIES COST 1000)

@@ -155,7 +155,7 @@ private:
         // An #include inside a block. The C library's headers do not mind extern "C".
         const bool holds_arrival = *next <= time_of(clang_getRangeEnd(extent));
         if (cursor.kind == CXCursor_LinkageSpec) {
-            return !(holds_arrival && now_ < last_sdk_) &&
+            return (!holds_arrival || now_ >= last_sdk_) &&
                    std::ranges::all_of(children_of(cursor), [this](CXCursor child) { return is_unaffected(child); });
         }
         if (cursor.kind == CXCursor_Namespace && holds_arrival) {
