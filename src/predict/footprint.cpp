@@ -14,16 +14,6 @@
 namespace gpucompat {
 namespace {
 
-/// A function's result and parameter types, without the parameters' names.
-std::string types_in(const Entry& function) {
-    const Declaration declaration = describe_entry(function);
-    std::string types = declaration.type;
-    for (const Parameter& parameter : declaration.parameters) {
-        types += ',' + parameter.type;
-    }
-    return types;
-}
-
 bool is_member(const StoredEntry& entry) {
     return entry.kind != EntryKind::name && contains(entry.name, "::");
 }
@@ -84,7 +74,8 @@ void Footprint::take(const StoredEntry& entry, std::string_view identifier) {
     if (entry.kind == EntryKind::record || entry.kind == EntryKind::enumeration) {
         take_members(entry);
     }
-    const std::string text = entry.kind == EntryKind::function ? types_in(entry) : entry.text;
+    const std::string text =
+        entry.kind == EntryKind::function ? types_of(describe_entry(entry), Defaults::ignored) : entry.text;
     for (const Token& token : lex(text).tokens) {
         if (token.kind == TokenKind::identifier && token.text != "operator") {
             reach(token.text);
@@ -92,17 +83,19 @@ void Footprint::take(const StoredEntry& entry, std::string_view identifier) {
     }
 }
 
+bool Footprint::fails_on_warnings() const {
+    return std::ranges::any_of(trial_.unit.arguments,
+                               [](const std::string& flag) { return flag.starts_with("-Werror"); });
+}
+
 void Footprint::take_members(const StoredEntry& record) {
     const StoredHeader& header = *record.header;
     const bool is_enumeration = record.kind == EntryKind::enumeration;
     // Only -Wswitch can tell of an enumerator that the code does not name.
-    const bool takes_all =
-        is_enumeration ? mentions_.names.contains("switch") &&
-                             std::ranges::any_of(trial_.unit.arguments,
-                                                 [](const std::string& flag) { return flag.starts_with("-Werror"); })
-                       : std::ranges::any_of(mentions_.initialised, [&](std::string_view name) {
-                             return store_.records_behind(family_, name).contains(record.name);
-                         });
+    const bool takes_all = is_enumeration ? mentions_.names.contains("switch") && fails_on_warnings()
+                                          : std::ranges::any_of(mentions_.initialised, [&](std::string_view name) {
+                                                return store_.records_behind(family_, name).contains(record.name);
+                                            });
     bool has_methods = false;
     const std::string prefix = R"({"name":")" + record.name + "::";
     const std::string end = R"({"name":")" + record.name + R"(","kind":"end")";

@@ -30,6 +30,7 @@ public:
     std::vector<Finding> absent_borrowed_names(Release release) const;
 
     bool borrows_headers() const { return !borrowed_headers_.empty(); }
+    bool fails_on_warnings() const; ///< On any, by one of the -Werror flags.
 
 private:
     void reach(std::string_view identifier);

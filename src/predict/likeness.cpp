@@ -20,24 +20,6 @@ std::uint64_t joined_hash(std::uint64_t first, std::uint64_t second) {
     return (first * 0x100000001B3U) ^ second;
 }
 
-/// A function's result and parameter types, without the parameters' names.
-std::string signature_of(const Entry& function, bool is_called_by_compiler) {
-    const Declaration declaration = describe_entry(function);
-    std::string types = declaration.type;
-    for (const Parameter& parameter : declaration.parameters) {
-        // A caller cannot tell that a parameter passed by value is const.
-        const bool is_const_value =
-            parameter.type.starts_with("const ") && parameter.type.find_first_of("*&[") == std::string::npos;
-        types += ',' + parameter.type.substr(is_const_value ? parameter.type.find(' ') : 0) +
-                 (parameter.default_value.empty() || is_called_by_compiler ? "" : "=");
-    }
-    return types;
-}
-
-bool has_werror(const Unit& unit) {
-    return std::ranges::any_of(unit.arguments, [](const std::string& flag) { return flag.starts_with("-Werror"); });
-}
-
 /// For `typedef unsigned int name`, the words in between. A pointer or an array does not read the same in its place.
 std::vector<std::string> plain_type_behind(const StoredEntry& entry, const std::vector<std::string>& words) {
     const bool is_plain = entry.kind == EntryKind::type_alias && words.size() > 2 && words.front() == "typedef" &&
@@ -57,10 +39,11 @@ const std::vector<std::string>& Likeness::words_of(const StoredEntry& entry) {
     if (is_new) {
         const Mentions& mentions = footprint_.mentions();
         const bool has_any_value = entry.kind == EntryKind::enumerator && mentions.only_compared.contains(entry.name);
-        const std::string text = entry.kind == EntryKind::function
-                                     ? signature_of(entry, mentions.implicit.contains(entry.name))
-                                 : has_any_value ? entry.name
-                                                 : entry.text;
+        // The compiler's own calls pass every argument.
+        const Defaults defaults = mentions.implicit.contains(entry.name) ? Defaults::ignored : Defaults::marked;
+        const std::string text = entry.kind == EntryKind::function ? types_of(describe_entry(entry), defaults)
+                                 : has_any_value                   ? entry.name
+                                                                   : entry.text;
         for (const Token& token : lex(text).tokens) {
             slot->second.emplace_back(token.text);
         }
@@ -88,7 +71,7 @@ void Likeness::follow_includes(Release release, std::string_view architecture) {
         for (const HeaderStructure::Step& step : structure.steps) {
             const Liveness liveness = conditions_.of_branch(header, carrier, step.branch);
             const std::string& text = step.entry->text;
-            if (liveness.is_dead || (step.entry->kind == EntryKind::warning && !has_werror(trial_.unit))) {
+            if (liveness.is_dead || (step.entry->kind == EntryKind::warning && !footprint_.fails_on_warnings())) {
                 continue;
             }
             if (step.included != nullptr) {
@@ -161,7 +144,7 @@ std::optional<Likeness::Sight> Likeness::sight_of(const StoredEntry& entry, Rele
     }
     const bool is_open = liveness.residue != 0 &&
                          structure_of(store_, *entry.header, dating.like).is_under_test_of(entry.line, "__CUDA_ARCH");
-    return Sight{&entry, liveness.residue + hash_of(is_open ? architecture : "") +
+    return Sight{&entry, liveness.residue + (is_open ? hash_of(architecture) : 0) +
                              (entry.deprecated && !dating.not_yet_deprecated ? 1 : 0)};
 }
 
@@ -186,8 +169,7 @@ void Likeness::follow_names(Release release, std::string_view architecture) {
             pending.insert(pending.end(), words.begin(), words.end());
             // The message of an error spells out typedefs.
             std::vector<std::string> type = plain_type_behind(*entry, words);
-            const bool is_alias =
-                !type.empty() && sight->circumstances == hash_of("") && !footprint_.mentions().has_errors;
+            const bool is_alias = !type.empty() && sight->circumstances == 0 && !footprint_.mentions().has_errors;
             if (is_alias) {
                 aliases_.emplace(entry->name, std::move(type));
             }

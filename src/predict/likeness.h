@@ -25,7 +25,7 @@ private:
     /// An entry that the code can see on the release.
     struct Sight {
         const StoredEntry* entry = nullptr;
-        std::uint64_t circumstances = 0; ///< Its undecided conditions, and whether it is deprecated.
+        std::uint64_t circumstances = 0; ///< Its undecided conditions, and whether it is deprecated; 0 for neither.
     };
 
     void follow_includes(Release release, std::string_view architecture);

@@ -148,16 +148,20 @@ Declaration describe_entry(const Entry& entry) {
     return declaration;
 }
 
-std::string shape_of(const Entry& entry) {
-    const Declaration declaration = describe_entry(entry);
-    std::string shape = std::to_string(static_cast<int>(entry.kind)) + declaration.type;
+std::string types_of(const Declaration& declaration, Defaults defaults) {
+    std::string types = declaration.type;
     for (const Parameter& parameter : declaration.parameters) {
-        // A caller cannot tell that a parameter passed by value is const.
         const bool is_const_value =
             parameter.type.starts_with("const ") && parameter.type.find_first_of("*&[") == std::string::npos;
-        shape += ',' + (is_const_value ? parameter.type.substr(parameter.type.find(' ')) : parameter.type) +
-                 (parameter.default_value.empty() ? "" : "=");
+        types += ',' + parameter.type.substr(is_const_value ? parameter.type.find(' ') : 0) +
+                 (parameter.default_value.empty() || defaults == Defaults::ignored ? "" : "=");
     }
+    return types;
+}
+
+std::string shape_of(const Entry& entry) {
+    const Declaration declaration = describe_entry(entry);
+    const std::string shape = std::to_string(static_cast<int>(entry.kind)) + types_of(declaration, Defaults::marked);
     return replaced(entry.kind == EntryKind::macro ? shape + declaration.value : shape, " ", "");
 }
 
