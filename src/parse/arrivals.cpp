@@ -32,6 +32,11 @@ Arrivals::Arrivals(const Precompiled& precompiled, const std::vector<CXCursor>& 
             project_times_.push_back(time);
         }
         const std::string& included = locator.file(clang_getIncludedFile(cursor)).path;
+        if (const ProjectPart* const part = precompiled.project_part();
+            part != nullptr && opening_ == no_index && includer.owner == Owner::project && included == part->header) {
+            time = open_project_part(*part, time + 1);
+            continue;
+        }
         arrive(precompiled.index_of(included), ++time);
         if (!included.empty() && std::ranges::count(open, included) == 0) {
             open.emplace_back(included);
@@ -39,6 +44,23 @@ Arrivals::Arrivals(const Precompiled& precompiled, const std::vector<CXCursor>& 
     }
     close_down_to({});
     marks_[locator.main_file()].emplace(never, time);
+}
+
+std::size_t Arrivals::open_project_part(const ProjectPart& part, std::size_t time) {
+    opening_ = project_times_.size() - 1;
+    for (std::size_t i = 0; i < arrivals_.size(); ++i) {
+        if (const Precompiled::File& file = precompiled.files()[i]; file.origin == Precompiled::Origin::project) {
+            arrivals_[i] = time + file.inclusion;
+        }
+    }
+    for (std::size_t i = 0; i < part.facts.inclusions.size(); ++i) {
+        project_times_.push_back(time++);
+    }
+    // All that is left to judge in these files is their templates' instantiations, which come later.
+    for (const auto& [path, skipped] : part.facts.project_files) {
+        marks_[path].emplace(never, time);
+    }
+    return time;
 }
 
 void Arrivals::arrive(std::size_t file, std::size_t time) {

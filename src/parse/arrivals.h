@@ -27,9 +27,15 @@ public:
     /// The index of the project's last inclusion that has begun by `time`; `no_index` if none has.
     std::size_t inclusion_at(std::size_t time) const;
 
+    /// The index of the inclusion that the precompiled project's part stands for; `no_index` if there is none.
+    std::size_t opening() const { return opening_; }
+
 private:
+    /// Returns the time at its end.
+    std::size_t open_project_part(const ProjectPart& part, std::size_t time);
     void arrive(std::size_t file, std::size_t time);
 
+    std::size_t opening_ = no_index;
     std::vector<std::size_t> arrivals_;
     std::vector<std::size_t> project_times_;
     /// For each file, the time at each of its #includes and, under `never`, at its end.

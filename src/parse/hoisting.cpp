@@ -2,8 +2,10 @@
 
 #include "project/file_kind.h"
 #include "syntax/lexer.h"
+#include "syntax/text.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 namespace gpucompat {
@@ -37,14 +39,30 @@ public:
             return false;
         }
         for (const auto& [handle, file] : locator_.files()) {
-            if (file.owner == Owner::project && !text_is_unaffected(handle, file.path)) {
+            if (file.owner == Owner::project && !text_is_unaffected(handle, file.path, parse_.facts)) {
                 return false;
             }
+        }
+        if (const ProjectPart* const part = precompiled_.project_part(); part != nullptr && !fits(*part)) {
+            return false;
         }
         return std::ranges::all_of(parse_.top_level, [this](CXCursor cursor) { return is_unaffected(cursor); });
     }
 
 private:
+    /// The ranges skipped in a file that is read again cannot be told from the part's. And its macros were checked only
+    /// against the headers that it includes itself.
+    bool fits(const ProjectPart& part) const {
+        const bool has_later_arrival =
+            times_.upper_bound(arrivals_.time_at(part.header, 0)) != times_.lower_bound(Arrivals::never);
+        return arrivals_.opening() != no_index &&
+               std::ranges::all_of(std::views::keys(part.facts.project_files), [&](const std::string& path) {
+                   return !parse_.facts.project_files.contains(path) &&
+                          (!has_later_arrival ||
+                           text_is_unaffected(clang_getFile(parse_.unit.get(), path.c_str()), path, part.facts));
+               });
+    }
+
     /// Headers other than the standard ones have to come in the precompiled order, with no stranger among them.
     bool keeps_order() const {
         const std::vector<std::string_view>& order = precompiled_.sdk_headers();
@@ -85,10 +103,9 @@ private:
                std::ranges::all_of(files, [&](std::size_t file) { return arrivals_.of(file) > time; });
     }
 
-    bool text_is_unaffected(CXFile handle, const std::string& path) const {
-        const auto skipped = parse_.facts.project_files.find(path);
-        if (skipped == parse_.facts.project_files.end() ||
-            times_.upper_bound(arrivals_.time_at(path, 0)) == times_.end()) {
+    bool text_is_unaffected(CXFile handle, const std::string& path, const Facts& facts) const {
+        const auto skipped = facts.project_files.find(path);
+        if (skipped == facts.project_files.end() || times_.upper_bound(arrivals_.time_at(path, 0)) == times_.end()) {
             return true;
         }
         const Lexed& lexed = locator_.lexed(handle);
@@ -188,6 +205,11 @@ private:
         return type.kind == CXType_Record && is_declared_after(clang_getTypeDeclaration(type));
     }
 
+    /// Any declaration of a function or a namespace serves; a type may be needed whole.
+    bool lies_ahead(CXCursor target) {
+        return is_declared_after(target) && (is_record(target) || is_declared_after(clang_getCanonicalCursor(target)));
+    }
+
     bool refers_ahead(CXCursor cursor) {
         if (needs_class_from_ahead(cursor)) {
             return true;
@@ -204,15 +226,13 @@ private:
         if (target.kind == CXCursor_OverloadedDeclRef) {
             const unsigned count = clang_getNumOverloadedDecls(target);
             for (unsigned i = 0; i < count; ++i) {
-                if (!is_declared_after(clang_getOverloadedDecl(target, i))) {
+                if (!lies_ahead(clang_getOverloadedDecl(target, i))) {
                     return false;
                 }
             }
             return count > 0;
         }
-        // Any declaration of a function or a namespace serves; a type may be needed whole.
-        return clang_isDeclaration(target.kind) != 0 && is_declared_after(target) &&
-               (is_record(target) || is_declared_after(clang_getCanonicalCursor(target)));
+        return clang_isDeclaration(target.kind) != 0 && lies_ahead(target);
     }
 
     const HoistedParse& parse_;
@@ -237,8 +257,11 @@ bool may_come_of_hoisting(const Diagnostic& diagnostic, const Arrivals& arrivals
     const auto lies_ahead = [&](const Spot& spot) {
         return arrivals.of(arrivals.precompiled.index_of(spot.file)) > time;
     };
-    return at.owner != Owner::project || time < last_sdk_arrival(arrivals) || lies_ahead(diagnostic.at) ||
-           std::ranges::any_of(diagnostic.macro_bodies, lies_ahead) || diagnostic.notes.size() >= most_notes ||
+    // An unnamed type goes by its file's path, as the #include that read it spelled that.
+    const bool may_name_path = arrivals.precompiled.project_part() != nullptr && contains(diagnostic.message, " at /");
+    return may_name_path || at.owner != Owner::project || time < last_sdk_arrival(arrivals) ||
+           lies_ahead(diagnostic.at) || std::ranges::any_of(diagnostic.macro_bodies, lies_ahead) ||
+           diagnostic.notes.size() >= most_notes ||
            std::ranges::any_of(diagnostic.notes, lies_ahead, &DiagnosticNote::at);
 }
 

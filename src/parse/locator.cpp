@@ -8,6 +8,7 @@ Locator::Locator(const TranslationUnit& unit, const ParseRequest& request) : uni
         unit.get(),
         [](CXFile included, CXSourceLocation* stack, unsigned depth, CXClientData data) {
             Locator& self = *static_cast<Locator*>(data);
+            self.entry(included).is_read = true;
             if (self.entry(included).includer != nullptr || depth == 0) {
                 return;
             }

@@ -20,6 +20,7 @@ public:
         std::string path;
         CXFile includer = nullptr;       ///< The file that included it first.
         std::optional<Spot> included_at; ///< The project's #include that first led to it.
+        bool is_read = false;            ///< By this parse, and not only for a precompiled header.
     };
 
     Locator(const TranslationUnit& unit, const ParseRequest& request);
@@ -49,7 +50,14 @@ private:
 /// The rest of a macro's #define line.
 std::string definition_of(const TranslationUnit& unit, CXCursor macro);
 
-/// Each fills its part of the facts. `arrivals` is null for a plain parse.
+/// The identifiers in the directives of the project's files that the parse read.
+std::vector<std::string> names_in_directives(Locator& locator);
+
+/// `arrivals` is null for a plain parse.
+Facts read_facts(const TranslationUnit& unit, const std::vector<CXCursor>& top_level, Locator& locator,
+                 const ParseRequest& request, const Arrivals* arrivals);
+
+/// Each fills its part of the facts.
 void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator, const TranslationUnit& unit,
                         const ParseRequest& request, const Arrivals* arrivals, Facts& facts);
 void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request,

@@ -35,6 +35,22 @@ std::string standard_header_for(const TranslationUnit& unit, Locator& locator, c
     return file->owner == Owner::system ? shortest : std::string();
 }
 
+/// libclang shows only what was read after the precompiled header.
+void add_precompiled(const Precompiled& precompiled, const ParseRequest& request, Facts& facts) {
+    for (const Precompiled::File& file : precompiled.files()) {
+        const FileIdentity identity = request.identify(*facts.files_read.emplace(file.path).first);
+        if (identity.owner == Owner::sdk) {
+            facts.sdk_headers.insert(identity.header);
+            facts.reaches_sdk = true;
+        }
+    }
+    for (const std::string_view spelled : precompiled.spelled_includes()) {
+        facts.spelled_includes.emplace(spelled);
+    }
+}
+
+} // namespace
+
 Facts read_facts(const TranslationUnit& unit, const std::vector<CXCursor>& top_level, Locator& locator,
                  const ParseRequest& request, const Arrivals* arrivals) {
     Facts facts;
@@ -61,22 +77,6 @@ Facts read_facts(const TranslationUnit& unit, const std::vector<CXCursor>& top_l
     return facts;
 }
 
-/// libclang shows only what was read after the precompiled header.
-void add_precompiled(const Precompiled& precompiled, const ParseRequest& request, Facts& facts) {
-    for (const Precompiled::File& file : precompiled.files()) {
-        const FileIdentity identity = request.identify(*facts.files_read.emplace(file.path).first);
-        if (identity.owner == Owner::sdk) {
-            facts.sdk_headers.insert(identity.header);
-            facts.reaches_sdk = true;
-        }
-    }
-    for (const std::string_view spelled : precompiled.spelled_includes()) {
-        facts.spelled_includes.emplace(spelled);
-    }
-}
-
-} // namespace
-
 Facts parse(const ParseRequest& request) {
     const TranslationUnit unit(request.file, request.arguments, request.overlay, ParseMode::whole);
     Locator locator(unit, request);
@@ -87,7 +87,8 @@ std::optional<Facts> parse_after(const Precompiled& precompiled, const ParseRequ
                                  const IsWeighty& is_weighty) {
     // It may have been built for another project.
     if (std::ranges::any_of(precompiled.files(), [&](const Precompiled::File& file) {
-            return request.identify(std::string(file.path)).owner == Owner::project;
+            return file.origin != Precompiled::Origin::project &&
+                   request.identify(std::string(file.path)).owner == Owner::project;
         })) {
         return std::nullopt;
     }
@@ -106,6 +107,9 @@ std::optional<Facts> parse_after(const Precompiled& precompiled, const ParseRequ
     });
     if (is_in_doubt || !hoisting_is_harmless({unit, top_level, locator, request, facts, arrivals})) {
         return std::nullopt;
+    }
+    if (const ProjectPart* const part = precompiled.project_part()) {
+        part->add_to(facts);
     }
     return facts;
 }

@@ -23,6 +23,12 @@ public:
         std::from_chars(text.begin(), text.end(), value);
         return value;
     }
+    std::string_view bytes() {
+        const std::size_t size = number();
+        const std::string_view text = rest.substr(0, size);
+        rest = rest.substr(size);
+        return text;
+    }
     std::vector<std::string_view> fields() {
         std::vector<std::string_view> list(number());
         std::ranges::generate(list, [this] { return field(); });
@@ -39,10 +45,14 @@ Precompiled::Precompiled(std::string_view summary) {
     is_usable_ = in.number() != 0;
     layers_ = in.fields();
     sdk_headers_ = in.fields();
+    if (const std::string_view part = in.bytes(); !part.empty()) {
+        project_part_ = ProjectPart::from_bytes(part);
+    }
     files_.resize(in.number());
     for (File& file : files_) {
         file.path = in.field();
         file.origin = static_cast<Origin>(in.number());
+        file.inclusion = in.number();
         file.includes.resize(in.number());
         std::ranges::generate(file.includes, [&in] { return in.number(); });
         indices_.emplace(file.path, indices_.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "parse/parse.h"
+#include "parse/project_part.h"
 
 #include <cstdint>
 #include <span>
@@ -14,19 +15,22 @@ using IsWeighty = std::function<bool(const Diagnostic&)>;
 /// A precompiled header, with what a parse would have shown of the files in it. It points into its summary.
 ///
 /// They come in layers. The lowest holds standard headers, which a source need not include. Each one above adds headers
-/// of the SDK's, which it must, and its summary covers the layers below too.
+/// of the SDK's, which it must, and its summary covers the layers below too. The last may add the header of the
+/// project's that the source opens with.
 class Precompiled {
 public:
     enum class Origin {
         forced,   ///< Read before the source's first line.
         standard, ///< Hoisted into the lowest layer.
         sdk,      ///< Hoisted with a header of the SDK's.
+        project,  ///< Read for the project's header, in whichever layer it lies.
     };
 
     struct File {
         std::string_view path;
         Origin origin = Origin::forced;
         std::vector<std::size_t> includes;
+        std::size_t inclusion = 0; ///< For `Origin::project`: how many #includes of the project's part had begun.
     };
 
     struct Macro {
@@ -39,14 +43,15 @@ public:
 
     explicit Precompiled(std::string_view summary);
 
-    /// False if it has an error that matters, or holds a file of the project's.
+    /// False if it has an error that matters, or holds a file of the project's and was not meant to.
     bool is_usable() const { return is_usable_; }
     const std::vector<std::string_view>& layers() const { return layers_; } ///< Their paths. Its own is the last.
     const std::vector<File>& files() const { return files_; }
     const std::vector<std::string_view>& sdk_headers() const { return sdk_headers_; } ///< In their order, as spelled.
     const std::vector<std::string_view>& spelled_includes() const { return spelled_includes_; }
     const std::vector<std::string_view>& probed_includes() const { return probed_includes_; } ///< By __has_include.
-    const std::vector<Macro>& macros() const { return macros_; }
+    const std::vector<Macro>& macros() const { return macros_; }                              ///< Not the project's.
+    const ProjectPart* project_part() const { return project_part_ ? &*project_part_ : nullptr; }
 
     /// The index in `files`, or `no_file`.
     std::size_t index_of(std::string_view path) const;
@@ -68,6 +73,7 @@ private:
     std::vector<std::string_view> spelled_includes_;
     std::vector<std::string_view> probed_includes_;
     std::vector<Macro> macros_; ///< Sorted by name.
+    std::optional<ProjectPart> project_part_;
     std::vector<std::uint64_t> mentions_;
 };
 
@@ -75,9 +81,11 @@ private:
 struct LayerRequest {
     const Precompiled* below = nullptr;
     Precompiled::Origin origin = Precompiled::Origin::standard;
-    std::vector<std::string> headers; ///< For the SDK's: with those of the layers below.
-    std::filesystem::path draft;      ///< Where it is written.
-    std::filesystem::path path;       ///< Where it will be used from.
+    /// As #include takes them, without brackets unless it is the project's. The SDK's come with those of the layers
+    /// below.
+    std::vector<std::string> headers;
+    std::filesystem::path draft; ///< Where it is written.
+    std::filesystem::path path;  ///< Where it will be used from.
 };
 
 /// Parses the request's forced includes and then the layer's headers, saves that, and returns the summary for

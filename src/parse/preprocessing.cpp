@@ -14,21 +14,6 @@ struct OutsideMacro {
     std::size_t inclusion = no_index;
 };
 
-std::vector<std::string> names_in_directives(Locator& locator) {
-    std::set<std::string_view> names;
-    for (const auto& [handle, file] : locator.files()) {
-        if (file.owner != Owner::project) {
-            continue;
-        }
-        for (const Token& token : locator.lexed(handle).tokens) {
-            if (token.directive != no_index && token.kind == TokenKind::identifier) {
-                names.insert(token.text);
-            }
-        }
-    }
-    return {names.begin(), names.end()};
-}
-
 bool is_undefined_by_command(const std::string& name, const std::vector<std::string>& arguments) {
     for (const std::string_view argument : std::views::reverse(arguments)) {
         if ((argument.starts_with("-U") || argument.starts_with("-D")) &&
@@ -44,6 +29,9 @@ void add_outside_macros(const TranslationUnit& unit, Locator& locator, const Par
                         Facts& facts) {
     std::set<std::string> done;
     std::vector<std::string> wanted = names_in_directives(locator);
+    if (const ProjectPart* const part = arrivals != nullptr ? arrivals->precompiled.project_part() : nullptr) {
+        std::ranges::copy(part->names_in_directives, std::back_inserter(wanted));
+    }
     while (!wanted.empty()) {
         const std::string name = std::move(wanted.back());
         wanted.pop_back();
@@ -93,6 +81,21 @@ void add_precompiled_macros(const Precompiled& precompiled, const ParseRequest& 
 
 } // namespace
 
+std::vector<std::string> names_in_directives(Locator& locator) {
+    std::set<std::string_view> names;
+    for (const auto& [handle, file] : locator.files()) {
+        if (file.owner != Owner::project || !file.is_read) {
+            continue;
+        }
+        for (const Token& token : locator.lexed(handle).tokens) {
+            if (token.directive != no_index && token.kind == TokenKind::identifier) {
+                names.insert(token.text);
+            }
+        }
+    }
+    return {names.begin(), names.end()};
+}
+
 std::string definition_of(const TranslationUnit& unit, CXCursor macro) {
     CXToken* tokens = nullptr;
     unsigned count = 0;
@@ -125,6 +128,10 @@ void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator
             if (in_project) {
                 const Locator::File& included = locator.file(clang_getIncludedFile(cursor));
                 facts.inclusions.push_back({locator.spot(at), name_of(cursor), included.path, included.owner, {}});
+                if (arrivals != nullptr && arrivals->opening() == facts.inclusions.size() - 1) {
+                    std::ranges::copy(arrivals->precompiled.project_part()->facts.inclusions,
+                                      std::back_inserter(facts.inclusions));
+                }
             }
         } else if (cursor.kind == CXCursor_MacroDefinition && in_project) {
             facts.declared_names.insert(name_of(cursor));

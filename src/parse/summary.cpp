@@ -16,6 +16,10 @@ class SummaryWriter {
 public:
     void add(std::string_view field) { bytes.append(field).push_back('\0'); }
     void add(std::size_t number) { add(std::to_string(number)); }
+    void add_bytes(std::string_view any) {
+        add(any.size());
+        bytes.append(any);
+    }
     template <typename List>
     void add_all(const List& list) {
         add(list.size());
@@ -31,7 +35,7 @@ class Summariser {
 public:
     Summariser(const TranslationUnit& unit, const std::vector<CXCursor>& top_level, Locator& locator,
                const LayerRequest& layer)
-        : unit_(unit), locator_(locator) {
+        : unit_(unit), locator_(locator), is_for_project_(layer.origin == Precompiled::Origin::project) {
         if (layer.below != nullptr) {
             inherit(*layer.below);
         }
@@ -62,6 +66,7 @@ public:
         for (const Header& file : files_) {
             out.add(file.path);
             out.add(static_cast<std::size_t>(file.origin));
+            out.add(file.inclusion.value_or(0));
             out.add_all(file.includes);
         }
         out.add_all(spelled_);
@@ -84,6 +89,7 @@ private:
         Precompiled::Origin origin = Precompiled::Origin::forced;
         std::set<std::size_t> includes;
         CXFile handle = nullptr; ///< Null for one of a layer below.
+        std::optional<std::size_t> inclusion;
     };
 
     struct Definition {
@@ -114,13 +120,20 @@ private:
         CXFile const handle = expansion_of(clang_getCursorLocation(cursor)).file;
         const std::size_t home = index_of(handle);
         is_hoisting_ = is_hoisting_ || locator_.file(handle).path == hoisting_source;
+        const bool in_project = locator_.file(handle).owner == Owner::project;
         if (cursor.kind == CXCursor_MacroDefinition) {
-            macros_.push_back({name_of(cursor), definition_of(unit_, cursor), home});
-        } else if (const std::size_t included = index_of(clang_getIncludedFile(cursor));
-                   included != Precompiled::no_file) {
+            if (!in_project) {
+                macros_.push_back({name_of(cursor), definition_of(unit_, cursor), home});
+            }
+            return;
+        }
+        project_inclusions_ += in_project ? 1 : 0;
+        if (const std::size_t included = index_of(clang_getIncludedFile(cursor)); included != Precompiled::no_file) {
             spelled_.insert(name_of(cursor));
             if (!is_hoisting_) {
                 files_[included].origin = Precompiled::Origin::forced;
+            } else if (is_for_project_) {
+                take_for_project(included);
             }
             if (home != Precompiled::no_file) {
                 files_[home].includes.insert(included);
@@ -130,18 +143,30 @@ private:
         }
     }
 
+    void take_for_project(std::size_t first) {
+        for (std::vector<std::size_t> pending = {first}; !pending.empty();) {
+            Header& file = files_[pending.back()];
+            pending.pop_back();
+            if (file.origin != Precompiled::Origin::forced && !file.inclusion) {
+                file.origin = Precompiled::Origin::project;
+                file.inclusion = project_inclusions_;
+                std::ranges::copy(file.includes, std::back_inserter(pending));
+            }
+        }
+    }
+
     void read_text(std::size_t index) {
         const Header& file = files_[index];
         const std::string_view text = file.handle != nullptr ? text_of(unit_, file.handle) : "";
-        const bool is_forced = file.origin == Precompiled::Origin::forced;
-        if (is_forced && !contains(text, "__has_include")) {
+        const bool is_hoisted = file.origin != Precompiled::Origin::forced && !is_for_project_;
+        if (!is_hoisted && !contains(text, "__has_include")) {
             return;
         }
         std::vector<std::uint64_t> names;
         const Lexed lexed = lex(text);
         for (std::size_t i = 0; i < lexed.tokens.size(); ++i) {
             const Token& token = lexed.tokens[i];
-            if (token.kind == TokenKind::identifier && !is_forced) {
+            if (token.kind == TokenKind::identifier && is_hoisted) {
                 names.push_back(Precompiled::mention(token.text, index));
                 if (i >= 2 && lexed.tokens[i - 1].text == "::" && lexed.tokens[i - 2].text == "using") {
                     names.push_back(Precompiled::mention(std::string("std::").append(token.text), index));
@@ -157,7 +182,9 @@ private:
 
     const TranslationUnit& unit_;
     Locator& locator_;
+    const bool is_for_project_;
     bool is_hoisting_ = false;
+    std::size_t project_inclusions_ = 0;
     std::vector<Header> files_;
     std::unordered_map<std::string, std::size_t> indices_;
     std::set<std::string> spelled_;
@@ -166,34 +193,60 @@ private:
     std::vector<std::uint64_t> mentions_;
 };
 
+/// The file that the hoisting source's #include found.
+std::string hoisted_header(const Locator& locator, const TranslationUnit& unit) {
+    CXFile const source = clang_getFile(unit.get(), hoisting_source);
+    for (const auto& [handle, file] : locator.files()) {
+        if (file.includer == source && file.owner == Owner::project) {
+            return file.path;
+        }
+    }
+    return {};
+}
+
 } // namespace
 
 std::string precompile(const ParseRequest& request, const LayerRequest& layer, const IsWeighty& is_weighty) {
+    const bool is_for_project = layer.origin == Precompiled::Origin::project;
     Overlay overlay = request.overlay;
     std::string& source = overlay[hoisting_source];
     for (const std::string& header : layer.headers) {
-        source.append("#include <").append(header).append(">\n");
+        source.append("#include ").append(is_for_project ? header : '<' + header + '>').push_back('\n');
     }
     std::vector<std::string> arguments =
         layer.below != nullptr ? arguments_after(*layer.below, request.arguments) : request.arguments;
-    arguments.insert(arguments.end(), {"-Xclang", "-fpch-instantiate-templates"});
+    // The project's templates wait for the end of each source, as what it declares can take part in them.
+    if (!is_for_project) {
+        arguments.insert(arguments.end(), {"-Xclang", "-fpch-instantiate-templates"});
+    }
     const TranslationUnit unit(hoisting_source, arguments, overlay, ParseMode::precompiled);
     Locator locator(unit, request);
     const std::vector<CXCursor> top_level = children_of(unit.cursor());
     const Summariser summariser(unit, top_level, locator, layer);
-    Facts facts;
-    read_diagnostics(unit, locator, facts);
-    const bool has_error = std::ranges::any_of(facts.diagnostics, [&](const Diagnostic& diagnostic) {
+    std::optional<Arrivals> arrivals;
+    if (layer.below != nullptr) {
+        arrivals.emplace(*layer.below, top_level, locator);
+    }
+    ProjectPart part{.header = hoisted_header(locator, unit), .names_in_directives = names_in_directives(locator)};
+    if (is_for_project) {
+        part.facts = read_facts(unit, top_level, locator, request, arrivals ? &*arrivals : nullptr);
+    } else {
+        read_diagnostics(unit, locator, part.facts);
+    }
+    const bool has_error = std::ranges::any_of(part.facts.diagnostics, [&](const Diagnostic& diagnostic) {
         return (diagnostic.is_error && diagnostic.at.file == hoisting_source) || is_weighty(diagnostic);
     });
     const bool holds_project =
         std::ranges::any_of(locator.files(), [](const std::pair<const CXFile, Locator::File>& each) {
             return each.second.owner == Owner::project;
         });
+    // Clang does not save the macros that were pushed.
+    const bool is_as_meant =
+        is_for_project ? !part.header.empty() && std::ranges::count(part.names_in_directives, "push_macro") == 0
+                       : !holds_project;
     const bool is_usable =
-        summariser.file_count() < Precompiled::no_file && !has_error && !holds_project &&
-        (layer.below == nullptr ||
-         hoisting_is_harmless({unit, top_level, locator, request, facts, Arrivals(*layer.below, top_level, locator)}));
+        summariser.file_count() < Precompiled::no_file && !has_error && is_as_meant &&
+        (!arrivals || hoisting_is_harmless({unit, top_level, locator, request, part.facts, *arrivals}));
 
     std::vector<std::string_view> layers;
     if (layer.below != nullptr) {
@@ -204,6 +257,7 @@ std::string precompile(const ParseRequest& request, const LayerRequest& layer, c
     out.add(is_usable ? 1U : std::size_t{0});
     out.add_all(layers);
     out.add_all(layer.origin == Precompiled::Origin::sdk ? layer.headers : std::vector<std::string>());
+    out.add_bytes(is_usable && is_for_project ? part.to_bytes() : "");
     summariser.write(out);
     if (is_usable && clang_saveTranslationUnit(unit.get(), layer.draft.c_str(), CXSaveTranslationUnit_None) != 0) {
         throw Error("cannot write " + layer.draft.string());

@@ -22,6 +22,10 @@ std::string demand_key(const Unit& unit, std::span<const std::string> headers) {
     return key;
 }
 
+std::string opening_key(const Unit& unit, const OpeningHeader& header) {
+    return fmt::format("{}{}\n{}", demand_key(unit, {}), fmt::join(unit.arguments, "\n"), header.subject);
+}
+
 } // namespace
 
 HeaderDemand::HeaderDemand(const std::vector<Order>& orders, const Overlay& overlay, const History& history) {
@@ -34,6 +38,9 @@ HeaderDemand::HeaderDemand(const std::vector<Order>& orders, const Overlay& over
         for (std::size_t count = 0; count <= headers.sdk.size(); ++count) {
             units_[demand_key(*order.unit, std::span(headers.sdk).first(count))].insert(order.unit);
         }
+        for (const OpeningHeader& header : headers.opening) {
+            units_[opening_key(*order.unit, header)].insert(order.unit);
+        }
     }
 }
 
@@ -43,7 +50,15 @@ bool HeaderDemand::wants_standard_headers(const Unit& unit) const {
 }
 
 std::size_t HeaderDemand::units_starting_with(const Unit& unit, std::span<const std::string> headers) const {
-    const auto found = units_.find(demand_key(unit, headers));
+    return units_under(demand_key(unit, headers));
+}
+
+std::size_t HeaderDemand::units_opening_with(const Unit& unit, const OpeningHeader& header) const {
+    return units_under(opening_key(unit, header));
+}
+
+std::size_t HeaderDemand::units_under(const std::string& key) const {
+    const auto found = units_.find(key);
     return found == units_.end() ? 0 : found->second.size();
 }
 

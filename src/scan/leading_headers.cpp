@@ -93,6 +93,7 @@ public:
     LeadingHeaders run() {
         found_.has_standard = unit_.language == Language::cuda || unit_.language == Language::hip;
         for (const std::string& argument : unit_.arguments) {
+            is_opening_ = is_opening_ && !argument.starts_with("-include");
             if (argument.starts_with("-include/")) {
                 read(argument.substr(argument.find('/')), 0);
             }
@@ -111,6 +112,8 @@ private:
         for (std::size_t i = 0; file != nullptr && i < file->directives().size(); ++i) {
             const Directive& line = file->directives()[i];
             const std::string_view subject = file->spelling(line.first_token);
+            is_opening_ = is_opening_ && follows_no_code(*file, i) &&
+                          (line.name == "include" || (line.name == "pragma" && subject == "once"));
             const auto decided = [&] {
                 const bool holds = line.name == "else" || RoughCondition(*file, line, defined_).holds();
                 return holds != line.name.ends_with("ndef") ? Branch::taken : Branch::sought;
@@ -124,19 +127,33 @@ private:
             } else if (branches.back() == Branch::taken && line.name == "define") {
                 defined_.emplace(subject);
             } else if (branches.back() == Branch::taken && line.name == "include") {
-                include(path, subject, depth);
+                include(*file, line, depth);
+                is_opening_ = false;
             }
         }
     }
 
-    void include(const fs::path& from, std::string_view subject, int depth) {
+    static bool follows_no_code(const SourceFile& file, std::size_t directive) {
+        const std::size_t first = directive == 0 ? 0 : file.directives()[directive - 1].end_token;
+        return file.tokens()[first].directive == directive;
+    }
+
+    void include(const SourceFile& from, const Directive& line, int depth) {
+        const std::string_view subject = from.spelling(line.first_token);
         if (subject.size() < 3 || (subject.front() != '<' && subject.front() != '"')) {
             has_ended_ = true;
             return;
         }
         const std::string spelled(subject.substr(1, subject.size() - 2));
-        if (const std::string path = find(from, subject.front(), spelled); !path.empty()) {
-            read(path, depth + 1);
+        if (const std::optional<OpeningHeader> header = find(from, line, spelled)) {
+            const bool opens = is_opening_;
+            if (opens) {
+                found_.opening.push_back(*header);
+            }
+            read(header->path, depth + 1);
+            if (opens) {
+                found_.opening[static_cast<std::size_t>(depth)].sdk_headers = found_.sdk.size();
+            }
         } else if (is_standard_header(spelled)) {
             found_.has_standard = found_.has_standard || !spelled.ends_with(".h");
         } else if (!history_.family_of_header(spelled)) {
@@ -147,15 +164,21 @@ private:
         }
     }
 
-    std::string find(const fs::path& from, char quote, const std::string& spelled) const {
-        for (std::size_t i = quote == '"' ? 0 : 1; i <= directories_.size(); ++i) {
-            const fs::path path = (i == 0 ? from.parent_path() : directories_[i - 1]) / spelled;
+    std::optional<OpeningHeader> find(const SourceFile& from, const Directive& line, const std::string& spelled) const {
+        const std::string subject(from.spelling(line.first_token));
+        for (std::size_t i = subject.starts_with('"') ? 0 : 1; i <= directories_.size(); ++i) {
+            const fs::path path = (i == 0 ? fs::path(from.path()).parent_path() : directories_[i - 1]) / spelled;
             std::error_code ignored;
             if (fs::is_regular_file(path, ignored) || sources_.overlay().contains(path.lexically_normal())) {
-                return fs::weakly_canonical(path, ignored);
+                // A link's own #includes are looked for beside the link.
+                const fs::path beside = fs::weakly_canonical(path.parent_path(), ignored) / path.filename();
+                return OpeningHeader{.subject = i == 0 ? '"' + beside.string() + '"' : subject,
+                                     .path = fs::weakly_canonical(path, ignored),
+                                     .includer = from.path(),
+                                     .offset = line.begin};
             }
         }
-        return {};
+        return std::nullopt;
     }
 
     const Unit& unit_;
@@ -164,6 +187,7 @@ private:
     MacroNames defined_ = {"__GNUC__", "__clang__", "__linux__", "__linux", "__unix__", "__x86_64__"};
     std::vector<fs::path> directories_;
     std::set<std::string> seen_;
+    bool is_opening_ = true;
     bool has_ended_ = false; ///< At another library's header, past which nothing is hoisted.
     LeadingHeaders found_;
 };

@@ -1,8 +1,10 @@
 #include "scan/precompile.h"
 
+#include "io/digest.h"
 #include "io/resource.h"
 #include "rules/diagnostic_rules.h"
 #include "rules/history_store.h"
+#include "scan/opening.h"
 #include "scan/stored_layer.h"
 #include "syntax/text.h"
 
@@ -17,6 +19,8 @@ namespace {
 using Arguments = std::vector<std::string>;
 
 constexpr std::size_t misses_before_building = 2;
+/// A header of the project's is parsed once more, and written out, to be precompiled.
+constexpr std::size_t units_for_project_layer = 4;
 
 bool can_matter(const Diagnostic& diagnostic, const Unit& unit, const ParseRequest& request) {
     if (weight_for(diagnostic, unit) != Weight::error) {
@@ -56,8 +60,11 @@ public:
           is_weighty_([this](const Diagnostic& diagnostic) { return can_matter(diagnostic, unit_, request_); }) {}
 
     std::optional<Facts> parse() {
-        const Precompiled* const most = with_sdk_headers(leading_.sdk.size(), 1);
-        std::optional<Facts> facts = parse_from(most);
+        std::optional<Facts> facts = parse_from_project_layer();
+        const Precompiled* const most = facts ? nullptr : with_sdk_headers(leading_.sdk.size(), 1);
+        if (!facts) {
+            facts = parse_from(most);
+        }
         if (!facts && most != nullptr && !most->sdk_headers().empty()) {
             facts = parse_from(with_sdk_headers(0, 1));
         }
@@ -67,6 +74,16 @@ public:
 private:
     std::optional<Facts> parse_from(const Precompiled* precompiled) const {
         return precompiled != nullptr ? parse_after(*precompiled, request_, is_weighty_) : std::nullopt;
+    }
+
+    std::optional<Facts> parse_from_project_layer() {
+        for (std::size_t i = 0; i < leading_.opening.size(); ++i) {
+            if (const Precompiled* const precompiled = with_project_header(leading_.opening[i])) {
+                return parse_past_opening(*precompiled, std::span(leading_.opening).first(i + 1), workspace_.sources,
+                                          request_, is_weighty_);
+            }
+        }
+        return std::nullopt;
     }
 
     /// Clang drops code around an error, and with it any use of a standard header that the file never included. That
@@ -156,11 +173,32 @@ private:
             arguments_, [this](const std::string& folder) { return is_outside_project(folder); },
             fmt::format("{} {}", leading_.has_standard, fmt::join(headers, " ")));
         const std::size_t units = workspace_.demand->units_starting_with(unit_, headers);
-        if (!layer.load() && units > served &&
-            (order_ == PassOrder::first || layer.count_miss() > misses_before_building)) {
+        if (is_to_build(layer, units > served)) {
             layer.build({below(units), Precompiled::Origin::sdk, {headers.begin(), headers.end()}}, is_weighty_);
         }
         return layer.get() != nullptr ? layer.get() : below(served);
+    }
+
+    /// None for a header that leaves some of the SDK's to the source, which would then have to parse those.
+    const Precompiled* with_project_header(const OpeningHeader& header) {
+        if (header.sdk_headers < leading_.sdk.size()) {
+            return nullptr;
+        }
+        std::string key = fmt::format("{}\n{}\n{}", workspace_.root.string(), header.subject, leading_.has_standard);
+        for (const auto& [path, text] : request_.overlay) {
+            key += digest_of(path.string() + '\n' + text);
+        }
+        StoredLayer& layer = layer_for(arguments_, [](const std::string&) { return true; }, std::move(key));
+        if (is_to_build(layer, workspace_.demand->units_opening_with(unit_, header) >= units_for_project_layer)) {
+            layer.build({with_sdk_headers(leading_.sdk.size(), 1), Precompiled::Origin::project, {header.subject}},
+                        is_weighty_);
+        }
+        return layer.get();
+    }
+
+    bool is_to_build(StoredLayer& layer, bool is_in_demand) const {
+        return !layer.load() && is_in_demand &&
+               (order_ == PassOrder::first || layer.count_miss() > misses_before_building);
     }
 
     const Workspace& workspace_;

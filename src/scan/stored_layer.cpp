@@ -43,6 +43,11 @@ std::string StoredLayer::seal(const Precompiled& precompiled, std::string_view s
     for (const Precompiled::File& file : precompiled.files()) {
         inputs.files.emplace(file.path);
     }
+    if (const ProjectPart* const part = precompiled.project_part()) {
+        for (const auto& [path, skipped] : part->facts.project_files) {
+            inputs.directories.insert(fs::path(path).parent_path());
+        }
+    }
     for (const std::vector<std::string_view>* const names :
          {&precompiled.sdk_headers(), &precompiled.spelled_includes(), &precompiled.probed_includes()}) {
         for (const std::string_view name : *names) {

@@ -1,3 +1,4 @@
+#include "support/cached_project.h"
 #include "support/scanning.h"
 #include "syntax/text.h"
 
@@ -6,57 +7,6 @@
 using namespace gpucompat;
 using namespace gpucompat::test;
 namespace fs = std::filesystem;
-
-namespace {
-
-/// A project with a cache of its own, and a folder of system headers that is searched before the toolkit's.
-struct CachedProject {
-    Tree files;
-    Tree outside;
-
-    std::string scan(const std::string& option = "-j1") const {
-        std::string database;
-        for (const auto& item : fs::directory_iterator(files.path())) {
-            const auto name = item.path().filename().string();
-            if (name.ends_with(".c") || name.ends_with(".cpp") || name.ends_with(".cu")) {
-                database += (database.empty() ? "[" : ",") + (R"({"directory": ")" + files.path().string()) +
-                            R"(", "file": ")" + name + R"(", "command": ")" + (name.ends_with(".cu") ? "nvcc" : "gcc") +
-                            " -isystem " + outside.path().string() + " -Iinclude -c " + name + R"("})";
-            }
-        }
-        files.write("compile_commands.json", database + "]");
-        const auto result = run_process({"env", "XDG_CACHE_HOME=" + (outside.path() / "cache").string(),
-                                         build_directory() / "gpucompat", "scan", "-p", ".", "--format", "json",
-                                         "--sdk", sdk("cuda-13.0"), option},
-                                        files.path());
-        REQUIRE(result.err.empty());
-        return result.out;
-    }
-
-    /// The report, once it is seen not to depend on the cache.
-    std::string report() const {
-        auto cached = scan();
-        CHECK(cached == scan("--no-cache"));
-        return cached;
-    }
-
-    std::vector<fs::path> stored(const std::string& extension) const {
-        std::vector<fs::path> found;
-        for (const auto& item : fs::recursive_directory_iterator(outside.path())) {
-            if (item.path().extension() == extension) {
-                found.push_back(item.path());
-            }
-        }
-        return found;
-    }
-
-    void write_pair(const std::string& text) const {
-        files.write("a.c", text);
-        files.write("b.c", text);
-    }
-};
-
-} // namespace
 
 TEST_CASE("precompiled headers hide no break and add none", "[precompile]") {
     if (!have(sdk("cuda-13.0"))) {

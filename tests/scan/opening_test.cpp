@@ -1,0 +1,162 @@
+#include "rules/rules.h"
+#include "scan/opening.h"
+#include "support/cached_project.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
+
+using namespace gpucompat;
+using namespace gpucompat::test;
+
+namespace {
+
+std::set<std::string> lines_of(const Facts& facts) {
+    const auto text = [](const Spot& at) { return fmt::format("{}:{}", at.file, at.offset); };
+    std::set<std::string> lines(facts.declared_names.begin(), facts.declared_names.end());
+    lines.insert(facts.sdk_headers.begin(), facts.sdk_headers.end());
+    for (const auto& [path, skipped] : facts.project_files) {
+        lines.insert(path);
+        for (const auto& range : skipped) {
+            lines.insert(fmt::format("{} skips {}-{}", path, range.begin, range.end));
+        }
+    }
+    for (std::size_t i = 0; i < facts.inclusions.size(); ++i) {
+        const auto& inclusion = facts.inclusions[i];
+        lines.insert(fmt::format("{} is inclusion {}, of {}", text(inclusion.at), i, inclusion.resolved));
+        for (const auto& [name, definition] : inclusion.defines) {
+            lines.insert(fmt::format("inclusion {} defines {}{}", i, name, definition));
+        }
+    }
+    for (const auto& at : facts.macro_expansions) {
+        lines.insert(text(at) + " expands");
+    }
+    for (const auto& use : facts.uses) {
+        lines.insert(text(use.at) + " uses " + use.name);
+    }
+    for (const auto& variable : facts.sdk_variables) {
+        lines.insert(text(variable.at) + " is a " + variable.record);
+    }
+    for (const auto& diagnostic : facts.diagnostics) {
+        lines.insert(fmt::format("{} {} {}", text(diagnostic.at), diagnostic.message, diagnostic.notes.size()));
+    }
+    return lines;
+}
+
+/// Parses main.cpp after precompiling the last header that it opens with. Where that is accepted, it checks the facts
+/// against a plain parse.
+bool starts_precompiled(const Tree& tree) {
+    const auto include = std::filesystem::canonical(sdk("cuda-13.0") / "include");
+    const Unit unit{.file = tree.path() / "main.cpp", .arguments = {"-I" + (tree.path() / "include").string()}};
+    Sources sources;
+    const ParseRequest request{unit.file,
+                               {"-xc++", "-isystem" + include.string(), unit.arguments[0]},
+                               sources.overlay(),
+                               [&](const std::string& path) {
+                                   return is_within(path, include)       ? FileIdentity{Owner::sdk, path}
+                                          : is_within(path, tree.path()) ? FileIdentity{Owner::project}
+                                                                         : FileIdentity{};
+                               }};
+    const auto opening = leading_headers(unit, sources, Rules(std::vector<std::filesystem::path>()).history).opening;
+    if (opening.empty()) {
+        return false;
+    }
+    const IsWeighty is_error = &Diagnostic::is_error;
+    const auto saved = tree.path() / "layer.pch";
+    const auto summary =
+        precompile(request, {nullptr, Precompiled::Origin::project, {opening.back().subject}, saved, saved}, is_error);
+    const Precompiled layer(summary);
+    const auto facts =
+        layer.is_usable() ? parse_past_opening(layer, opening, sources, request, is_error) : std::nullopt;
+    if (facts) {
+        CHECK(lines_of(*facts) == lines_of(parse(request)));
+    }
+    return facts.has_value();
+}
+
+const char* const shared_header = R"(#define NEWER 12000
+#include <cuda.h>
+#include "inner.h"
+#if CUDA_VERSION < NEWER || defined(RTLD_NOW)
+int old;
+#endif
+inline CUresult detach(CUcontext context, CUipcMemHandle handle) { return cuCtxDetach(context); }
+template <class T> int size_of(T copy) { return copy.WidthInBytes; }
+)";
+
+const char* const rest_of_source = R"(#include <dlfcn.h>
+#if CUDA_IPC_HANDLE_SIZE > NEWER
+int never;
+#endif
+int size = size_of(CUDA_MEMCPY2D()) + cuInit(0);
+)";
+
+} // namespace
+
+TEST_CASE("a source that starts from its first header precompiled shows what a plain parse does", "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const auto [before, after] = GENERATE(table<std::string, std::string>(
+        {{"", ""}, {"#pragma once\n", ""}, {"#ifndef SHARED\n#define SHARED\n", "#endif\n"}}));
+    const std::string opening =
+        GENERATE("#include <shared.h>\n", "\xEF\xBB\xBF// A note.\r\n  #  include \"include/shared.h\" // Why.\r\n",
+                 "#include \"own.h\"\n");
+    CAPTURE(before, opening);
+    CHECK(starts_precompiled({{"include/shared.h", before + shared_header + after},
+                              {"include/inner.h", "#include <stdio.h>\n#ifndef EOF\n#error\n#endif\n"},
+                              {"own.h", "#pragma once\n#include \"shared.h\"\nCUdevice own;\n"},
+                              {"main.cpp", opening + rest_of_source}}));
+}
+
+TEST_CASE("a header is not precompiled for a source to which that could matter", "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const auto [header, source] = GENERATE(table<std::string, std::string>({
+        {"int n = N;\n", "#define N 1\n#include <shared.h>\n"},
+        {"int n;\n", "namespace inner {\n#include <shared.h>\n}\n"},
+        {"#ifdef AGAIN\nint n;\n#endif\n", "#include <shared.h>\n#define AGAIN\n#include <shared.h>\n"},
+        {"#ifndef AGAIN\n#else\nint n;\n#endif\n", "#include <shared.h>\n#define AGAIN\n#include <shared.h>\n"},
+        {"#define N 1\n#pragma push_macro(\"N\")\n#undef N\n", "#include <shared.h>\n#pragma pop_macro(\"N\")\n"},
+        {"namespace open {\n", "#include <shared.h>\n}\n"},
+        {"#pragma once\nint n;\n#include \"../main.cpp\"\n", "#include <shared.h>\n"},
+    }));
+    CAPTURE(header, source);
+    CHECK_FALSE(starts_precompiled({{"include/shared.h", header}, {"main.cpp", source}}));
+}
+
+TEST_CASE("a precompiled header of the project's is dropped when it is changed or shadowed", "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const CachedProject project;
+    project.files.write("common.h", "#include \"config.h\"\n#include <cuda_runtime.h>\n"
+                                    "template <class T> int rate(T device) { return device.RATE; }\n");
+    project.files.write("include/config.h", "#define RATE warpSize\n");
+    for (const auto* name : {"a.cu", "b.cu", "c.cu"}) {
+        project.files.write(name, "#include \"common.h\"\nint n = rate(cudaDeviceProp());\n");
+    }
+    project.scan();
+    const auto without = project.stored(".pch").size();
+    std::filesystem::remove_all(project.outside.path() / "cache/gpucompat/results");
+    project.files.write("d.cu", "#include \"common.h\"\n");
+    CHECK_FALSE(contains(project.report(), R"("error")"));
+    REQUIRE(project.stored(".pch").size() > without);
+
+    project.files.write("include/config.h", "#define RATE clockRate\n");
+    CHECK(contains(project.report(), "cudaDeviceProp::clockRate"));
+    project.files.write("config.h", "#define RATE computeMode\n");
+    CHECK(contains(project.report(), "cudaDeviceProp::computeMode"));
+}
+
+TEST_CASE("a macro of a precompiled header still reaches the standard headers that come after it", "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const CachedProject project;
+    project.files.write("common.h", "#include <cuda.h>\n#include <cstdint>\n#define key_comp 1\n");
+    for (const auto* name : {"a.cpp", "b.cpp", "c.cpp", "d.cpp"}) {
+        project.files.write(name, "#include \"common.h\"\n#include <map>\nstd::map<int, int> all;\n");
+    }
+    CHECK(contains(project.report(), "stl_"));
+}
