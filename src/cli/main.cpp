@@ -3,10 +3,12 @@
 #include "report/printable.h"
 
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 
 int main(int argc, char** argv) {
     using namespace gpucompat::cli;
+    std::signal(SIGXFSZ, SIG_IGN); // Past `ulimit -f`, a write then fails as on a full disk.
     Invocation invocation;
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     invocation.compiler_flags.assign(std::min(dashes + 1, argv + argc), argv + argc);
@@ -29,6 +31,9 @@ int main(int argc, char** argv) {
         app.parse(static_cast<int>(dashes - argv), argv);
     } catch (const CLI::ParseError& error) {
         invocation.exit_status = app.exit(error) == 0 ? exit_ok : exit_failed;
+    } catch (const std::bad_alloc&) {
+        std::cerr << "gpucompat: out of memory\n";
+        return exit_failed;
     } catch (const std::exception& error) {
         std::cerr << "gpucompat: " << gpucompat::printable_lines(error.what()) << '\n';
         return exit_failed;

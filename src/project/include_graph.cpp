@@ -90,7 +90,7 @@ void IncludeGraph::read(Node& node) {
         if (std::string_view(text).substr(0, 4096).find('\0') != std::string_view::npos) {
             throw Error("it is a binary file, not source code");
         }
-        node.outline = outline_of(SourceFile(node.path, std::move(text)));
+        node.outline = outline_of(SourceFile(node.path, std::move(text), Tables::dropped));
     } catch (const Error& error) {
         node.problem = error.what();
     }

@@ -29,7 +29,7 @@ std::string opening_key(const Unit& unit, const OpeningHeader& header) {
 } // namespace
 
 HeaderDemand::HeaderDemand(const std::vector<Order>& orders, const Overlay& overlay, const History& history) {
-    Sources sources(overlay);
+    Sources sources(overlay, Tables::dropped);
     const std::size_t sampled = std::min(orders.size(), most_sampled);
     for (std::size_t i = 0; i < sampled; ++i) {
         const Order& order = orders[i * orders.size() / sampled];

@@ -80,9 +80,22 @@ private:
     restart_time_limit();
     try {
         ::_exit(pipe.write_all(work()) ? 0 : 1);
+    } catch (const std::bad_alloc&) {
+        std::abort(); // As libclang does.
     } catch (const std::exception& error) {
         ::_exit(pipe.write_all(error.what()) ? exit_with_message : 1);
     }
+}
+
+/// The cap that the program was started under, and that ends a process with this signal.
+std::string cap_behind(int signal) {
+    const bool is_for_time = signal == SIGXCPU || signal == SIGKILL;
+    rlimit cap = {};
+    if (::getrlimit(is_for_time ? RLIMIT_CPU : RLIMIT_AS, &cap) != 0 || cap.rlim_cur == RLIM_INFINITY) {
+        return {};
+    }
+    return is_for_time ? fmt::format("; `ulimit -t` allows it only {} s", cap.rlim_cur)
+                       : fmt::format("; `ulimit -v` allows it only {} MiB", cap.rlim_cur >> 20U);
 }
 
 class Worker {
@@ -147,16 +160,17 @@ public:
         if (!result.failure.empty() || status == 0) {
             return;
         }
-        result.has_crashed = WIFEXITED(status) ? WEXITSTATUS(status) != exit_with_message
-                                               : WTERMSIG(status) != SIGPROF && WTERMSIG(status) != SIGKILL;
-        if (WIFEXITED(status)) {
-            result.failure = WEXITSTATUS(status) == exit_with_message ? result.output : "the parser gave up on it";
-        } else if (WTERMSIG(status) == SIGPROF) {
+        const int signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
+        if (signal == 0) {
+            result.has_crashed = WEXITSTATUS(status) != exit_with_message;
+            result.failure = result.has_crashed ? "the parser gave up on it" : result.output;
+        } else if (signal == SIGPROF) {
             result.failure = fmt::format("parsing it took more than {} seconds", limits_.processor_time.count());
         } else {
+            result.has_crashed = signal != SIGKILL && signal != SIGXCPU;
             result.failure =
-                fmt::format("the parser {} it ({})", WTERMSIG(status) == SIGKILL ? "was killed while on" : "crashed on",
-                            ::strsignal(WTERMSIG(status)));
+                fmt::format("the parser {} it ({}){}", result.has_crashed ? "crashed on" : "was killed while on",
+                            ::strsignal(signal), cap_behind(signal));
         }
     }
 

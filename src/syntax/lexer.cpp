@@ -21,10 +21,10 @@ bool is_word_part(char c) {
 
 class Lexer {
 public:
-    Lexer(std::string_view text, std::size_t start) : text_(text), at_(start) {}
+    Lexer(std::string_view text, std::size_t start, Tables tables) : text_(text), at_(start), tables_(tables) {}
 
     Lexed run() {
-        result_.tokens.reserve(text_.size() / 12);
+        result_.tokens.reserve(tables_ == Tables::kept ? text_.size() / 12 : 0);
         while (at_ < text_.size()) {
             const char c = text_[at_];
             if (c == '\n') {
@@ -179,11 +179,17 @@ private:
             result_.directives.back().first_token = index + 1;
         }
         at_line_start_ = false;
-        result_.tokens.push_back({kind, spelling, start, directive_});
+        const bool is_dropped = is_in_table_ && (kind == TokenKind::number || spelling == "," || spelling == "-");
+        if (!is_dropped) {
+            result_.tokens.push_back({kind, spelling, start, directive_});
+            is_in_table_ = tables_ == Tables::dropped && kind == TokenKind::number && directive_ == no_index;
+        }
     }
 
     std::string_view text_;
     std::size_t at_;
+    Tables tables_;
+    bool is_in_table_ = false;
     std::size_t directive_ = no_index;
     bool at_line_start_ = true;
     Lexed result_;
@@ -191,8 +197,8 @@ private:
 
 } // namespace
 
-Lexed lex(std::string_view text, std::size_t start) {
-    return Lexer(text, start).run();
+Lexed lex(std::string_view text, std::size_t start, Tables tables) {
+    return Lexer(text, start, tables).run();
 }
 
 } // namespace gpucompat

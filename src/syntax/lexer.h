@@ -11,6 +11,6 @@ struct Lexed {
 };
 
 /// Splits `text` from `start` on into preprocessing tokens, which point into it.
-Lexed lex(std::string_view text, std::size_t start = 0);
+Lexed lex(std::string_view text, std::size_t start = 0, Tables tables = Tables::kept);
 
 } // namespace gpucompat

@@ -6,10 +6,11 @@
 
 namespace gpucompat {
 
-SourceFile::SourceFile(std::string path, std::string text) : path_(std::move(path)), text_(std::move(text)) {
+SourceFile::SourceFile(std::string path, std::string text, Tables tables)
+    : path_(std::move(path)), text_(std::move(text)) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     const std::size_t start = text_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
-    Lexed lexed = lex(text_, start);
+    Lexed lexed = lex(text_, start, tables);
     tokens_ = std::move(lexed.tokens);
     comments_ = std::move(lexed.comments);
     directives_ = std::move(lexed.directives);

@@ -30,11 +30,17 @@ struct Directive {
     std::size_t end_token = 0;   ///< One past its last token.
 };
 
+/// Tokens take twenty times the room of a table of numbers, such as an embedded binary.
+enum class Tables {
+    kept,
+    dropped, ///< Outside directives, a number stands for the numbers, commas and minus signs after it.
+};
+
 /// A C-family source file as preprocessing tokens, with nothing expanded or skipped. Any bytes are accepted.
 /// Offsets are those of the file on disk, so they count a byte-order mark; columns do not.
 class SourceFile {
 public:
-    SourceFile(std::string path, std::string text);
+    SourceFile(std::string path, std::string text, Tables tables = Tables::kept);
     SourceFile(const SourceFile&) = delete;
     SourceFile& operator=(const SourceFile&) = delete;
 

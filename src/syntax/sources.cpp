@@ -9,8 +9,8 @@ const SourceFile* Sources::find(const std::string& path) {
     if (is_new) {
         const auto replaced = overlay_.find(path);
         try {
-            entry->second =
-                std::make_unique<SourceFile>(path, replaced != overlay_.end() ? replaced->second : read_file(path));
+            entry->second = std::make_unique<SourceFile>(
+                path, replaced != overlay_.end() ? replaced->second : read_file(path), tables_);
         } catch (const Error&) {
             return nullptr;
         }

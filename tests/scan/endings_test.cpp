@@ -103,7 +103,7 @@ TEST_CASE("a cache that is full, unwritable or shared changes no report") {
     const ProcessResult plain = sandbox.run(R"("${scan[@]}" --no-cache)");
     REQUIRE(plain.status == 1);
     SECTION("full") {
-        CHECK(sandbox.run(R"(trap '' XFSZ; ulimit -f 1; "${scan[@]}")").out == plain.out);
+        CHECK(sandbox.run(R"(ulimit -f 1; "${scan[@]}")").out == plain.out);
     }
     SECTION("unwritable") {
         CHECK(sandbox.run(R"(XDG_CACHE_HOME=/proc/none "${scan[@]}")").out == plain.out);

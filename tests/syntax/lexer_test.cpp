@@ -38,3 +38,8 @@ TEST_CASE("a directive runs over its continuation lines") {
     CHECK(file.matching_bracket(open) == file.tokens().size() - 1);
     CHECK(file.matching_bracket(file.tokens().size() - 1) == open);
 }
+
+TEST_CASE("a table of numbers can be dropped but for its first, and a directive's cannot") {
+    const SourceFile file("a.c", "#if 1 - 2\nint a[] = {1, -2,\n0x3, N, 4,\n#else 5, 6\n};", Tables::dropped);
+    CHECK(file.joined(0, file.tokens().size()) == "#if 1 - 2 int a[] = {1 N, 4 #else 5, 6 };");
+}
