@@ -134,11 +134,12 @@ Dating date_name(const History::Store& store, const StoredComponent& component, 
             })) {
             return false;
         }
-        std::set<std::string> shapes[2];
+        std::set<std::string_view> shapes[2];
         for (const StoredEntry* const entry : entries) {
             for (const ReleaseMask side : {before, after}) {
                 if (entry->header->component == &component && (entry->releases & side) != 0) {
-                    shapes[side == after ? 1 : 0].insert(shape_of(*entry));
+                    shapes[side == after ? 1 : 0].insert(entry->shape ? *entry->shape
+                                                                      : entry->shape.emplace(shape_of(*entry)));
                 }
             }
         }

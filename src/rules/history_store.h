@@ -33,6 +33,7 @@ struct StoredEntry : Entry {
     const StoredHeader* header = nullptr;
     ReleaseMask releases = 0;
     std::size_t line = 0;
+    mutable std::optional<std::string> shape; ///< Its `shape_of`, once dating has needed that.
 };
 
 struct StoredHeader {
