@@ -1,6 +1,5 @@
-// Builds a layer of precompiled headers, and writes down what a later parse cannot ask libclang for without loading all
-// of it.
-#include "parse/hoisting.h"
+#include "parse/summary.h"
+
 #include "syntax/lexer.h"
 #include "syntax/text.h"
 
@@ -8,8 +7,6 @@
 
 namespace gpucompat {
 namespace {
-
-constexpr const char* hoisting_source = "/gpucompat-built-in/hoisted.h";
 
 /// A summary is a run of fields, each ended by a zero byte, and then the table of mentions.
 class SummaryWriter {
@@ -58,8 +55,6 @@ public:
         std::sort(mentions_.begin() + inherited, mentions_.end());
         std::inplace_merge(mentions_.begin(), mentions_.begin() + inherited, mentions_.end());
     }
-
-    std::size_t file_count() const { return files_.size(); }
 
     void write(SummaryWriter& out) const {
         out.add(files_.size());
@@ -193,75 +188,21 @@ private:
     std::vector<std::uint64_t> mentions_;
 };
 
-/// The file that the hoisting source's #include found.
-std::string hoisted_header(const Locator& locator, const TranslationUnit& unit) {
-    CXFile const source = clang_getFile(unit.get(), hoisting_source);
-    for (const auto& [handle, file] : locator.files()) {
-        if (file.includer == source && file.owner == Owner::project) {
-            return file.path;
-        }
-    }
-    return {};
-}
-
 } // namespace
 
-std::string precompile(const ParseRequest& request, const LayerRequest& layer, const IsWeighty& is_weighty) {
-    const bool is_for_project = layer.origin == Precompiled::Origin::project;
-    Overlay overlay = request.overlay;
-    std::string& source = overlay[hoisting_source];
-    for (const std::string& header : layer.headers) {
-        source.append("#include ").append(is_for_project ? header : '<' + header + '>').push_back('\n');
-    }
-    std::vector<std::string> arguments =
-        layer.below != nullptr ? arguments_after(*layer.below, request.arguments) : request.arguments;
-    // The project's templates wait for the end of each source, as what it declares can take part in them.
-    if (!is_for_project) {
-        arguments.insert(arguments.end(), {"-Xclang", "-fpch-instantiate-templates"});
-    }
-    const TranslationUnit unit(hoisting_source, arguments, overlay, ParseMode::precompiled);
-    Locator locator(unit, request);
-    const std::vector<CXCursor> top_level = children_of(unit.cursor());
-    const Summariser summariser(unit, top_level, locator, layer);
-    std::optional<Arrivals> arrivals;
-    if (layer.below != nullptr) {
-        arrivals.emplace(*layer.below, top_level, locator);
-    }
-    ProjectPart part{.header = hoisted_header(locator, unit), .names_in_directives = names_in_directives(locator)};
-    if (is_for_project) {
-        part.facts = read_facts(unit, top_level, locator, request, arrivals ? &*arrivals : nullptr);
-    } else {
-        read_diagnostics(unit, locator, part.facts);
-    }
-    const bool has_error = std::ranges::any_of(part.facts.diagnostics, [&](const Diagnostic& diagnostic) {
-        return (diagnostic.is_error && diagnostic.at.file == hoisting_source) || is_weighty(diagnostic);
-    });
-    const bool holds_project =
-        std::ranges::any_of(locator.files(), [](const std::pair<const CXFile, Locator::File>& each) {
-            return each.second.owner == Owner::project;
-        });
-    // Clang does not save the macros that were pushed.
-    const bool is_as_meant =
-        is_for_project ? !part.header.empty() && std::ranges::count(part.names_in_directives, "push_macro") == 0
-                       : !holds_project;
-    const bool is_usable =
-        summariser.file_count() < Precompiled::no_file && !has_error && is_as_meant &&
-        (!arrivals || hoisting_is_harmless({unit, top_level, locator, request, part.facts, *arrivals}));
-
+std::string summarise(const TranslationUnit& unit, const std::vector<CXCursor>& top_level, Locator& locator,
+                      const LayerRequest& layer, const LayerOutcome& outcome) {
     std::vector<std::string_view> layers;
     if (layer.below != nullptr) {
         layers = layer.below->layers();
     }
     layers.emplace_back(layer.path.native());
     SummaryWriter out;
-    out.add(is_usable ? 1U : std::size_t{0});
+    out.add(outcome.is_usable ? 1U : std::size_t{0});
     out.add_all(layers);
     out.add_all(layer.origin == Precompiled::Origin::sdk ? layer.headers : std::vector<std::string>());
-    out.add_bytes(is_usable && is_for_project ? part.to_bytes() : "");
-    summariser.write(out);
-    if (is_usable && clang_saveTranslationUnit(unit.get(), layer.draft.c_str(), CXSaveTranslationUnit_None) != 0) {
-        throw Error("cannot write " + layer.draft.string());
-    }
+    out.add_bytes(outcome.project_part ? outcome.project_part->to_bytes() : "");
+    Summariser(unit, top_level, locator, layer).write(out);
     return std::move(out.bytes);
 }
 
