@@ -90,6 +90,10 @@ void IncludeGraph::read(Node& node) {
         if (std::string_view(text).substr(0, 4096).find('\0') != std::string_view::npos) {
             throw Error("it is a binary file, not source code");
         }
+        // Compilers take a lone CR for a line end; the lexer and patch(1) do not. Some tools double the CR of CRLF.
+        if (std::ranges::count(text, '\r') > 2 * std::ranges::count(text, '\n')) {
+            throw Error("its lines end with CR alone; save it with LF or CRLF");
+        }
         node.outline = outline_of(SourceFile(node.path, std::move(text), Tables::dropped));
     } catch (const Error& error) {
         node.problem = error.what();

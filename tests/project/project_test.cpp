@@ -196,6 +196,7 @@ TEST_CASE("loops, pipes and binary files neither hang nor stop the walk", "[proj
         {"d/a b é.cu", "\xEF\xBB\xBF#include \"x.h\"\r\n#include \"pipe.h\"\n#include \"loop/loop/x.h\"\n"},
         {"d/x.h", "#include \"x.h\"\n#include \"../d/x.h\"\n#include \"/dev/zero\"\n"},
         {"binary.cu", std::string("\177ELF\0\0", 6)},
+        {"mac.c", "// A note.\r#include <cuda.h>\r"},
         {"wide.cu", "\xFF\xFE#"}};
     fs::create_directory_symlink(".", tree.path() / "d/loop");
     fs::create_symlink("self.cu", tree.path() / "self.cu");
@@ -208,5 +209,5 @@ TEST_CASE("loops, pipes and binary files neither hang nor stop the walk", "[proj
     for (const SkippedFile& file : project.skipped) {
         skipped.push_back(file.file.filename());
     }
-    CHECK(skipped == Words{"binary.cu", "pipe.h", "pipe.cu", "self.cu", "wide.cu"});
+    CHECK(skipped == Words{"binary.cu", "pipe.h", "mac.c", "pipe.cu", "self.cu", "wide.cu"});
 }
