@@ -7,7 +7,7 @@
 namespace gpucompat {
 
 std::vector<Finding> toolchain_advisories(const Report& report, const std::vector<Toolkit>& toolkits,
-                                          const Machine& machine) {
+                                          const Machine& machine, const ReleaseSet& further) {
     std::vector<Finding> notes;
     for (const Toolkit& toolkit : toolkits) {
         const Finding* first = nullptr;
@@ -41,8 +41,8 @@ std::vector<Finding> toolchain_advisories(const Report& report, const std::vecto
         if (blames_version != nullptr && toolkit.release.family == Family::rocm) {
             mention(check_rocm_version(toolkit), *blames_version);
         }
-        // A header set that serves a further target is not what the environment is meant to point at.
-        if (!toolkit.origin.starts_with("sdk ") && toolkit.origin != "--sdk") {
+        // The environment need not point at a stored header set, or at one that the user named.
+        if (!further.contains(toolkit.release) && !toolkit.origin.starts_with("sdk ") && toolkit.origin != "--sdk") {
             for (const Check& check : check_environment(toolkit, machine)) {
                 if (check.health == Health::error) {
                     mention(check, *first);

@@ -208,13 +208,18 @@ private:
 
     void add_toolchain_notes() {
         std::vector<Toolkit> parsed;
+        ReleaseSet further;
         for (const Release release : targets_.releases()) {
             if (const Toolkit* const toolkit = targets_.toolkit_of(release)) {
                 parsed.push_back(*toolkit);
+                if (!targets_.is_in_use(*toolkit)) {
+                    further.insert(release);
+                }
             }
         }
         settle(report_);
-        std::ranges::move(toolchain_advisories(report_, parsed), std::back_inserter(report_.findings));
+        std::ranges::move(toolchain_advisories(report_, parsed, Machine::current(), further),
+                          std::back_inserter(report_.findings));
     }
 
     /// What no single file's parse can say.

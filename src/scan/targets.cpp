@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include <unistd.h>
 
@@ -107,6 +108,10 @@ Targets::Targets(const ScanOptions& options, const Project& project, const Rules
 const Toolkit* Targets::toolkit_of(Release release) const {
     const auto found = std::ranges::find(toolkits_, release, &Toolkit::release);
     return found == toolkits_.end() ? nullptr : &*found;
+}
+
+bool Targets::is_in_use(const Toolkit& toolkit) const {
+    return std::ranges::count(std::span(toolkits_).first(in_use_), toolkit.release, &Toolkit::release) > 0;
 }
 
 const Toolkit* Targets::base_of(Release release) const {

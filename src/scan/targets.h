@@ -19,6 +19,9 @@ public:
     /// Null for a release that is predicted.
     const Toolkit* toolkit_of(Release release) const;
 
+    /// Whether it is a toolkit that the project is built with, and not one that only serves a further target.
+    bool is_in_use(const Toolkit& toolkit) const;
+
     /// The toolkit at hand that is nearest to `release`, or null if its family has none.
     const Toolkit* base_of(Release release) const;
 

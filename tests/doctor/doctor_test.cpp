@@ -53,6 +53,34 @@ TEST_CASE("doctor runs no compiler that only the checkout names", "[doctor]") {
     CHECK(exists(tree.path() / "ran"));
 }
 
+TEST_CASE("doctor names a toolkit that the compile commands use and that is gone", "[doctor]") {
+    const test::Tree tree{
+        {"k.cu", ""},
+        {"compile_commands.json",
+         R"([{"directory": ".", "file": "k.cu", "command": "/opt/gone/cuda-11.8/bin/nvcc -c k.cu"}])"}};
+    const ProcessResult result = tree.gpucompat({"doctor", ".", "--format", "json"});
+    CHECK(result.status == 1);
+    CHECK(check_with_id(result, "toolkit")["message"] ==
+          "the compile commands use /opt/gone/cuda-11.8, which does not exist");
+}
+
+TEST_CASE("a scan holds the environment to the toolkit in use, not to one that serves a further target", "[doctor]") {
+    const std::string older = test::sdk("cuda-12.4");
+    const std::string newer = test::sdk("cuda-13.0");
+    if (!test::have(older) || !test::have(newer)) {
+        return;
+    }
+    const test::Tree tree{{"old.c", "#include <cuda_runtime_api.h>\nint f(void) { return cudaThreadExit(); }\n"}};
+    const auto scan_with = [&](const std::string& home, const std::string& path) {
+        return run_process({"env", "PATH=", "CUDA_HOME=" + home, "CUDA_PATH=" + path,
+                            test::build_directory() / "gpucompat", "scan", "--target", "cuda@13.0"},
+                           tree.path())
+            .out;
+    };
+    CHECK_THAT(scan_with(newer, older), Contains("toolchain/environment"));
+    CHECK_THAT(scan_with(older, newer), Contains("cudaThreadExit") && !Contains("toolchain/environment"));
+}
+
 TEST_CASE("code that needs more than the declared minimum is found", "[doctor]") {
     if (!test::have(test::sdk("cuda-12.4"))) {
         return;
