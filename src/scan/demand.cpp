@@ -1,5 +1,9 @@
 #include "scan/demand.h"
 
+#include "io/digest.h"
+#include "scan/workers.h"
+#include "syntax/text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +11,8 @@
 namespace gpucompat {
 namespace {
 
-constexpr std::size_t most_sampled = 500;
+/// Reading this many at a time bounds the sources that are held, and spreads a large tree over the processors.
+constexpr std::size_t units_in_batch = 200;
 /// Precompiling the standard headers costs about what this many parses gain by it.
 constexpr std::size_t parses_to_break_even = 4;
 
@@ -26,40 +31,82 @@ std::string opening_key(const Unit& unit, const OpeningHeader& header) {
     return fmt::format("{}{}\n{}", demand_key(unit, {}), fmt::join(unit.arguments, "\n"), header.subject);
 }
 
-} // namespace
+std::string standard_key(const Unit& unit) {
+    return std::to_string(static_cast<int>(unit.language));
+}
 
-HeaderDemand::HeaderDemand(const std::vector<Order>& orders, const Overlay& overlay, const History& history) {
+/// A line with a key's digest for each time that it is wanted.
+std::string wants_of(std::span<const HeaderDemand::Order> orders, const Overlay& overlay, const History& history) {
     Sources sources(overlay, Tables::dropped);
-    const std::size_t sampled = std::min(orders.size(), most_sampled);
-    for (std::size_t i = 0; i < sampled; ++i) {
-        const Order& order = orders[i * orders.size() / sampled];
+    std::string lines;
+    for (const HeaderDemand::Order& order : orders) {
         const LeadingHeaders headers = leading_headers(*order.unit, sources, history);
-        standard_parses_[order.unit->language] += headers.has_standard ? order.releases : 0;
+        std::vector<std::string> keys(headers.has_standard ? order.releases : 0, standard_key(*order.unit));
         for (std::size_t count = 0; count <= headers.sdk.size(); ++count) {
-            units_[demand_key(*order.unit, std::span(headers.sdk).first(count))].insert(order.unit);
+            keys.push_back(demand_key(*order.unit, std::span(headers.sdk).first(count)));
         }
         for (const OpeningHeader& header : headers.opening) {
-            units_[opening_key(*order.unit, header)].insert(order.unit);
+            keys.push_back(opening_key(*order.unit, header));
         }
+        for (const std::string& key : keys) {
+            lines.append(digest_of(key)).push_back('\n');
+        }
+    }
+    return lines;
+}
+
+/// A unit has an order for each toolkit, and counts once.
+std::vector<HeaderDemand::Order> one_for_each_unit(const std::vector<HeaderDemand::Order>& orders) {
+    std::map<const Unit*, std::size_t> places;
+    std::vector<HeaderDemand::Order> merged;
+    for (const HeaderDemand::Order& order : orders) {
+        if (const auto [place, is_new] = places.try_emplace(order.unit, merged.size()); is_new) {
+            merged.push_back(order);
+        } else {
+            merged[place->second].releases += order.releases;
+        }
+    }
+    return merged;
+}
+
+} // namespace
+
+HeaderDemand::HeaderDemand(const std::vector<Order>& orders, const Overlay& overlay, const History& history,
+                           unsigned jobs) {
+    const std::vector<Order> merged = one_for_each_unit(orders);
+    const auto read_batch = [&](std::size_t batch) {
+        const std::span<const Order> rest = std::span(merged).subspan(batch * units_in_batch);
+        return wants_of(rest.first(std::min(rest.size(), units_in_batch)), overlay, history);
+    };
+    const auto add = [this](std::string_view lines) {
+        for (const std::string_view digest : split(lines, '\n')) {
+            ++counts_[std::string(digest)];
+        }
+    };
+    if (merged.size() <= units_in_batch) {
+        add(read_batch(0));
+    } else {
+        // A batch that fails costs only time.
+        run_workers((merged.size() + units_in_batch - 1) / units_in_batch, jobs, read_batch,
+                    [&](std::size_t, const WorkerResult& result) { add(result.output); });
     }
 }
 
 bool HeaderDemand::wants_standard_headers(const Unit& unit) const {
-    const auto found = standard_parses_.find(unit.language);
-    return found != standard_parses_.end() && found->second >= parses_to_break_even;
+    return count_of(standard_key(unit)) >= parses_to_break_even;
 }
 
 std::size_t HeaderDemand::units_starting_with(const Unit& unit, std::span<const std::string> headers) const {
-    return units_under(demand_key(unit, headers));
+    return count_of(demand_key(unit, headers));
 }
 
 std::size_t HeaderDemand::units_opening_with(const Unit& unit, const OpeningHeader& header) const {
-    return units_under(opening_key(unit, header));
+    return count_of(opening_key(unit, header));
 }
 
-std::size_t HeaderDemand::units_under(const std::string& key) const {
-    const auto found = units_.find(key);
-    return found == units_.end() ? 0 : found->second.size();
+std::size_t HeaderDemand::count_of(const std::string& key) const {
+    const auto found = counts_.find(digest_of(key));
+    return found == counts_.end() ? 0 : found->second;
 }
 
 } // namespace gpucompat

@@ -14,8 +14,8 @@ public:
         std::size_t releases = 1;
     };
 
-    /// Of many orders it reads a sample.
-    HeaderDemand(const std::vector<Order>& orders, const Overlay& overlay, const History& history);
+    /// It reads every unit, many in `jobs` workers: a sample misses each group that is a small part of a large tree.
+    HeaderDemand(const std::vector<Order>& orders, const Overlay& overlay, const History& history, unsigned jobs);
 
     bool wants_standard_headers(const Unit& unit) const;
 
@@ -26,10 +26,9 @@ public:
     std::size_t units_opening_with(const Unit& unit, const OpeningHeader& header) const;
 
 private:
-    std::size_t units_under(const std::string& key) const;
+    std::size_t count_of(const std::string& key) const;
 
-    std::map<Language, std::size_t> standard_parses_;
-    std::map<std::string, std::set<const Unit*>> units_;
+    std::map<std::string, std::size_t> counts_; ///< By the digest of a key.
 };
 
 } // namespace gpucompat

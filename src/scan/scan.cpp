@@ -139,7 +139,7 @@ private:
             std::vector<HeaderDemand::Order> orders(jobs.size());
             std::ranges::transform(jobs, orders.begin(),
                                    [](const Job& job) { return HeaderDemand::Order{job.unit, job.releases.size()}; });
-            const HeaderDemand demand(orders, sources_.overlay(), rules_.history);
+            const HeaderDemand demand(orders, sources_.overlay(), rules_.history, worker_count());
             jobs = run_in_workers(jobs, &demand);
         }
         run_in_workers(jobs, nullptr);
@@ -164,9 +164,12 @@ private:
                 options_.on_progress(++progress_.first, progress_.second);
             }
         };
-        run_workers(jobs.size(), options_.jobs != 0 ? options_.jobs : std::max(1U, std::thread::hardware_concurrency()),
-                    work, on_result);
+        run_workers(jobs.size(), worker_count(), work, on_result);
         return crashed;
+    }
+
+    unsigned worker_count() const {
+        return options_.jobs != 0 ? options_.jobs : std::max(1U, std::thread::hardware_concurrency());
     }
 
     /// Done before the fork, this is done once.
