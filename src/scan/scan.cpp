@@ -248,7 +248,8 @@ private:
             const bool is_whole = !options_.affected_by && options_.shard.count == 1;
             const bool found_none = (!has_code && !options_.affected_by) ||
                                     (is_whole && report_.checked_files.empty() && report_.unchecked.empty());
-            if (!releases.empty() && found_none) {
+            // A file that could not be read may be that code, and leaves every release unchecked already.
+            if (!releases.empty() && found_none && project_.skipped.empty()) {
                 report_.unchecked.push_back(
                     {".", releases, fmt::format("no code that uses {} was found", title_of(family))});
             }

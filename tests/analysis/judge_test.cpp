@@ -82,7 +82,8 @@ TEST_CASE("a file whose lines end in CR alone is unchecked, with that cause") {
         return;
     }
     const Report report = check_marks("cuda-12.4", "a.cu", "// a\rint x;\r", {});
-    CHECK_THAT(report.unchecked.at(0).reason, Catch::Contains("CR alone"));
+    REQUIRE(report.unchecked.size() == 1);
+    CHECK_THAT(report.unchecked[0].reason, Catch::Contains("CR alone"));
 }
 
 TEST_CASE("an error of the project's own is only counted, unless it may hide a use of the SDK") {
