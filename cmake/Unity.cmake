@@ -1,9 +1,9 @@
 # gpucompat_unite_folders(TARGET)
 #
-# In a Release build, each folder's sources are compiled as one translation unit, which takes a third of the time. So a
-# file's own names must be unique in its folder. Other build types compile file by file, for quick edits.
+# Each folder's sources are compiled as one translation unit, which takes a third of the time. So a
+# file's own names must be unique in its folder. A Debug build compiles file by file, for quick edits.
 function(gpucompat_unite_folders target)
-    if(NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+    if(CMAKE_BUILD_TYPE STREQUAL "Debug")
         return()
     endif()
     get_target_property(sources ${target} SOURCES)

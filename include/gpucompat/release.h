@@ -41,4 +41,8 @@ std::optional<Release> parse_version(Family family, std::string_view version);
 /// "11.2-11.8, 12.4": the versions in `releases`, with a range for each run of neighbours in `among`.
 std::string describe_ranges(const ReleaseSet& releases, const ReleaseSet& among);
 
+/// "before 12.0, 13.0 and later": the same, but without naming the oldest and the newest of `known`, which are only
+/// where knowledge ends.
+std::string describe_eras(const ReleaseSet& releases, const ReleaseSet& known);
+
 } // namespace gpucompat

@@ -102,6 +102,21 @@ struct IgnoredError {
     friend std::strong_ordering operator<=>(const IgnoredError&, const IgnoredError&) = default;
 };
 
+enum class AssumptionKind {
+    switch_on,        ///< A macro that the build is taken to define.
+    missing_header,   ///< A header that is not the toolkit's and was not found.
+    predicted_header, ///< One of the SDK's that no toolkit at hand has.
+    library,          ///< A library whose headers and flags were found in the environment.
+};
+
+/// Something that the verdict takes for granted.
+struct Assumption {
+    AssumptionKind kind = AssumptionKind::switch_on;
+    std::string name;   ///< The macro, header or library.
+    std::string detail; ///< What stood in for it, or how to do better. It may be empty.
+    ReleaseSet targets;
+};
+
 enum class Evidence { parsed, predicted };
 
 enum class Status { ok, incomplete, broken };
@@ -121,6 +136,7 @@ struct Report {
     std::set<std::string> checked_files;  ///< The files that were parsed and reach a GPU header.
     std::set<std::string> project_files;  ///< Those, and every header of the project's that they include.
     std::set<std::string> driver_symbols; ///< The driver entry points that the project uses.
+    std::vector<Assumption> assumptions;
 };
 
 /// Adds the targets and results of `part` to `whole`. Call `settle` after the last one.

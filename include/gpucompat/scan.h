@@ -19,6 +19,8 @@ using Overlay = std::map<std::filesystem::path, std::string>;
 
 enum class Caching { on, off };
 
+enum class Fetching { off, on };
+
 /// Part `index` of `count`, from 1.
 struct Shard {
     unsigned index = 1;
@@ -40,6 +42,12 @@ struct ScanOptions {
     unsigned jobs = 0; ///< 0 for one a processor.
     Caching caching = Caching::on;
     std::function<void(std::size_t done, std::size_t total)> on_progress;
+    /// Whether to download the headers that prediction cannot stand in for, into the store of `sdk install`.
+    Fetching fetching = Fetching::off;
+    /// If set and `fetching` is off, it is told what such a download would be, and may allow it.
+    std::function<bool(const std::string& download)> allows_download;
+    /// Takes a line for the user about a download: its progress, or why it failed.
+    std::function<void(const std::string& line)> on_notice;
 };
 
 /// Judges the project on each target. It forks worker processes, so call it while no other thread runs.

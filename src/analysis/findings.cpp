@@ -39,14 +39,24 @@ const SdkEntity* noted_entity(const Diagnostic& diagnostic) {
 }
 
 bool is_guess(const Trial& trial, const std::string& symbol) {
-    if (trial.evidence != Evidence::predicted) {
+    if (trial.evidence != Evidence::predicted && trial.headers.predicted_headers.empty()) {
         return false;
     }
     const History& history = trial.context.rules.history;
     const std::vector<Declaration> forms = history.declarations(symbol, trial.context.release.family);
     const Presence presence = history.presence(symbol, trial.context.release);
     const bool is_borrowed = !forms.empty() && forms.front().kind == EntityKind::name;
-    return !forms.empty() && (presence == Presence::unknown || (is_borrowed && presence == Presence::present));
+    if (forms.empty() || !trial.headers.is_predicted(forms.front().header) ||
+        (is_borrowed && has_real_templates(trial))) {
+        return false;
+    }
+    return presence == Presence::unknown || (is_borrowed && presence == Presence::present);
+}
+
+bool has_real_templates(const Trial& trial) {
+    return !trial.headers.fetched_directories.empty() &&
+           std::ranges::any_of(trial.context.facts.files_read,
+                               [&](const std::string& path) { return trial.headers.is_fetched(path); });
 }
 
 } // namespace gpucompat

@@ -21,4 +21,7 @@ const SdkEntity* noted_entity(const Diagnostic& diagnostic);
 /// Whether what was parsed for `symbol` only stands in for the release's own, as the target's limits then say.
 bool is_guess(const Trial& trial, const std::string& symbol);
 
+/// Whether the parse read the release's own Thrust or the like, which was fetched to go with predicted headers.
+bool has_real_templates(const Trial& trial);
+
 } // namespace gpucompat

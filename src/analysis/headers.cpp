@@ -1,5 +1,6 @@
 #include "analysis/findings.h"
 #include "analysis/wording.h"
+#include "io/file.h"
 #include "rules/diagnostic_rules.h"
 #include "rules/history_store.h"
 #include "syntax/text.h"
@@ -85,9 +86,38 @@ std::optional<std::string> explain_absence(const Trial& trial, const std::string
     return std::nullopt;
 }
 
+/// With inferred flags nobody expects the other libraries to be installed. A compile database says that they are.
+void note_missing(const Trial& trial, const std::string& spelled, const std::string& remark, Judgement& verdict) {
+    verdict.trust = Trust::partial;
+    if (trial.context.rules.history.family_of_header(spelled)) {
+        verdict.lacks_component = true;
+        verdict.unchecked.insert(spelled + " was not found; the toolkit at hand lacks that component");
+    } else if (trial.unit.flag_source == FlagSource::inferred) {
+        verdict.passed_over.insert(spelled);
+    } else {
+        verdict.unchecked.insert(spelled + " was not found" + remark);
+    }
+}
+
+/// A header that was found under its old name only because the scan searched its new folder.
+void judge_old_name(const Trial& trial, const Inclusion& inclusion, Judgement& verdict) {
+    const Context& context = trial.context;
+    const FamilyLayout& layout = layout_of(context.release.family);
+    const std::string moved(layout.moved_to(inclusion.spelled));
+    const std::optional<TokenSite> site = site_at(context, inclusion.at);
+    if (site && !moved.empty() && inclusion.resolved.ends_with(moved) && context.release > layout.last_at_top &&
+        std::ranges::count(trial.unit.toolkit_subdirectories, moved.substr(0, moved.find('/'))) == 0) {
+        Finding finding = header_finding(context, *site);
+        finding.message = fmt::format("{} is {} after {}", inclusion.spelled, moved, title_of(layout.last_at_top));
+        trial.guards.blame_guard(finding);
+        verdict.findings.push_back(std::move(finding));
+    }
+}
+
 bool judge_inclusion(const Trial& trial, const Inclusion& inclusion, Judgement& verdict) {
     const Context& context = trial.context;
     const History& history = context.rules.history;
+    judge_old_name(trial, inclusion, verdict);
     const bool is_sdk_header = !history.store().find_header(context.release.family, inclusion.spelled).empty();
     // Another toolkit's copy in /usr/include does not make up for one that this release lacks.
     const bool is_missing = inclusion.resolved.empty() || (is_sdk_header && inclusion.owner == Owner::system);
@@ -106,10 +136,7 @@ bool judge_inclusion(const Trial& trial, const Inclusion& inclusion, Judgement& 
         verdict.findings.push_back(std::move(finding));
         return true;
     }
-    verdict.trust = Trust::partial;
-    verdict.unchecked.insert(
-        inclusion.spelled + " was not found" +
-        (history.family_of_header(inclusion.spelled) ? "; the toolkit at hand lacks that component" : ""));
+    note_missing(trial, inclusion.spelled, "", verdict);
     return false;
 }
 
@@ -121,12 +148,12 @@ bool judge_error_inside(const Trial& trial, const Diagnostic& diagnostic, Judgem
     const std::vector<const StoredHeader*> known =
         context.rules.history.store().find_header(context.release.family, diagnostic.header);
     const bool is_generated = !known.empty() && known.front()->is_generated;
-    if (trial.evidence == Evidence::predicted && !(is_directive && is_generated)) {
+    if (reading.meaning == Meaning::missing_header &&
+        (trial.evidence == Evidence::parsed || !context.rules.history.family_of_header(reading.name))) {
+        note_missing(trial, reading.name, fmt::format("; {} includes it", diagnostic.header), verdict);
         return false;
     }
-    if (reading.meaning == Meaning::missing_header) {
-        verdict.trust = Trust::partial;
-        verdict.unchecked.insert(fmt::format("{} was not found; {} includes it", reading.name, diagnostic.header));
+    if (trial.headers.is_predicted(diagnostic.header) && !(is_directive && is_generated)) {
         return false;
     }
     const bool collides =
@@ -147,7 +174,7 @@ bool judge_error_inside(const Trial& trial, const Diagnostic& diagnostic, Judgem
                             (is_directive && verdict.trust == Trust::inferred && trial.role == Role::source);
     if (!is_certain) {
         verdict.trust = Trust::partial;
-        if (verdict.unchecked.empty()) {
+        if (verdict.unchecked.empty() && (verdict.passed_over.empty() || is_directive)) {
             verdict.unchecked.insert(
                 fmt::format("{} does not parse with the flags at hand: {}", diagnostic.header, diagnostic.message));
         }
@@ -162,6 +189,11 @@ bool judge_error_inside(const Trial& trial, const Diagnostic& diagnostic, Judgem
                     is_directive ? "refuses to be included here" : "does not compile here", diagnostic.message);
     verdict.findings.push_back(std::move(finding));
     return true;
+}
+
+bool is_in_library(const Unit& unit, const std::string& path) {
+    return std::ranges::any_of(unit.library_directories,
+                               [&](const std::filesystem::path& folder) { return is_within(path, folder); });
 }
 
 bool concerns_sdk(const Context& context, const Diagnostic& diagnostic, const Reading& reading) {
@@ -196,12 +228,14 @@ bool judge_headers(const Trial& trial, Judgement& verdict) {
         if (diagnostic.at.owner == Owner::sdk) {
             is_broken = judge_error_inside(trial, diagnostic, verdict);
         } else if (const Reading reading = read_diagnostic(diagnostic);
-                   diagnostic.at.owner == Owner::system &&
-                   (reading.meaning == Meaning::missing_header || diagnostic.at.file.empty())) {
+                   diagnostic.at.owner == Owner::system && reading.meaning == Meaning::missing_header) {
+            note_missing(trial, reading.name, "", verdict);
+        } else if (diagnostic.at.owner == Owner::system && diagnostic.at.file.empty()) {
             verdict.trust = Trust::partial;
-            verdict.unchecked.insert(reading.meaning == Meaning::missing_header
-                                         ? reading.name + " was not found"
-                                         : "the parser refuses its flags: " + diagnostic.message);
+            verdict.unchecked.insert("the parser refuses its flags: " + diagnostic.message);
+        } else if (diagnostic.at.owner == Owner::system && is_in_library(trial.unit, diagnostic.at.file)) {
+            // Whoever moves to another toolkit installs the library's build for that one.
+            verdict.has_broken_library = true;
         } else if (diagnostic.at.owner == Owner::system && concerns_sdk(trial.context, diagnostic, reading)) {
             verdict.unchecked.insert(fmt::format("{}, a header from outside the project, does not compile: {}",
                                                  diagnostic.at.file, diagnostic.message));

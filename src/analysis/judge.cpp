@@ -2,6 +2,7 @@
 
 #include "analysis/findings.h"
 #include "analysis/wording.h"
+#include "rules/conventions.h"
 #include "rules/diagnostic_rules.h"
 #include "rules/history_store.h"
 #include "syntax/lexer.h"
@@ -94,8 +95,8 @@ private:
             verdict_.unchecked.insert("the headers generated for this release do not parse");
             return;
         }
-        if (!site || (trial_.evidence == Evidence::predicted &&
-                      (lacks_a_body(diagnostic) || diagnostic.at.owner == Owner::sdk))) {
+        const bool is_in_stand_in = diagnostic.at.owner == Owner::sdk && !trial_.headers.is_fetched(diagnostic.at.file);
+        if (!site || (trial_.evidence == Evidence::predicted && (lacks_a_body(diagnostic) || is_in_stand_in))) {
             return;
         }
         const bool is_about_name =
@@ -136,10 +137,9 @@ private:
         const ReleaseSet having = history_.releases_with(finding.symbol, family_);
         const ReleaseSet& known = context_.rules.catalog.releases(family_);
         const bool is_dated = !having.empty() && *having.begin() > *history_.extracted_releases(family_).begin();
-        finding.message =
-            fmt::format("{} declares {} too{}: {}", header, finding.symbol,
-                        is_dated ? fmt::format(" on {} {}", title_of(family_), describe_ranges(having, known)) : "",
-                        finding.message);
+        finding.message = fmt::format(
+            "{} declares {} too{}: {}", header, finding.symbol,
+            is_dated ? fmt::format(" on {} {}", title_of(family_), describe_eras(having, known)) : "", finding.message);
         if (!is_guess(trial_, finding.symbol)) {
             report(std::move(finding));
         }
@@ -221,15 +221,41 @@ private:
             !having.empty() || (owner != symbol && is_sdk_scope(owner)) || is_library_macro(symbol);
         const bool is_trusted = verdict_.trust == Trust::full;
         const bool may_be_chosen = is_trusted && !is_sdk_name && kind == FindingKind::missing_member;
-        if (trial_.guards.trace_missing_name(finding) ||
-            (may_be_chosen && trial_.guards.blame_chosen_definition(finding))) {
+        note_needed_header(symbol);
+        if (trace_missing_name(finding) || (may_be_chosen && trial_.guards.blame_chosen_definition(finding))) {
             verdict_.findings.push_back(std::move(finding));
         } else if (is_sdk_name && is_trusted && (trial_.evidence == Evidence::parsed || !having.empty())) {
             explain_hidden(finding);
             report(std::move(finding));
         } else {
-            doubt(std::move(finding), diagnostic, at, is_sdk_name);
+            // A missing header may be what brings in a name that the release has.
+            doubt(std::move(finding), diagnostic, at,
+                  is_sdk_name && (verdict_.passed_over.empty() || presence != Presence::present));
             verdict_.doubts.back().is_about_name = reading.meaning != Meaning::missing_member;
+        }
+    }
+
+    /// A header that was not found may well declare the name, or define the macro that a guard tests.
+    bool trace_missing_name(Finding& finding) const {
+        Finding traced = finding;
+        if (!trial_.guards.trace_missing_name(traced) ||
+            (!verdict_.passed_over.empty() &&
+             (!traced.guard || traced.guard->kind == GuardFaultKind::undefined_macro))) {
+            return false;
+        }
+        finding = std::move(traced);
+        return true;
+    }
+
+    void note_needed_header(const std::string& symbol) {
+        if (verdict_.passed_over.empty() || !platform_by_prefix(symbol) || is_in_reach(context_, symbol)) {
+            return;
+        }
+        for (const Declaration& form : history_.declarations(symbol, family_)) {
+            if (const Component* const component = layout_of(family_).component_of(form.header)) {
+                verdict_.needed_headers.insert(component->marker);
+                return;
+            }
         }
     }
 
@@ -276,8 +302,10 @@ private:
 
     void doubt(Finding finding, const Diagnostic& diagnostic, TokenSite site, bool is_about_sdk) {
         const TokenSpan statement = site.statement();
+        // With the build's own flags nothing should fail, so it is enough that the statement names the SDK.
         bool may_hide = is_about_sdk;
-        for (std::size_t i = statement.first; i < statement.end && !may_hide; ++i) {
+        for (std::size_t i = statement.first;
+             i < statement.end && !may_hide && trial_.unit.flag_source == FlagSource::database; ++i) {
             const std::string_view word = site.file->spelling(i);
             may_hide =
                 !context_.facts.declared_names.contains(word) && !history_.store().with_name(family_, word).empty();
@@ -299,7 +327,7 @@ private:
         }
         const std::vector<const Use*> near = uses_near(context_, site);
         for (const Use* const use : near) {
-            if (has_changed(history_.plain_name(use->name))) {
+            if (!contains(use->name, "operator") && has_changed(history_.plain_name(use->name))) {
                 return {use->name, true};
             }
         }
@@ -334,7 +362,8 @@ private:
                 verdict_.findings.push_back(std::move(finding));
             } else {
                 finding.message = diagnostic.message;
-                doubt(std::move(finding), diagnostic, at, diagnostic.category == "User-Defined Issue");
+                doubt(std::move(finding), diagnostic, at,
+                      diagnostic.category == "User-Defined Issue" && verdict_.passed_over.empty());
             }
             return;
         }
@@ -344,15 +373,24 @@ private:
             return;
         }
         const bool has_history = is_sure && has_changed(finding.symbol);
-        // With a header missing, a type can be wrong for that reason alone; a count or a named function cannot.
-        const bool is_robust =
-            verdict_.trust != Trust::partial || reading.meaning == Meaning::call || entity != nullptr;
+        // With a header missing, a type can be wrong for that reason alone; the function that clang points at cannot.
+        const bool is_robust = verdict_.trust != Trust::partial || stands_in_notes(diagnostic, finding.symbol);
         if ((has_history && is_robust) || (is_sure && verdict_.trust == Trust::full)) {
             describe_misuse(finding, diagnostic);
             report(std::move(finding));
         } else if (!trace_own_names(diagnostic, reading, at)) {
-            doubt(std::move(finding), diagnostic, at, is_sure);
+            // What the history has in full is held against the targets by `unjudged_name`.
+            const std::vector<Declaration> forms = history_.declarations(finding.symbol, family_);
+            const bool is_known = !forms.empty() && forms.front().kind != EntityKind::name;
+            doubt(std::move(finding), diagnostic, at, is_sure && (!is_known || verdict_.passed_over.empty()));
         }
+    }
+
+    bool stands_in_notes(const Diagnostic& diagnostic, const std::string& symbol) const {
+        return std::ranges::any_of(diagnostic.notes, [&](const DiagnosticNote& note) {
+            return note.entity &&
+                   (history_.plain_name(note.entity->name) == symbol || note.entity->name.starts_with(symbol));
+        });
     }
 
     /// Whether a version test hid the overload that a call needs, or chose the type that does not fit.
@@ -363,7 +401,7 @@ private:
                                                          : std::string(at.file->spelling(callees.front()));
         Finding call = finding_on(context_, diagnostic, at, FindingKind::missing_name, callee);
         Finding other = finding_for(context_, at, FindingKind::type, std::string(at.spelling()), diagnostic.message);
-        if ((reading.meaning == Meaning::call || !callees.empty()) && trial_.guards.trace_missing_name(call)) {
+        if ((reading.meaning == Meaning::call || !callees.empty()) && trace_missing_name(call)) {
             verdict_.findings.push_back(std::move(call));
         } else if (verdict_.trust == Trust::full && trial_.guards.blame_chosen_definition(other)) {
             verdict_.findings.push_back(std::move(other));

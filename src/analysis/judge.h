@@ -2,6 +2,7 @@
 
 #include "analysis/site.h"
 #include "guards/guards.h"
+#include "parse/invocation.h"
 #include "project/project.h"
 
 namespace gpucompat {
@@ -18,7 +19,7 @@ struct OpenError {
     Finding finding;
     Spot at;
     bool is_about_name = false;
-    bool may_hide_sdk = false;
+    bool is_about_sdk = false; ///< It may be a misuse of the SDK's that the history cannot show.
 };
 
 struct Judgement {
@@ -26,6 +27,11 @@ struct Judgement {
     std::vector<OpenError> doubts;
     std::set<std::string> unchecked; ///< The reasons.
     Trust trust = Trust::full;
+    std::set<std::string> passed_over; ///< Headers that are not the toolkit's and were not found, with inferred flags.
+    /// The SDK's headers that one of those would have had to include, for the names that the file uses.
+    std::set<std::string> needed_headers;
+    bool lacks_component = false;    ///< A header of the SDK's was not found.
+    bool has_broken_library = false; ///< With inferred flags, a header of another library's does not parse.
 };
 
 enum class Role { source, lone_header };
@@ -37,6 +43,7 @@ struct Trial {
     const Unit& unit;
     Role role = Role::source;
     Evidence evidence = Evidence::parsed;
+    const HeaderSet& headers;
     std::string architecture; ///< Empty for the host pass.
 };
 
@@ -50,6 +57,10 @@ bool judge_headers(const Trial& trial, Judgement& verdict);
 /// Adds the names that the release lacks, and the calls whose arguments it cannot take, in code that clang dropped
 /// because of another error.
 void sweep_tokens(const Trial& trial, Judgement& verdict);
+
+/// For a parse with errors that are no findings: a name of the SDK's that clang may have dropped with them, and that
+/// is not declared alike on all of `targets`. It is given with its place.
+std::optional<std::string> unjudged_name(const Trial& trial, const ReleaseSet& targets);
 
 void judge_deprecations(const Trial& trial, Judgement& verdict);
 

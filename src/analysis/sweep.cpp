@@ -1,5 +1,6 @@
 #include "analysis/findings.h"
 #include "analysis/wording.h"
+#include "rules/conventions.h"
 #include "rules/diagnostic_rules.h"
 #include "rules/history_store.h"
 #include "syntax/text.h"
@@ -101,11 +102,16 @@ private:
 
     void check_name(TokenSite site) {
         const std::string name = qualified_at(*site.file, site.token);
-        // A plain word, such as `select` or `half`, could as well come from anywhere else.
-        if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) {
+        // A header that was not found could declare any name that is not plainly the SDK's.
+        if (names_.names_at(*site.file, site.token).empty() ||
+            (verdict_.trust == Trust::partial && !platform_by_prefix(name) && !contains(name, "::") &&
+             !name.starts_with("__"))) {
             return;
         }
-        if (!expansions_.contains({site.file, site.token})) {
+        const bool is_scope =
+            site.file->spelling(site.token + 1) == "::" &&
+            !names_.names_at(*site.file, std::min(site.token + 2, site.file->tokens().size() - 1)).empty();
+        if (!is_scope && !expansions_.contains({site.file, site.token})) {
             check_absence(site, name, FindingKind::missing_name);
         }
         const std::optional<std::size_t> count = argument_count(*site.file, site.token);
@@ -137,6 +143,7 @@ private:
     const Trial& trial_;
     const Context& context_;
     Judgement& verdict_;
+    ApiDifferences names_{context_.rules.history, context_.rules.catalog, {context_.release}};
     std::set<std::pair<const SourceFile*, std::size_t>> expansions_;
     std::set<std::string_view> expanded_names_;
     std::set<std::pair<std::string_view, std::size_t>> used_;

@@ -46,7 +46,7 @@ std::string availability(const ReleaseSet& having, Release release, const Catalo
     if (release > *having.rbegin() && next != known.end()) {
         return "was removed in " + title_of(*next);
     }
-    return fmt::format("is only in {} {}", title_of(release.family), describe_ranges(having, known));
+    return fmt::format("is only in {} {}", title_of(release.family), describe_eras(having, known));
 }
 
 Era era_of(const std::string& name, Release release, const Rules& rules) {
@@ -62,15 +62,6 @@ Era era_of(const std::string& name, Release release, const Rules& rules) {
         (own != forms.end() && form == own->second ? era.alike : era.different).insert(each);
     }
     return era;
-}
-
-bool takes_count(const std::vector<Declaration>& forms, Release release, std::size_t arguments) {
-    return std::ranges::any_of(forms, [&](const Declaration& form) {
-        const std::size_t needed =
-            static_cast<std::size_t>(std::ranges::count(form.parameters, "", &Parameter::default_value));
-        return form.releases.contains(release) && (form.kind != EntityKind::function || contains(form.text, "...") ||
-                                                   (needed <= arguments && arguments <= form.parameters.size()));
-    });
 }
 
 std::vector<std::string> timeline(const std::string& name, Family family, const Rules& rules) {
@@ -90,7 +81,7 @@ std::vector<std::string> timeline(const std::string& name, Family family, const 
     const ReleaseSet& known = rules.catalog.releases(family);
     std::size_t width = 0;
     for (const auto& [declaration, releases] : rows) {
-        width = std::max(width, describe_ranges(releases, known).size());
+        width = std::max(width, describe_eras(releases, known).size());
     }
     std::vector<std::string> lines;
     for (const auto& [declaration, releases] : rows) {
@@ -99,7 +90,7 @@ std::vector<std::string> timeline(const std::string& name, Family family, const 
             text.erase(0, std::min(text.find('(', text.find(unqualified(name))), text.size()));
         }
         if (lines.size() < longest_timeline) {
-            lines.push_back(fmt::format("{:<{}}  {}{}", describe_ranges(releases, known), width, text,
+            lines.push_back(fmt::format("{:<{}}  {}{}", describe_eras(releases, known), width, text,
                                         declaration.cxx_only ? "  (C++)" : ""));
         }
     }

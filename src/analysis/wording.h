@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpucompat/report.h"
+#include "rules/differences.h"
 #include "rules/rules.h"
 
 namespace gpucompat {
@@ -23,8 +24,5 @@ void describe_signature(Finding& finding, Release release, const Rules& rules, s
 
 /// One line for each form that `name` has had, with its releases. Nothing if there is only one.
 std::vector<std::string> timeline(const std::string& name, Family family, const Rules& rules);
-
-/// Whether a call with this many arguments fits the count of one of the function's forms on `release`.
-bool takes_count(const std::vector<Declaration>& forms, Release release, std::size_t arguments);
 
 } // namespace gpucompat

@@ -53,6 +53,9 @@ void add_scan_options(CLI::App& command, ScanArguments& arguments) {
         .add_flag("--affected", arguments.paths_are_changes,
                   "Take each PATH as a changed file, and check what those can affect")
         ->excludes(since->type_name("REF"));
+    command.add_flag_callback(
+        "--fetch", [&options] { options.fetching = Fetching::on; },
+        "Download the headers that prediction cannot stand in for, such as Thrust's");
     add_toolkit_options(command, arguments);
     command.footer("Words after -- are compiler flags for every file.");
 }

@@ -81,7 +81,7 @@ FirstSettings first_settings(const Report& report, const ScanOptions& options) {
         }
         if (!unsure.empty()) {
             settings.summary +=
-                fmt::format("{} could not be fully checked, {}.\n", describe_targets(unsure, report),
+                fmt::format("{} could not be fully checked, {}.\n", describe_targets(unsure),
                             has_ok ? "and is left out"
                                    : "so scans exit with 3 until that is mended or \"allow_incomplete\" is set");
         }

@@ -1,15 +1,40 @@
 #include "gate/request.h"
 
 #include "gate/changes.h"
+#include "io/digest.h"
+#include "io/file.h"
 #include "project/project.h"
 #include "report/printable.h"
 #include "report/progress.h"
+#include "syntax/text.h"
 
 #include <iostream>
 
+#include <fstream>
 #include <unistd.h>
 
 namespace gpucompat {
+
+namespace {
+
+/// Asks once in a run. A refusal is kept in the cache, so the same download is not offered again.
+bool ask_to_download(const std::string& download) {
+    static std::optional<bool> answer;
+    const std::filesystem::path refusal = cache_directory() / ("declined-" + digest_of(download));
+    if (!answer && !std::filesystem::exists(refusal)) {
+        std::cerr << "gpucompat: a whole answer needs " << download << ". Fetch them? [y/N] " << std::flush;
+        std::string reply;
+        std::getline(std::cin, reply);
+        answer = reply.starts_with('y') || reply.starts_with('Y');
+        if (std::error_code ignored;
+            !*answer && (std::filesystem::create_directories(cache_directory(), ignored), !ignored)) {
+            std::ofstream(refusal).flush();
+        }
+    }
+    return answer.value_or(false);
+}
+
+} // namespace
 
 ScanOptions resolve(ScanRequest request) {
     ScanOptions& options = request.options;
@@ -31,7 +56,13 @@ ScanOptions resolve(ScanRequest request) {
     }
     if (::isatty(STDERR_FILENO) != 0) {
         options.on_progress = ProgressBar(std::cerr);
+        options.allows_download = ::isatty(STDIN_FILENO) != 0 ? ask_to_download : nullptr;
     }
+    options.on_notice = [](const std::string& text) {
+        for (const std::string_view line : split(text, '\n')) {
+            std::cerr << "gpucompat: " << printable(line) << '\n';
+        }
+    };
     return std::move(options);
 }
 

@@ -172,8 +172,8 @@ private:
     std::string numbers_of(const std::string& enumerator) const {
         std::vector<std::string> numbers;
         for (const Declaration& form : context_.rules.history.declarations(enumerator)) {
-            numbers.push_back(fmt::format(
-                "{} on {}", form.value, describe_ranges(form.releases, context_.rules.catalog.releases(form.family))));
+            numbers.push_back(fmt::format("{} on {}", form.value,
+                                          describe_eras(form.releases, context_.rules.catalog.releases(form.family))));
         }
         return fmt::format("{} is {}", enumerator, fmt::join(numbers, " and "));
     }
@@ -237,8 +237,7 @@ private:
                     !contains(file->text().substr(directive.begin, directive.end - directive.begin), function)) {
                     continue;
                 }
-                const Macro macro =
-                    parse_macro(macro_tokens(*file, directive.first_token + 1, directive.end_token), form_of(line));
+                const Macro macro = macro_of(*file, directive);
                 for (const MacroToken& token : macro.body) {
                     const std::size_t close =
                         token.text == function ? file->matching_bracket(token.index + 1) : no_index;

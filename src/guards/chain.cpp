@@ -46,7 +46,7 @@ private:
         const Replay& other = is_active_here ? there_ : here_;
         const std::vector<Line> path = (is_active_here ? here_ : there_).path_to(site);
         for (const Line line : path) {
-            const Outline& outline = scenarios_.text().outline(*line.file);
+            const IfTree& outline = scenarios_.text().outline(*line.file);
             if (!outline.opens_branch(line.index)) {
                 note(site_of(line), fmt::format("{} is included here", line.subject()));
                 continue;

@@ -40,7 +40,7 @@ std::string condition_for(Scenarios& scenarios, const Replay& replay, Site decla
     const std::vector<Line> shared = scenarios.parsed().path_to(use);
     std::vector<std::string> terms;
     for (const Line line : replay.path_to(declaration)) {
-        const Outline& outline = scenarios.text().outline(*line.file);
+        const IfTree& outline = scenarios.text().outline(*line.file);
         const bool is_taken = scenarios.parsed().is_taken(line);
         if (!outline.opens_branch(line.index) || std::ranges::find(shared, line) != shared.end() ||
             (is_taken && line.file != declaration.file) ||

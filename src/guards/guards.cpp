@@ -50,8 +50,12 @@ std::vector<Finding> Guards::check_guards(FlagSource flags) const {
     return guard_warnings(state_->scenarios, flags);
 }
 
-std::vector<Finding> Guards::hidden_gpu_code() const {
-    return hidden_code_notes(state_->scenarios);
+std::vector<HiddenCode> Guards::hidden_code(const IsFixed& fixed) const {
+    return find_hidden_code(state_->scenarios, fixed);
+}
+
+std::vector<std::string> Guards::demanded_switches(const IsFixed& fixed) const {
+    return find_demanded_switches(state_->scenarios, fixed);
 }
 
 } // namespace gpucompat

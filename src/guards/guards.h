@@ -1,8 +1,10 @@
 #pragma once
 
 #include "analysis/context.h"
+#include "guards/outline.h"
 #include "project/project.h"
 
+#include <functional>
 #include <memory>
 
 namespace gpucompat {
@@ -15,6 +17,15 @@ struct MacroChanges {
     /// Like `redefined`, and also defined before the first line: `__CUDA_ARCH__` for a device pass.
     MacroDefinitions predefined;
     std::set<std::string, std::less<>> undefined; ///< Nothing outside the project defines these.
+};
+
+using IsFixed = std::function<bool(std::string_view macro)>;
+
+/// What some macros would bring into the parse if they were defined.
+struct HiddenCode {
+    std::vector<std::string> switches;
+    std::vector<Stretch> stretches;
+    std::vector<Finding> notes; ///< One for each file in which they hide GPU code.
 };
 
 /// The #if conditions of one parse. Make one for each parse and keep it: it replays the project's directives once,
@@ -54,8 +65,11 @@ public:
     /// with the releases that share the parse.
     std::vector<Finding> check_guards(FlagSource flags) const;
 
-    /// A note for each file and feature macro that nobody defined and that hides GPU code there.
-    std::vector<Finding> hidden_gpu_code() const;
+    /// The code that macros which nobody defined hide from the parse. `fixed` says which the user has set.
+    std::vector<HiddenCode> hidden_code(const IsFixed& fixed) const;
+    /// The definitions, as -D takes them, that keep the parse from the project's #error lines. An #error that depends
+    /// on the release is left to stand.
+    std::vector<std::string> demanded_switches(const IsFixed& fixed) const;
 
 private:
     struct State;

@@ -1,5 +1,6 @@
 #include "guards/hidden_code.h"
 
+#include "rules/conventions.h"
 #include "syntax/condition.h"
 
 #include <fmt/format.h>
@@ -8,11 +9,6 @@
 
 namespace gpucompat {
 namespace {
-
-/// Those that begin with an underscore need no listing: all such names belong to compilers and platforms.
-constexpr std::string_view platform_macros[] = {"WIN32",   "WIN64", "WINDOWS", "WINNT",  "APPLE", "MACOSX",
-                                                "ANDROID", "QNX",   "SOLARIS", "CYGWIN", "MSVC",  "linux",
-                                                "unix",    "sun",   "i386",    "true",   "false", "DOXYGEN"};
 
 using Features = std::set<std::string_view>;
 
@@ -24,48 +20,49 @@ struct Hidden {
 
 class HiddenCodeFinder {
 public:
-    explicit HiddenCodeFinder(Scenarios& scenarios)
-        : scenarios_(scenarios), context_(scenarios.context()), parsed_(scenarios.parsed()) {
+    HiddenCodeFinder(Scenarios& scenarios, const IsFixed& fixed)
+        : scenarios_(scenarios), fixed_(fixed), context_(scenarios.context()), parsed_(scenarios.parsed()) {
         for (const SourceFile* const file : parsed_.files()) {
             for (std::size_t i = 0; i < file->directives().size(); ++i) {
-                if (file->directives()[i].name == "define") {
+                // A default under #ifndef yields to the command line.
+                const bool is_default = i > 1 &&
+                                        file->directives()[i].end_token > file->directives()[i].first_token + 1 &&
+                                        scenarios.text().outline(*file).defines_own_macro(i - 1);
+                if (file->directives()[i].name == "define" && !is_default) {
                     defined_somewhere_.insert(Line{file, i}.subject());
                 }
             }
         }
     }
 
-    std::vector<Finding> run() {
+    std::vector<HiddenCode> run() {
         std::set<Features> candidates;
         for (const Decision& decision : parsed_.decisions()) {
             add_candidates(decision, candidates);
         }
-        std::vector<Finding> findings;
+        std::vector<HiddenCode> found;
+        std::set<Line> named;
         for (const Features& features : candidates) {
             // Where one of several macros hides code on its own, its note is the place to start.
             if (features.size() > 1 &&
                 std::ranges::any_of(features, [&](std::string_view name) { return candidates.contains({name}); })) {
                 continue;
             }
-            for (const auto& [file, hidden] : hidden_by(features)) {
-                if (hidden.has_gpu_code) {
-                    findings.push_back(note_for(features, hidden));
+            HiddenCode code{{features.begin(), features.end()}};
+            for (const auto& [file, hidden] : hidden_by(features, code.stretches)) {
+                // Of `defined(A) || defined(B)`, one is enough to name.
+                if (hidden.has_gpu_code && named.insert(hidden.first_branch).second) {
+                    code.notes.push_back(note_for(features, hidden));
                 }
             }
+            found.push_back(std::move(code));
         }
-        std::ranges::stable_sort(findings, {}, &Finding::place);
-        // Of `defined(A) || defined(B)`, one is enough to name.
-        findings.erase(std::ranges::unique(findings, {}, &Finding::place).begin(), findings.end());
-        return findings;
+        return found;
     }
 
 private:
     bool is_feature(const MacroUse& use) {
-        const std::string_view name = use.name.text;
-        return use.macro == nullptr && !name.starts_with('_') &&
-               std::ranges::find(platform_macros, name) == std::end(platform_macros) &&
-               !defined_somewhere_.contains(name) && !scenarios_.is_version_macro(name) &&
-               context_.rules.history.declarations(name).empty();
+        return !defined_somewhere_.contains(use.name.text) && is_open_switch(use, scenarios_, fixed_);
     }
 
     bool turns(const Decision& decision, const Features& features) {
@@ -126,17 +123,18 @@ private:
     }
 
     /// By the file whose branch hides it, with the headers that only such a branch includes.
-    std::map<std::string_view, Hidden> hidden_by(const Features& features) {
+    std::map<std::string_view, Hidden> hidden_by(const Features& features, std::vector<Stretch>& stretches) {
         Supposition supposition;
         for (const std::string_view name : features) {
             supposition.changes.predefined.emplace(name, " 1");
         }
         const std::unique_ptr<Replay> replay = scenarios_.replay(std::move(supposition));
         std::map<std::string_view, Hidden> by_file;
-        if (leaves_toolkit(*replay)) {
+        if (leaves_toolkit(*replay) || replay->error_lines().size() > parsed_.error_lines().size()) {
             return by_file;
         }
-        for (const Stretch& stretch : replay->stretches_beyond(parsed_)) {
+        stretches = replay->stretches_beyond(parsed_);
+        for (const Stretch& stretch : stretches) {
             const std::vector<Line> path = replay->path_to(stretch.start());
             const auto branch = std::ranges::find_if(path, [&](Line line) { return parsed_.is_active(site_of(line)); });
             if (branch == path.end()) {
@@ -167,6 +165,7 @@ private:
     }
 
     Scenarios& scenarios_;
+    const IsFixed& fixed_;
     const Context& context_;
     const Replay& parsed_;
     std::set<std::string_view> defined_somewhere_;
@@ -174,8 +173,15 @@ private:
 
 } // namespace
 
-std::vector<Finding> hidden_code_notes(Scenarios& scenarios) {
-    return HiddenCodeFinder(scenarios).run();
+bool is_open_switch(const MacroUse& use, Scenarios& scenarios, const IsFixed& fixed) {
+    const std::string_view name = use.name.text;
+    const SwitchName kind = classify_switch(name, platform_of(scenarios.context().release.family));
+    return use.macro == nullptr && kind != SwitchName::reserved && kind != SwitchName::other_platform && !fixed(name) &&
+           !scenarios.is_version_macro(name) && scenarios.context().rules.history.declarations(name).empty();
+}
+
+std::vector<HiddenCode> find_hidden_code(Scenarios& scenarios, const IsFixed& fixed) {
+    return HiddenCodeFinder(scenarios, fixed).run();
 }
 
 } // namespace gpucompat

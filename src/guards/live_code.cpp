@@ -105,7 +105,7 @@ LiveCode::Range LiveCode::operand(std::size_t at) const {
 }
 
 bool LiveCode::is_under_version_test(std::size_t at) const {
-    const Outline outline(file_);
+    const IfTree outline(file_);
     for (std::size_t branch = outline.around_token(tokens_[at]); branch != no_index; branch = outline.around(branch)) {
         for (std::size_t i = outline.group_of(branch); i <= branch; i = outline.end_of(i)) {
             const std::string text = Line{&file_, i}.text();

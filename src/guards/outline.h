@@ -1,6 +1,6 @@
 #pragma once
 
-#include "syntax/source_file.h"
+#include "syntax/if_tree.h"
 
 #include <compare>
 
@@ -47,36 +47,5 @@ struct Stretch {
 
 /// The `#` of a directive.
 Site site_of(Line line);
-
-/// How a file's conditional directives nest. A branch is known by the #if, #elif or #else that opens it.
-class Outline {
-public:
-    explicit Outline(const SourceFile& file);
-
-    bool opens_branch(std::size_t directive) const { return entries_[directive].group != no_index; }
-    /// The #if that starts the branch's group.
-    std::size_t group_of(std::size_t branch) const { return entries_[branch].group; }
-    /// The directive that ends the branch, or the number of directives if none does.
-    std::size_t end_of(std::size_t branch) const { return entries_[branch].end; }
-    /// The innermost branch around a directive, or `no_index`.
-    std::size_t around(std::size_t directive) const { return entries_[directive].around; }
-    /// The innermost branch around a token, or `no_index`.
-    std::size_t around_token(std::size_t token) const;
-    /// The last directive that ends before a token, or `no_index`.
-    std::size_t before_token(std::size_t token) const;
-
-    /// Whether the branch is `#ifndef X` or the like, and begins with `#define X`.
-    bool defines_own_macro(std::size_t branch) const;
-
-private:
-    struct Entry {
-        std::size_t group = no_index;
-        std::size_t end = no_index;
-        std::size_t around = no_index;
-    };
-
-    const SourceFile& file_;
-    std::vector<Entry> entries_;
-};
 
 } // namespace gpucompat

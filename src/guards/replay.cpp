@@ -7,7 +7,7 @@
 namespace gpucompat {
 namespace {
 
-constexpr std::size_t max_include_depth = 200;
+constexpr std::size_t max_replay_depth = 200;
 constexpr std::size_t max_directives = 500'000;
 
 bool same_spelling(const MacroTokens& a, const MacroTokens& b) {
@@ -26,7 +26,7 @@ Replay::Replay(UnitText& text, const Replay& parsed, Supposition supposition)
         rewritten_line_ = rewrite->old.start().line();
         if (rewritten_line_.directive().name == "define") {
             rewritten_macro_ = parse_macro(rewritten(rewritten_line_, rewritten_line_.directive().first_token + 1),
-                                           form_of(rewritten_line_));
+                                           form_of(*rewritten_line_.file, rewritten_line_.directive()));
         }
     }
     run();
@@ -72,11 +72,11 @@ void Replay::enter(const SourceFile& file, Line from, std::size_t depth) {
     if (visit.is_once) {
         return;
     }
-    const Outline& outline = text_.outline(file);
+    const IfTree& outline = text_.outline(file);
     const std::size_t count = file.directives().size();
     bool seeks_branch = false; // The group so far has no taken branch.
     for (std::size_t i = 0; i < count;) {
-        if (depth > max_include_depth || ++directives_ > max_directives) {
+        if (depth > max_replay_depth || ++directives_ > max_directives) {
             is_guessed_ = true;
             return;
         }
@@ -105,7 +105,7 @@ void Replay::carry_out(Line line, Visit& visit, std::size_t depth) {
     } else if (name.starts_with("include") || name == "import") {
         include(line, visit.steps[line.index].visits++, depth);
     } else if (name == "error") {
-        reaches_error_directive_ = true;
+        error_lines_.push_back(line);
     } else if (name == "pragma" && subject == "once") {
         visit.is_once = true;
     } else if (name == "pragma" && (subject == "push_macro" || subject == "pop_macro")) {
@@ -200,15 +200,7 @@ MacroTokens Replay::rewritten(Line line, std::size_t first) const {
 }
 
 MacroTokens Replay::condition_of(Line branch) const {
-    const std::string_view name = branch.directive().name;
-    MacroTokens tokens = rewritten(branch, branch.directive().first_token);
-    if (name.ends_with("def") && !tokens.empty()) {
-        tokens = {{.kind = TokenKind::identifier, .text = "defined"}, tokens.front()};
-        if (name.ends_with("ndef")) {
-            tokens.insert(tokens.begin(), {.text = "!"});
-        }
-    }
-    return tokens;
+    return as_condition(branch.directive(), rewritten(branch, branch.directive().first_token));
 }
 
 const Replay::Step* Replay::step_at(Line line) const {
@@ -248,7 +240,7 @@ std::vector<Stretch> Replay::stretches_beyond(const Replay& other) const {
 std::vector<Line> Replay::path_to(Site site) const {
     std::vector<Line> path;
     for (const SourceFile* file = site.file; file != nullptr;) {
-        const Outline& outline = text_.outline(*file);
+        const IfTree& outline = text_.outline(*file);
         for (std::size_t i = outline.around_token(site.token); i != no_index; i = outline.around(i)) {
             path.push_back({file, i});
         }

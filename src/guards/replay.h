@@ -58,7 +58,8 @@ public:
     const std::vector<Line>& new_inclusions() const { return new_inclusions_; }
     /// Whether an outcome had to be guessed, or a limit was reached.
     bool is_guessed() const { return is_guessed_; }
-    bool reaches_error_directive() const { return reaches_error_directive_; }
+    /// The #error lines that it came to.
+    const std::vector<Line>& error_lines() const { return error_lines_; }
 
     bool is_taken(Line branch) const;
     bool is_active(Site site) const;
@@ -124,7 +125,7 @@ private:
     std::vector<Decision> decisions_;
     std::vector<Line> new_inclusions_;
     bool is_guessed_ = false;
-    bool reaches_error_directive_ = false;
+    std::vector<Line> error_lines_;
 };
 
 /// Whether both take the same branches.

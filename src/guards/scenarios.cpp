@@ -32,7 +32,7 @@ const ReleaseSet& Scenarios::releases() {
 }
 
 std::string Scenarios::describe(const ReleaseSet& some) {
-    return fmt::format("{} {}", title_of(context().release.family), describe_ranges(some, releases()));
+    return fmt::format("{} {}", title_of(context().release.family), describe_eras(some, releases()));
 }
 
 const std::vector<Declaration>& Scenarios::history_of(std::string_view name) {
@@ -108,7 +108,7 @@ const std::set<std::string_view>& Scenarios::named_macros() {
     if (!named_macros_) {
         named_macros_ = parsed_.outside_macros();
         for (const SourceFile* const file : parsed_.files()) {
-            const Outline& outline = text_.outline(*file);
+            const IfTree& outline = text_.outline(*file);
             for (std::size_t i = 0; i < file->directives().size(); ++i) {
                 const Directive& directive = file->directives()[i];
                 for (std::size_t j = directive.first_token; outline.opens_branch(i) && j < directive.end_token; ++j) {

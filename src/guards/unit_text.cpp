@@ -16,25 +16,14 @@ UnitText::UnitText(const Context& context) : context_(context) {
     }
 }
 
-const Outline& UnitText::outline(const SourceFile& file) {
+const IfTree& UnitText::outline(const SourceFile& file) {
     return outlines_.try_emplace(&file, file).first->second;
-}
-
-MacroForm form_of(Line definition) {
-    const std::vector<Token>& tokens = definition.file->tokens();
-    const std::size_t next = definition.directive().first_token + 1;
-    return next < definition.directive().end_token && tokens[next].text == "(" &&
-                   tokens[next].offset == tokens[next - 1].end()
-               ? MacroForm::function
-               : MacroForm::object;
 }
 
 const Macro& UnitText::macro(Line line) {
     const auto [entry, is_new] = project_macros_.try_emplace(line);
     if (is_new) {
-        const Directive& directive = line.directive();
-        entry->second =
-            parse_macro(macro_tokens(*line.file, directive.first_token + 1, directive.end_token), form_of(line));
+        entry->second = macro_of(*line.file, line.directive());
     }
     return entry->second;
 }

@@ -13,7 +13,7 @@ public:
 
     const Context& context() const { return context_; }
 
-    const Outline& outline(const SourceFile& file);
+    const IfTree& outline(const SourceFile& file);
 
     /// The macro of a #define.
     const Macro& macro(Line line);
@@ -44,7 +44,7 @@ public:
 
 private:
     Context context_;
-    std::map<const SourceFile*, Outline> outlines_;
+    std::map<const SourceFile*, IfTree> outlines_;
     std::map<Line, Macro> project_macros_;
     std::map<std::string, Macro, std::less<>> outside_macros_;
     std::map<std::pair<std::string_view, std::size_t>, std::vector<const Inclusion*>> inclusions_;
@@ -53,8 +53,5 @@ private:
     std::set<std::filesystem::path> project_folders_;
     std::set<std::filesystem::path> sdk_folders_;
 };
-
-/// Whether a parenthesis touches the name in that #define.
-MacroForm form_of(Line definition);
 
 } // namespace gpucompat

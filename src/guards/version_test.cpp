@@ -25,7 +25,8 @@ std::pair<Stretch, Stretch> written_operands(Site site) {
     const Directive& directive = site.line().directive();
     std::size_t start = directive.first_token;
     if (directive.name == "define") {
-        start = form_of(site.line()) == MacroForm::function ? file.matching_bracket(start + 1) + 1 : start + 1;
+        start = form_of(file, site.line().directive()) == MacroForm::function ? file.matching_bracket(start + 1) + 1
+                                                                              : start + 1;
     }
     std::size_t first = site.token;
     while (first > start && file.spelling(first - 1) != "(" && !ends_operand(file.spelling(first - 1))) {

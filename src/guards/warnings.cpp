@@ -137,7 +137,7 @@ private:
             return *hopeless_;
         }
         hopeless_ = scenarios_.releases();
-        std::erase_if(*hopeless_, [&](Release release) { return !scenarios_.on(release).reaches_error_directive(); });
+        std::erase_if(*hopeless_, [&](Release release) { return scenarios_.on(release).error_lines().empty(); });
         for (const Use& use : context_.facts.uses) {
             const std::optional<Site> site = site_of_use(use);
             const std::string name = context_.rules.history.plain_name(use.name);
@@ -158,7 +158,7 @@ private:
     /// A cheap first look: whether anything but include guards lies around the site.
     bool may_be_guarded(Site site) {
         return std::ranges::any_of(parsed_.path_to(site), [&](Line line) {
-            const Outline& outline = scenarios_.text().outline(*line.file);
+            const IfTree& outline = scenarios_.text().outline(*line.file);
             return outline.opens_branch(line.index) && !outline.defines_own_macro(line.index);
         });
     }

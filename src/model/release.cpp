@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <fmt/ranges.h>
 #include <vector>
 
 namespace gpucompat {
@@ -88,6 +89,21 @@ std::string describe_ranges(const ReleaseSet& releases, const ReleaseSet& among)
         first = std::next(last);
     }
     return fmt::format("{}", fmt::join(ranges, ", "));
+}
+
+std::string describe_eras(const ReleaseSet& releases, const ReleaseSet& known) {
+    const auto is_other = [&](Release release) { return !releases.contains(release); };
+    const auto first_other = std::ranges::find_if(known, is_other);
+    if (first_other == known.end()) {
+        return "in all its releases";
+    }
+    const auto after_others = std::find_if(known.rbegin(), known.rend(), is_other).base();
+    std::vector<std::string> parts = {
+        first_other == known.begin() ? "" : "before " + version_of(*first_other),
+        describe_ranges({releases.upper_bound(*first_other), releases.upper_bound(*std::prev(after_others))}, known),
+        after_others == known.end() ? "" : version_of(*after_others) + " and later"};
+    std::erase(parts, "");
+    return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 } // namespace gpucompat

@@ -83,6 +83,7 @@ void append(Report& whole, Report part) {
     std::ranges::move(part.targets, std::back_inserter(whole.targets));
     std::ranges::move(part.findings, std::back_inserter(whole.findings));
     std::ranges::move(part.unchecked, std::back_inserter(whole.unchecked));
+    std::ranges::move(part.assumptions, std::back_inserter(whole.assumptions));
     whole.ignored_errors.merge(part.ignored_errors);
     whole.checked_files.merge(part.checked_files);
     whole.project_files.merge(part.project_files);
@@ -100,6 +101,11 @@ void settle(Report& report) {
     const auto key = [](const Unchecked& unchecked) { return std::tie(unchecked.file, unchecked.reason); };
     std::ranges::sort(report.unchecked, {}, key);
     join_targets(report.unchecked, [key](const Unchecked& a, const Unchecked& b) { return key(a) == key(b); });
+
+    const auto subject = [](const Assumption& each) { return std::tie(each.kind, each.name, each.detail); };
+    std::ranges::sort(report.assumptions, {}, subject);
+    join_targets(report.assumptions,
+                 [subject](const Assumption& a, const Assumption& b) { return subject(a) == subject(b); });
 
     settle_targets(report);
 }

@@ -128,6 +128,13 @@ Json to_json(const Report& report) {
     for (const Unchecked& item : report.unchecked) {
         unchecked.push_back({{"file", item.file}, {"targets", to_json(item.targets)}, {"reason", item.reason}});
     }
+    Json& assumptions = json["assumptions"] = Json::array();
+    for (const Assumption& item : report.assumptions) {
+        assumptions.push_back({{"kind", name_of(item.kind)},
+                               {"name", item.name},
+                               {"detail", item.detail},
+                               {"targets", to_json(item.targets)}});
+    }
     Json& ignored = json["ignored_errors"] = Json::array();
     for (const IgnoredError& error : report.ignored_errors) {
         ignored.push_back(remark_json(error.place, error.message));
@@ -164,6 +171,10 @@ Report report_from_json(const Json& json) {
         for (const Json& item : json.at("unchecked")) {
             report.unchecked.push_back(
                 {text_at(item, "file"), releases_from_json(item.at("targets")), text_at(item, "reason")});
+        }
+        for (const Json& item : json.value("assumptions", Json::array())) {
+            report.assumptions.push_back({value_named<AssumptionKind>(text_at(item, "kind")), text_at(item, "name"),
+                                          text_at(item, "detail"), releases_from_json(item.at("targets"))});
         }
         for (const Json& error : json.at("ignored_errors")) {
             report.ignored_errors.insert({place_from(error), text_at(error, "message")});

@@ -28,6 +28,11 @@ std::span<const std::string_view> names_of(GuardFaultKind) {
     return names;
 }
 
+std::span<const std::string_view> names_of(AssumptionKind /*unused*/) {
+    static constexpr std::string_view names[] = {"switch", "missing-header", "predicted-header", "library"};
+    return names;
+}
+
 std::span<const std::string_view> names_of(Evidence) {
     static constexpr std::string_view names[] = {"parsed", "predicted"};
     return names;

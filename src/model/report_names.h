@@ -14,6 +14,7 @@ std::span<const std::string_view> names_of(Severity);
 std::span<const std::string_view> names_of(Safety);
 std::span<const std::string_view> names_of(FindingKind);
 std::span<const std::string_view> names_of(GuardFaultKind);
+std::span<const std::string_view> names_of(AssumptionKind);
 std::span<const std::string_view> names_of(Evidence);
 std::span<const std::string_view> names_of(Status);
 

@@ -107,6 +107,7 @@ struct Facts {
     std::vector<Spot> macro_expansions;       ///< Those written in the project's files, tests in conditions included.
     std::vector<Diagnostic> diagnostics;
     std::vector<Use> uses;
+    std::vector<Use> resolved_calls; ///< The calls to the SDK whose arguments clang held against a declaration.
     std::vector<WrongSideCall> wrong_side_calls;
     std::set<std::string> called_on_device; ///< The SDK's functions whose side is checked there.
     std::vector<SdkVariable> sdk_variables;

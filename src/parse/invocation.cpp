@@ -1,6 +1,7 @@
 #include "parse/invocation.h"
 
 #include "io/build_info.h"
+#include "io/file.h"
 #include "rules/components.h"
 
 #include <fmt/format.h>
@@ -111,10 +112,23 @@ void add_sdk_directories(Words& words, const Unit& unit, const HeaderSet& header
         for (const std::string& folder : unit.toolkit_subdirectories) {
             words.push_back("-isystem" + (directory / folder).string());
         }
+        // Where the build's own search path is not known, the old name of a moved header leads on, so that the code
+        // behind it is judged too.
+        for (const std::string& spelled : unit.sdk_includes) {
+            const fs::path moved = layout_of(headers.release.family).moved_to(spelled);
+            if (!moved.empty() &&
+                (unit.flag_source == FlagSource::inferred || headers.evidence == Evidence::predicted)) {
+                words.push_back("-isystem" + (directory / moved.parent_path()).string());
+            }
+        }
     }
 }
 
 } // namespace
+
+bool HeaderSet::is_fetched(const std::string& path) const {
+    return std::ranges::any_of(fetched_directories, [&](const fs::path& folder) { return is_within(path, folder); });
+}
 
 std::string directory_searched_by(std::string_view argument) {
     for (const std::string_view flag : {"-I/", "-isystem/", "-iquote/", "-idirafter/"}) {

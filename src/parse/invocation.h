@@ -18,6 +18,15 @@ struct HeaderSet {
     std::vector<std::filesystem::path> include_directories;
     /// Where the release's own headers are, with the toolkit that generated ones link to for what cannot be generated.
     std::vector<std::filesystem::path> own_directories;
+    /// Those of them that hold one library of this very release, though the rest may be predicted.
+    std::vector<std::filesystem::path> fetched_directories;
+    std::set<std::string> predicted_headers; ///< For a parsed release: those that the toolkit lacks.
+
+    bool is_fetched(const std::string& path) const;
+    /// Whether the history wrote the header that an #include spells so, or chose another release's to stand in for it.
+    bool is_predicted(const std::string& header) const {
+        return evidence == Evidence::predicted || predicted_headers.contains(header);
+    }
 };
 
 /// The flags that make clang see `unit` as its own compiler would, with these headers. `architecture` names the device

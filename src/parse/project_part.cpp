@@ -23,7 +23,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Use, at, name, header, is_function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongSideCall, use, caller)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SdkVariable, at, name, record)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, project_files, inclusions, macro_expansions, diagnostics, uses,
-                                   wrong_side_calls, called_on_device, sdk_variables, declared_names, device_functions)
+                                   resolved_calls, wrong_side_calls, called_on_device, sdk_variables, declared_names,
+                                   device_functions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProjectPart, header, facts, names_in_directives)
 
 namespace {
@@ -49,6 +50,7 @@ void ProjectPart::add_to(Facts& later) const {
     put_before(facts.macro_expansions, later.macro_expansions);
     put_before(facts.diagnostics, later.diagnostics);
     put_before(facts.uses, later.uses);
+    put_before(facts.resolved_calls, later.resolved_calls);
     put_before(facts.wrong_side_calls, later.wrong_side_calls);
     put_before(facts.sdk_variables, later.sdk_variables);
     later.project_files.insert(facts.project_files.begin(), facts.project_files.end());

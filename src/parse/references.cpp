@@ -81,6 +81,10 @@ private:
         }
         const Use use{locator_.spot(at), target.entity->name, target.entity->header, target.entity->is_function};
         if (cursor.kind == CXCursor_CallExpr) {
+            // An argument that did not parse makes the call dependent, as in a template.
+            if (clang_getCursorType(cursor).kind != CXType_Dependent && calls_.emplace(at.file, at.offset).second) {
+                facts_.resolved_calls.push_back(use);
+            }
             if (side_ == Side::device) {
                 facts_.called_on_device.insert(use.name);
             }
@@ -105,10 +109,6 @@ private:
     CXChildVisitResult visit(CXCursor cursor) {
         switch (cursor.kind) {
         case CXCursor_CallExpr:
-            if (!side_) {
-                break;
-            }
-            [[fallthrough]];
         case CXCursor_DeclRefExpr:
         case CXCursor_MemberRefExpr:
         case CXCursor_MemberRef:
@@ -161,6 +161,7 @@ private:
     std::optional<Side> side_;
     std::unordered_multimap<unsigned, Target> targets_;
     std::set<std::tuple<CXFile, unsigned, const Target*>> seen_;
+    std::set<std::pair<CXFile, unsigned>> calls_;
 };
 
 } // namespace

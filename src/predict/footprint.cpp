@@ -22,7 +22,7 @@ bool is_member(const StoredEntry& entry) {
 
 Footprint::Footprint(const Trial& trial)
     : trial_(trial), store_(trial.context.rules.history.store()), family_(trial.context.release.family),
-      mentions_(trial) {
+      mentions_(trial), has_real_templates_(has_real_templates(trial)) {
     const Context& context = trial.context;
     for (const std::string& mention : mentions_.names) {
         reach(mention);
@@ -37,7 +37,20 @@ Footprint::Footprint(const Trial& trial)
     }
     for (const Inclusion& inclusion : context.facts.inclusions) {
         if (inclusion.owner != Owner::project && context.rules.history.family_of_header(inclusion.spelled) == family_) {
-            spellings.push_back(inclusion.spelled);
+            const std::string_view moved = layout_of(family_).moved_to(inclusion.spelled);
+            if (!trial.headers.is_fetched(inclusion.resolved)) {
+                spellings.emplace_back(moved.empty() ? inclusion.spelled : moved);
+            }
+        }
+    }
+    // Another library's header may be what includes them.
+    for (const Use& use : context.facts.uses) {
+        const Component* const component = layout_of(family_).component_of(use.header);
+        if (component != nullptr && !component->namespaces.empty() && !has_real_templates_ &&
+            std::ranges::count(spellings, component, [this](const std::string& each) {
+                return layout_of(family_).component_of(each);
+            }) == 0) {
+            spellings.push_back(component->marker);
         }
     }
     for (const std::string& spelled : spellings) {
@@ -146,13 +159,16 @@ std::set<const StoredHeader*> Footprint::headers_on(Release release) const {
     return seen;
 }
 
-std::set<std::string> Footprint::limits_on(Release release) const {
+std::set<std::string> Footprint::limits_on(Release release, Scope scope) const {
     std::set<std::string> limits;
+    const auto is_predicted = [&](const std::string& header) {
+        return scope == Scope::all || trial_.headers.is_predicted(header);
+    };
     const std::set<const StoredHeader*> headers = headers_on(release);
     std::set<std::string_view> undated;
     for (const StoredEntry* const entry : entries_) {
         const std::string_view own = unqualified(entry->name);
-        if (!mentions_.names.contains(own) || !headers.contains(entry->header) ||
+        if (!mentions_.names.contains(own) || !headers.contains(entry->header) || !is_predicted(entry->header->path) ||
             (!is_member(*entry) && trial_.context.facts.declared_names.contains(own))) {
             continue;
         }
@@ -164,7 +180,8 @@ std::set<std::string> Footprint::limits_on(Release release) const {
         }
     }
     for (const StoredHeader* const header : included_) {
-        if (header->is_generated && header_presence(store_, *header, release) == Presence::unknown) {
+        if (header->is_generated && is_predicted(header->path) &&
+            header_presence(store_, *header, release) == Presence::unknown) {
             undated.insert(header->path);
         }
     }
@@ -172,8 +189,14 @@ std::set<std::string> Footprint::limits_on(Release release) const {
         limits.insert(fmt::format("the history does not say what {}{} was like on this release", *undated.begin(),
                                   undated.size() > 1 ? fmt::format(" or {} more", undated.size() - 1) : ""));
     }
-    if (borrows_headers()) {
-        limits.insert(fmt::format("the history has no declarations for {}", *borrowed_headers_.begin()));
+    for (const std::string& header : borrowed_headers_) {
+        const Component* const component = layout_of(family_).component_of(header);
+        if (is_predicted(header)) {
+            limits.insert(fmt::format("prediction cannot stand in for the headers of {}",
+                                      component != nullptr && component->detail == Detail::names
+                                          ? component->title
+                                          : header.substr(0, header.find('/'))));
+        }
     }
     return limits;
 }

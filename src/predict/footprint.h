@@ -11,6 +11,9 @@ namespace gpucompat {
 /// declarations name in turn, and the headers that it includes.
 class Footprint {
 public:
+    /// All that the parse depends on, or only the headers in it that were predicted.
+    enum class Scope { all, predicted };
+
     explicit Footprint(const Trial& trial);
 
     const Mentions& mentions() const { return mentions_; }
@@ -23,7 +26,7 @@ public:
     std::span<const StoredEntry* const> entries_behind(std::string_view identifier) const;
 
     /// Why the history cannot answer for this code on `release`. Empty if it can.
-    std::set<std::string> limits_on(Release release) const;
+    std::set<std::string> limits_on(Release release, Scope scope = Scope::all) const;
 
     /// The names of Thrust and the like that the code spells and the release lacks. Clang cannot report these, because
     /// it reads another release's headers for them.
@@ -42,6 +45,7 @@ private:
     const History::Store& store_;
     Family family_;
     const Mentions mentions_;
+    const bool has_real_templates_;
     std::vector<std::string_view> roots_;
     std::set<std::string, std::less<>> reached_;
     std::set<const StoredEntry*> entries_;

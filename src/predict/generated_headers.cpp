@@ -9,17 +9,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fmt/ranges.h>
 
 namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
 
-void write_generated(const Rules& rules, Release release, const fs::path& folder) {
+/// All that `release` has, or those of them that `only` lists.
+void write_generated(const Rules& rules, Release release, const std::set<std::string>* only, const fs::path& folder) {
     const History::Store& store = rules.history.store();
     std::map<const StoredHeader*, std::vector<ProjectedEntry>> projections;
     std::set<const StoredHeader*> included;
     for (const StoredHeader& header : store.headers(release.family)) {
-        if (!header.is_generated) {
+        if (!header.is_generated || (only != nullptr && !only->contains(header.path))) {
             continue;
         }
         projections[&header] = project_header(store, header, release);
@@ -87,11 +89,22 @@ bool can_predict(const History& history, Release release) {
     return !extracted.empty() && release <= *extracted.rbegin();
 }
 
-fs::path generated_include_directory(const Rules& rules, Release release, const Toolkit* base, const fs::path& parent,
+std::set<std::string> headers_lacking_in(const Toolkit& toolkit, const History& history) {
+    std::set<std::string> lacking;
+    for (const StoredHeader& header : history.store().headers(toolkit.release.family)) {
+        if (header.is_generated && !has_header(toolkit, header.path) &&
+            header_presence(history.store(), header, toolkit.release) == Presence::present) {
+            lacking.insert(header.path);
+        }
+    }
+    return lacking;
+}
+
+fs::path generated_include_directory(const Rules& rules, const HeaderOrder& order, const fs::path& parent,
                                      const Drafts& drafts) {
-    std::string key = build_identity();
-    const std::vector<fs::path> borrowed = base != nullptr ? base->include_directories : std::vector<fs::path>();
-    for (const fs::path& directory : borrowed) {
+    const Release release = order.release;
+    std::string key = build_identity() + (order.only != nullptr ? fmt::format("{}", fmt::join(*order.only, " ")) : "");
+    for (const fs::path& directory : order.lenders) {
         key += fmt::format("|{}|{}", directory.string(), fs::last_write_time(directory).time_since_epoch().count());
     }
     fs::path folder =
@@ -101,8 +114,8 @@ fs::path generated_include_directory(const Rules& rules, Release release, const 
     }
     const fs::path draft = drafts.path_for(folder);
     fs::create_directory(draft);
-    write_generated(rules, release, draft);
-    for (const fs::path& directory : borrowed) {
+    write_generated(rules, release, order.only, draft);
+    for (const fs::path& directory : order.lenders) {
         link_borrowed(rules.history.store(), release, directory, {}, draft);
     }
     // It fails if another worker was quicker, whose folder is the same.

@@ -10,9 +10,19 @@ namespace gpucompat {
 /// Whether the history reaches up to `release`.
 bool can_predict(const History& history, Release release);
 
-/// An include folder for `release`, under `parent`: the headers that the history can write, and links to `base`'s for
-/// the rest. One that is there already is used again. `base` is null for a library that needs none.
-std::filesystem::path generated_include_directory(const Rules& rules, Release release, const Toolkit* base,
+/// The headers that the toolkit's release has, the history can write, and this installation lacks.
+std::set<std::string> headers_lacking_in(const Toolkit& toolkit, const History& history);
+
+struct HeaderOrder {
+    Release release;
+    /// Include folders for the headers that the history cannot write. The first that has one lends it.
+    std::vector<std::filesystem::path> lenders;
+    const std::set<std::string>* only = nullptr; ///< If set, no other header is written.
+};
+
+/// An include folder under `parent`, with the headers that the history can write and links to the rest. One that is
+/// there already is used again.
+std::filesystem::path generated_include_directory(const Rules& rules, const HeaderOrder& order,
                                                   const std::filesystem::path& parent, const Drafts& drafts);
 
 } // namespace gpucompat

@@ -11,9 +11,9 @@
 namespace gpucompat {
 namespace {
 
-class Expansion {
+class ResponseFiles {
 public:
-    explicit Expansion(const std::filesystem::path& directory) : directory_(directory) {}
+    explicit ResponseFiles(const std::filesystem::path& directory) : directory_(directory) {}
 
     void add(const std::vector<std::string>& words, int depth) {
         for (std::size_t i = 0; i < words.size(); ++i) {
@@ -106,7 +106,7 @@ std::vector<std::string> split_comma_list(std::string_view text) {
 
 std::vector<std::string> expand_response_files(const std::vector<std::string>& words,
                                                const std::filesystem::path& directory) {
-    Expansion expansion(directory);
+    ResponseFiles expansion(directory);
     expansion.add(words, 0);
     return std::move(expansion.result);
 }

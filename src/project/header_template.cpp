@@ -1,5 +1,6 @@
 #include "project/header_template.h"
 
+#include "rules/conventions.h"
 #include "syntax/text.h"
 
 #include <fmt/format.h>
@@ -99,6 +100,8 @@ std::string fill_template(std::string_view text, const Definitions& definitions)
         }
     }
     std::string result;
+    // A switch may still be turned on for one platform, so its default waits until that is known.
+    std::string defaults;
     for (std::size_t start = 0; start < text.size();) {
         const std::size_t end = std::min(text.find('\n', start), text.size());
         const std::string line = substituted(text.substr(start, end - start), definitions);
@@ -108,20 +111,25 @@ std::string fill_template(std::string_view text, const Definitions& definitions)
                                (keyword == "undef" && may_be_autoconf && !own_names.contains(name));
         // A comment that opens on the line must stay open.
         const std::string_view comment = rest.substr(std::min(rest.find("/*"), rest.size()));
-        if (!is_option) {
+        const bool is_unset = keyword == "define" && trimmed(rest) == "0" && line != text.substr(start, end - start) &&
+                              std::ranges::any_of(all_platforms, [&](Family platform) {
+                                  return classify_switch(name, platform) >= SwitchName::platform;
+                              });
+        if (is_unset || (keyword == "cmakedefine01" && defined == definitions.end())) {
+            result += fmt::format("/* {} */{}", name, comment);
+            defaults += fmt::format("\n#ifndef {0}\n#define {0} 0\n#endif\n", name);
+        } else if (!is_option) {
             result += line;
         } else if (defined != definitions.end()) {
             // With the flag's own value, so that it is no redefinition.
             result += fmt::format("#define {} {}{}", name, defined->second, comment);
-        } else if (keyword == "cmakedefine01") {
-            result += fmt::format("#define {} 0{}", name, comment);
         } else {
             result += fmt::format("/* #undef {} */{}", name, comment);
         }
         result += text.substr(end, 1);
         start = end + 1;
     }
-    return result;
+    return result + defaults;
 }
 
 } // namespace gpucompat

@@ -11,9 +11,6 @@ namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
 
-/// Compilers give up at this depth too.
-constexpr int max_include_depth = 200;
-
 std::vector<std::string> values_of(const std::vector<std::string>& arguments,
                                    std::initializer_list<std::string_view> options) {
     std::vector<std::string> values;
@@ -164,17 +161,21 @@ Reach IncludeGraph::reach(const Unit& unit, HeaderIndex* index) {
         bool is_certain;
     };
     std::queue<Step> steps;
-    const auto visit = [&steps, walk = ++walks_](Node* node, int depth, bool is_certain) {
+    auto visit = [&steps, walk = ++walks_, count = std::size_t{0}](Node* node, int depth, bool is_certain) mutable {
         if (node != nullptr && node->last_walk != walk && depth <= max_include_depth) {
             node->last_walk = walk;
+            node->place = count++;
             steps.push({node, depth, is_certain});
         }
+        return node != nullptr && node->last_walk == walk ? node->place : no_index;
     };
+
     Reach reach;
     Node& start = node_for(unit.file);
     visit(&start, 0, true);
     for (const std::string& forced : values_of(unit.arguments, {"-include", "-imacros"})) {
-        visit(forced[0] == '/' ? find(forced) : search(name_for(forced), folders, lookups), 1, true);
+        reach.forced.push_back(
+            visit(forced[0] == '/' ? find(forced) : search(name_for(forced), folders, lookups), 1, true));
         if (const std::optional<Family> family = name_for(forced).family) {
             reach.families.insert(*family);
         }
@@ -183,27 +184,30 @@ Reach IncludeGraph::reach(const Unit& unit, HeaderIndex* index) {
     std::vector<NeededFolder> needed;
     std::unordered_map<std::string_view, std::size_t> needed_at;
     bool has_gap = false;
-    std::optional<Family> called_family;
+    std::optional<Family> named_platform;
     for (; !steps.empty(); steps.pop()) {
         const auto [node, depth, is_certain] = steps.front();
         if (!node->is_read) {
             read(*node);
         }
-        reach.files.push_back(&node->path);
+        std::vector<ResolvedInclude>& includes = reach.files.emplace_back(&node->path, &node->outline).includes;
         if (!is_certain && source_language(node->path)) {
             reach.optional_sources.push_back(&node->path);
         }
         reach.always_launches |= is_certain && node->outline.always_launches;
-        reach.tests_hip_platform |= node->outline.tests_hip_platform;
+
         reach.defines_hip_platform |= node->outline.defines_hip_platform;
         has_gap |= node->outline.has_computed_include || !node->problem.empty();
-        called_family = called_family ? called_family : node->outline.called_family;
+        named_platform = named_platform ? named_platform : node->outline.named_platform;
         for (Edge& edge : node->edges) {
             const Name& name = *edge.name;
             const bool is_quoted = edge.inclusion->is_quoted;
             Node* target = edge.beside;
+            ResolvedInclude& include = includes.emplace_back(edge.inclusion);
             if (target == nullptr && name.family) {
+                include.family = name.family;
                 reach.families.insert(*name.family);
+                reach.sdk_includes.insert(name.text);
             }
             target = target == nullptr && is_quoted ? search(name, quote_folders, quote_lookups) : target;
             target = target == nullptr ? search(name, folders, lookups) : target;
@@ -219,21 +223,21 @@ Reach IncludeGraph::reach(const Unit& unit, HeaderIndex* index) {
                 }
             }
             if (target == nullptr && !name.family && !name.is_standard) {
-                has_gap = true;
+                has_gap = include.is_missing = true;
                 for (const std::string& subdirectory : unit.toolkit_subdirectories) {
                     if (const std::optional<Family> family = name_for(subdirectory + '/' + name.text).family) {
                         reach.families.insert(*family);
                     }
                 }
             }
-            visit(target, depth + 1, is_certain && !edge.inclusion->is_conditional);
+            include.file = visit(target, depth + 1, is_certain && !edge.inclusion->is_conditional);
         }
     }
     // The SDK's header may come through one that could not be followed. To leave the file out would pass it unseen.
-    if (reach.families.empty() && has_gap && called_family) {
-        reach.families.insert(*called_family);
+    if (reach.families.empty() && has_gap && named_platform) {
+        reach.families.insert(*named_platform);
     }
-    reach.own = &start.outline;
+
     reach.problem = start.problem;
     if (index != nullptr) {
         reach.search_flags = search_flags(std::move(needed), start.path, *index);

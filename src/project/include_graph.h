@@ -5,17 +5,35 @@
 
 namespace gpucompat {
 
+/// Compilers give up at this depth too.
+inline constexpr int max_include_depth = 200;
+
+struct ResolvedInclude {
+    const IncludeLine* line = nullptr;
+    std::size_t file = no_index;  ///< In `Reach::files`, if it was found.
+    std::optional<Family> family; ///< If it is a header of an SDK's.
+    bool is_missing = false;      ///< It is neither that, nor standard, nor found.
+};
+
+struct ReachedFile {
+    const std::string* path = nullptr; ///< Canonical.
+    const FileOutline* outline = nullptr;
+    std::vector<ResolvedInclude> includes;
+};
+
 /// What a file's #includes lead to, in every branch.
 struct Reach {
-    std::vector<const std::string*> files;            ///< Canonical; the file itself comes first.
+    std::vector<ReachedFile> files;                   ///< The file itself comes first.
+    std::vector<std::size_t> forced;                  ///< Those of them that the command includes.
     std::vector<const std::string*> optional_sources; ///< The sources among them that are included under an #if.
     std::set<Family> families;
-    const FileOutline* own = nullptr;
+    std::set<std::string> sdk_includes;    ///< As they are spelled.
     std::string problem;                   ///< Why the file itself cannot be parsed, if so.
     std::vector<std::string> search_flags; ///< The inferred -I, -iquote and -idirafter.
     bool always_launches = false;
-    bool tests_hip_platform = false;
     bool defines_hip_platform = false;
+
+    const FileOutline& own() const { return *files.front().outline; }
 };
 
 /// Follows #includes without preprocessing. Each file is read once.
@@ -51,6 +69,7 @@ private:
         FileOutline outline;
         std::vector<Edge> edges;
         std::size_t last_walk = 0;
+        std::size_t place = 0; ///< Among the files of that walk.
     };
     using Lookups = std::unordered_map<const Name*, Node*>;
 

@@ -2,13 +2,28 @@
 
 #include "project/flags.h"
 #include "project/include_graph.h"
+#include "project/python_environment.h"
+
+#include <filesystem>
+#include <set>
+#include <vector>
 
 namespace gpucompat {
 
-/// The way to compile a file that no command lists. `borrowed` is what a neighbour's command says, if anything, and
-/// `usual` the language that the file's extension or its includers suggest.
-Unit infer_unit(const std::filesystem::path& file, Language usual, const Reach& reach, const Flags& borrowed,
-                const Flags& extra);
+/// A file that no command lists.
+struct UnlistedFile {
+    std::filesystem::path file;
+    Language language = Language::cxx; ///< What its extension or its includers suggest.
+    Flags borrowed;                    ///< What a neighbour's command says, if anything.
+    Reach reach;
+};
+
+/// The language in which such a file is compiled for the platform that it is most plainly written for.
+Language infer_language(const UnlistedFile& source, const Flags& extra);
+
+/// For each file, the ways to compile it: one for each platform that it can be built for.
+std::vector<std::vector<Unit>> infer_units(const std::vector<UnlistedFile>& files, const Flags& extra,
+                                           PythonEnvironment& python);
 
 /// The families of `reach`, and that of the unit's own language.
 std::set<Family> families_of(Language language, const Reach& reach);

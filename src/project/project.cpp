@@ -27,7 +27,7 @@ bool is_folder(const fs::path& path) {
 void sort_and_merge(std::vector<Unit>& units) {
     const auto key = [](const Unit& unit) {
         return std::tie(unit.file.native(), unit.language, unit.compiler, unit.arguments, unit.standard,
-                        unit.architectures, unit.toolkit_subdirectories);
+                        unit.architectures, unit.toolkit_subdirectories, unit.families);
     };
     std::ranges::sort(units, {}, key);
     units.erase(std::ranges::unique(units, {}, key).begin(), units.end());
@@ -37,7 +37,7 @@ class Loader {
 public:
     Loader(const ScanOptions& options, const HeaderFamily& family_of)
         : options_(options), family_of_(family_of), project_{.root = project_root(options.paths)},
-          excluded_(project_.root, options.exclude), translator_(project_.root) {
+          excluded_(project_.root, options.exclude), translator_(project_.root), python_(project_.root) {
         for (const fs::path& path : options.paths.empty() ? std::vector<fs::path>{"."} : options.paths) {
             if (!is_present(path)) {
                 throw Error(fmt::format("{} does not exist; name a source file or a folder to scan", path.string()));
@@ -142,24 +142,29 @@ private:
         }
     }
 
-    /// Whether the unit belongs in the result. Notes why not, if it cannot be read.
-    bool admits(const Unit& unit, const Reach& reach) {
+    /// Whether the file's units belong in the result. Notes why not, if it cannot be read.
+    bool admits(const fs::path& file, const Reach& reach) {
         if (!reach.problem.empty()) {
-            skip(unit.file, reach.problem);
+            skip(file, reach.problem);
             return false;
         }
-        const auto has_changed = [this](const std::string* file) {
-            const auto source = template_of_.find(*file);
-            return options_.affected_by->contains(source == template_of_.end() ? *file : source->second);
+        for (const ReachedFile& reached : reach.files) {
+            if (!reached.outline->joined_launches.empty()) {
+                project_.joined_launches.try_emplace(*reached.path, reached.outline->joined_launches);
+            }
+        }
+        const auto has_changed = [this](const ReachedFile& reached) {
+            const auto source = template_of_.find(*reached.path);
+            return options_.affected_by->contains(source == template_of_.end() ? *reached.path : source->second);
         };
-        return !unit.families.empty() && (!options_.affected_by || std::ranges::any_of(reach.files, has_changed));
+        return !options_.affected_by || std::ranges::any_of(reach.files, has_changed);
     }
 
     /// Headers take the language of their includers. One that both C and CUDA include may hold code for either.
-    void note_included(const Unit& unit, const Reach& reach) {
+    void note_included(Language includer, const Reach& reach) {
         for (std::size_t i = 1; i < reach.files.size(); ++i) {
-            Language& language = included_as_.try_emplace(reach.files[i], unit.language).first->second;
-            language = std::max(language, unit.language);
+            Language& language = included_as_.try_emplace(reach.files[i].path, includer).first->second;
+            language = std::max(language, includer);
         }
         optional_sources_.insert(reach.optional_sources.begin(), reach.optional_sources.end());
     }
@@ -192,8 +197,9 @@ private:
         unit.flag_source = FlagSource::database;
         const Reach reach = graph_->reach(unit, nullptr);
         unit.families = families_of(unit.language, reach);
-        note_included(unit, reach);
-        if (admits(unit, reach)) {
+        unit.sdk_includes = reach.sdk_includes;
+        note_included(unit.language, reach);
+        if (admits(unit.file, reach) && !unit.families.empty()) {
             project_.units.push_back(std::move(unit));
         }
     }
@@ -206,21 +212,26 @@ private:
         }
     }
 
-    struct Inferred {
-        Unit unit;
-        Reach reach;
-    };
-
-    Inferred infer(const fs::path& file, Language usual) {
-        const Flags borrowed = borrowed_flags(file);
-        Reach reach = graph_->reach(make_unit(file, usual, Compiler::gcc, borrowed, extra_), &*index_);
-        const auto included = included_as_.find(reach.files[0]);
+    /// Of two files that include each other, the first stays one that nothing includes.
+    void add_unlisted(const fs::path& file, Language usual) {
+        UnlistedFile source{file, usual, borrowed_flags(file)};
+        source.reach = graph_->reach(make_unit(file, usual, Compiler::gcc, source.borrowed, extra_), &*index_);
+        const auto included = included_as_.find(source.reach.files[0].path);
         if (!source_language(file.native())) {
-            const bool may_be_c = usual == Language::c && file.extension() == ".h" && !reach.own->has_cxx;
-            usual = included != included_as_.end() ? included->second : may_be_c ? Language::c : Language::cxx;
+            const bool may_be_c = usual == Language::c && file.extension() == ".h" && !source.reach.own().has_cxx;
+            source.language = included != included_as_.end() ? included->second
+                              : may_be_c                     ? Language::c
+                                                             : Language::cxx;
         }
-        Unit unit = infer_unit(file, usual, reach, borrowed, extra_);
-        return {std::move(unit), std::move(reach)};
+        const Language language = infer_language(source, extra_);
+        if (included == included_as_.end()) {
+            note_included(language, source.reach);
+        }
+        if (!source.reach.problem.empty()) {
+            skip(file, source.reach.problem);
+        } else if (!families_of(language, source.reach).empty()) {
+            unlisted_.push_back(std::move(source));
+        }
     }
 
     void add_unlisted_files() {
@@ -247,14 +258,22 @@ private:
         });
         add_unlisted_sources(files);
         for (const fs::path& file : files) {
-            if (is_includable(file.native()) && !source_language(file.native())) {
-                Inferred header = infer(file, has_c && !has_cxx ? Language::c : Language::cxx);
-                if (!included_as_.contains(header.reach.files[0])) {
-                    note_included(header.unit, header.reach);
-                }
-                if (admits(header.unit, header.reach)) {
-                    project_.headers.push_back(std::move(header.unit));
-                }
+            // A project is not built with the headers of another library's that it does not include.
+            const bool is_own = is_named(file) || std::ranges::any_of(folders_, [&](const fs::path& folder) {
+                                    return is_within(file, folder) && !is_vendored(file.lexically_relative(folder));
+                                });
+            if (is_includable(file.native()) && !source_language(file.native()) && is_own) {
+                add_unlisted(file, has_c && !has_cxx ? Language::c : Language::cxx);
+            }
+        }
+        std::vector<std::vector<Unit>> units = infer_units(unlisted_, extra_, python_);
+        for (std::size_t i = 0; i < units.size(); ++i) {
+            const auto& [file, language, borrowed, reach] = unlisted_[i];
+            // A source that is included under an #if, as for a unity build, is parsed alone as a header is.
+            const bool is_part = (is_includable(file.native()) && !source_language(file.native())) ||
+                                 (included_as_.contains(reach.files[0].path) && !is_named(file));
+            if (admits(file, reach)) {
+                std::ranges::move(units[i], std::back_inserter(is_part ? project_.headers : project_.units));
             }
         }
     }
@@ -264,7 +283,7 @@ private:
         for (const auto& [file, language] : included_as_) {
             reached_by_commands.insert(*file);
         }
-        std::vector<std::pair<Unit, const std::string*>> sources;
+
         for (const fs::path& file : files) {
             const std::optional<Language> language =
                 is_includable(file.native()) ? source_language(file.native()) : extra_.language;
@@ -273,20 +292,8 @@ private:
                     project_.unlisted_sources.push_back(file);
                 }
             } else if (language) {
-                Inferred source = infer(file, *language);
-                // Of two sources that include each other, the first stays a unit.
-                if (!included_as_.contains(source.reach.files[0])) {
-                    note_included(source.unit, source.reach);
-                }
-                if (admits(source.unit, source.reach)) {
-                    sources.emplace_back(std::move(source.unit), source.reach.files[0]);
-                }
+                add_unlisted(file, *language);
             }
-        }
-        // A source that is included under an #if, as for a unity build, is then parsed alone as a header is.
-        for (auto& [unit, file] : sources) {
-            const bool is_part = included_as_.contains(file) && !is_named(unit.file);
-            (is_part ? project_.headers : project_.units).push_back(std::move(unit));
         }
     }
 
@@ -324,11 +331,13 @@ private:
     Project project_;
     IgnoreRules excluded_;
     FlagTranslator translator_;
+    PythonEnvironment python_;
     std::vector<fs::path> folders_;
     std::set<fs::path> named_files_;
     Flags extra_;
     std::vector<CompileCommand> commands_;
     std::set<fs::path> listed_;
+    std::vector<UnlistedFile> unlisted_;
     FileTree tree_;
     std::optional<HeaderIndex> index_;
     std::optional<IncludeGraph> graph_;
@@ -339,6 +348,18 @@ private:
 };
 
 } // namespace
+
+bool sets_macro(const Unit& unit, std::string_view name) {
+    return std::ranges::any_of(unit.arguments, [name](std::string_view argument) {
+        return (argument.starts_with("-D") || argument.starts_with("-U")) &&
+               argument.substr(2, argument.find('=') - 2) == name;
+    });
+}
+
+void assume_defined(Unit& unit, const std::string& definition) {
+    unit.arguments.push_back("-D" + definition);
+    unit.assumptions.push_back({AssumptionKind::switch_on, definition});
+}
 
 fs::path project_root(const std::vector<fs::path>& paths) {
     const fs::path first = resolved(paths.empty() ? "." : paths[0]);

@@ -35,7 +35,19 @@ struct Unit {
     /// The families whose headers an #include names, in any branch of the file or of the headers that it reaches.
     /// CUDA and HIP sources have their own.
     std::set<Family> families;
+    std::set<std::string> sdk_includes;  ///< Those headers, as they are spelled.
+    std::vector<Assumption> assumptions; ///< What inference added to the arguments. They have no targets yet.
+    std::vector<std::filesystem::path> library_directories; ///< Not the project's, even if they lie under its root.
+    /// For a host file that names nothing like the SDK's, and all of whose headers that do are parsed with another
+    /// unit: the file and its headers. Otherwise empty.
+    std::vector<std::string> bystander_files;
 };
+
+/// Whether the unit's arguments define or undefine the macro.
+bool sets_macro(const Unit& unit, std::string_view name);
+
+/// Adds -D`definition`, and notes that it is assumed.
+void assume_defined(Unit& unit, const std::string& definition);
 
 struct SkippedFile {
     std::filesystem::path file;
@@ -51,7 +63,8 @@ struct Project {
     std::vector<std::filesystem::path> named_toolkits; ///< The roots that the compile commands use, most used first.
     std::vector<std::filesystem::path> generated_directories; ///< Build folders: reported, and never edited.
     Overlay filled_templates;                                 ///< config.h for each config.h.in, beside it.
-    std::optional<std::filesystem::path> database;            ///< The compile_commands.json in use.
+    Overlay joined_launches; ///< For clang: the files that spell a launch with `<< <`, with `<<<`.
+    std::optional<std::filesystem::path> database; ///< The compile_commands.json in use.
     /// The .cu and .hip files under the scanned paths that the database neither lists nor reaches.
     std::vector<std::filesystem::path> unlisted_sources;
 };

@@ -31,13 +31,13 @@ std::string format_github(const Outcome& outcome) {
         text += fmt::format("::{} file={},line={},col={},endColumn={},title={}::{}\n",
                             commands[static_cast<std::size_t>(finding.severity)], property(place.file), place.line,
                             column, end, property(finding.rule),
-                            data(printable(file_and_line(place)) + ": " + full_message(finding, report)));
+                            data(printable(file_and_line(place)) + ": " + full_message(finding)));
     }
     for (const Unchecked& item : report.unchecked) {
         const bool has_file = item.file != ".";
         text += fmt::format("::warning {}title=gpucompat/unchecked::{}\n",
                             has_file ? "file=" + property(item.file) + ',' : "",
-                            data((has_file ? printable(item.file) + ": " : "") + full_message(item, report)));
+                            data((has_file ? printable(item.file) + ": " : "") + full_message(item)));
     }
     return text + format_matrix(outcome);
 }

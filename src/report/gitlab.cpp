@@ -24,11 +24,11 @@ std::string format_gitlab(const Outcome& outcome) {
     const std::vector<std::string> fingerprints = fingerprints_of(report.findings);
     Json issues = Json::array();
     for (const Finding& finding : report.findings) {
-        issues.push_back(issue(finding.rule, full_message(finding, report), fingerprints[issues.size()],
+        issues.push_back(issue(finding.rule, full_message(finding), fingerprints[issues.size()],
                                severities[static_cast<std::size_t>(finding.severity)], finding.place));
     }
     for (const Unchecked& item : report.unchecked) {
-        issues.push_back(issue("gpucompat/unchecked", full_message(item, report),
+        issues.push_back(issue("gpucompat/unchecked", full_message(item),
                                digest_of(json_text({item.file, item.reason, "unchecked"})), "minor", {item.file}));
     }
     return json_text(issues);

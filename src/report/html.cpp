@@ -159,7 +159,7 @@ std::string article_of(const Finding& finding, const std::string& chain, const O
         "<article id={0}><p><span class='tag {1}'>{1}</span> <code>{2}</code> {3}<br><small>on {4} &middot; {5}{6}"
         "</small></p>",
         anchor_of(&finding, outcome.report), name_of(finding.severity), markup(file_and_line(finding.place)),
-        markup(finding.message), describe_targets(finding.targets, outcome.report), markup(finding.rule),
+        markup(finding.message), describe_targets(finding.targets), markup(finding.rule),
         finding.generated ? " &middot; generated or fetched" : "");
     if (!finding.source_line.empty() && finding.kind != FindingKind::flag) {
         const Excerpt excerpt = excerpt_of(finding);
@@ -193,7 +193,7 @@ std::string unchecked_of(const Report& report) {
     std::string html;
     for (const UncheckedGroup& group : group_unchecked(report)) {
         const std::string why =
-            fmt::format("{} <small>on {}</small>", markup(group.reason), describe_targets(group.targets, report));
+            fmt::format("{} <small>on {}</small>", markup(group.reason), describe_targets(group.targets));
         if (group.files == std::vector<std::string>{"."}) {
             html += "<p>" + why + "</p>\n";
             continue;
@@ -204,7 +204,12 @@ std::string unchecked_of(const Report& report) {
         }
         html += "</ul></details>\n";
     }
-    return html.empty() ? html : "<h2>Not fully checked</h2>\n" + html;
+    std::string assumed;
+    for (const std::string& line : describe_assumptions(report, report.assumptions.size())) {
+        assumed += "<p>" + markup(line) + "</p>\n";
+    }
+    return (html.empty() ? html : "<h2>Not fully checked</h2>\n" + html) +
+           (assumed.empty() ? assumed : "<h2>Assumed</h2>\n" + assumed);
 }
 
 constexpr std::string_view page = R"(<!DOCTYPE html>

@@ -26,12 +26,12 @@ std::map<std::string, TestCase> cases_on(Release release, const Outcome& outcome
             TestCase& own = cases[finding.place.file];
             (finding.severity <= outcome.fail_on ? own.failing : own.passing) +=
                 fmt::format("{}: {}: {} [{}]\n", printable(file_and_line(finding.place)), name_of(finding.severity),
-                            full_message(finding, report), printable(finding.rule));
+                            full_message(finding), printable(finding.rule));
         }
     }
     for (const Unchecked& item : report.unchecked) {
         if (item.targets.contains(release)) {
-            cases[item.file].unchecked += full_message(item, report) + '\n';
+            cases[item.file].unchecked += full_message(item) + '\n';
         }
     }
     return cases;

@@ -61,7 +61,7 @@ Json result_of(const Finding& finding, const std::string& fingerprint, const Out
                              code_point_column(finding.source_line, place.column + finding.length));
     Json result = {{"ruleId", finding.rule},
                    {"level", name_of(finding.severity)},
-                   {"message", message(full_message(finding, outcome.report))},
+                   {"message", message(full_message(finding))},
                    {"locations", Json::array({location(place.file, span)})},
                    {"partialFingerprints", {{"gpucompat/v1", fingerprint}}},
                    {"properties", {{"symbol", finding.symbol}, {"targets", to_json(finding.targets)}}}};
@@ -92,7 +92,7 @@ Json rule_of(const Finding& example) {
 Json notifications_of(const Report& report) {
     Json notifications = Json::array();
     for (const Unchecked& item : report.unchecked) {
-        notifications.push_back({{"level", "warning"}, {"message", message(full_message(item, report))}});
+        notifications.push_back({{"level", "warning"}, {"message", message(full_message(item))}});
         if (item.file != ".") {
             notifications.back()["locations"].push_back(location(item.file, {{"startLine", 1}}));
         }

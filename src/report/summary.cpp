@@ -2,6 +2,7 @@
 
 #include "model/report_names.h"
 #include "report/printable.h"
+#include "rules/catalog.h"
 
 #include <fmt/format.h>
 
@@ -21,31 +22,46 @@ std::vector<const Finding*> errors_on(const std::vector<Finding>& findings, Rele
     return errors;
 }
 
+/// The releases of the family that there are, and these.
+ReleaseSet known_with(const ReleaseSet& releases) {
+    static const Catalog catalog;
+    ReleaseSet known = catalog.releases(releases.begin()->family);
+    known.insert(releases.begin(), releases.end());
+    return known;
+}
+
+/// A range must not take in a release that was not checked.
+std::string describe_checked(const ReleaseSet& releases) {
+    return describe_ranges(releases, known_with(releases));
+}
+
 std::string verdict_of(const std::vector<Cell>& cells, Extent extent) {
-    ReleaseSet all;
+    ReleaseSet broken;
     ReleaseSet building;
     ReleaseSet unsure;
     for (const Cell& cell : cells) {
-        all.insert(cell.target.release);
-        if (!cell.breaks()) {
-            (cell.target.status == Status::ok ? building : unsure).insert(cell.target.release);
-        }
+        (cell.breaks() ? broken : cell.target.status == Status::ok ? building : unsure).insert(cell.target.release);
     }
     std::vector<std::string> parts;
     if (!building.empty()) {
         const char* const claim = extent == Extent::selection ? "no error in the selected files on " : "builds on ";
-        parts.push_back(claim + describe_ranges(building, all));
+        parts.push_back(claim + describe_checked(building));
+    }
+    if (!broken.empty()) {
+        parts.push_back("breaks on " + describe_checked(broken));
     }
     if (!unsure.empty()) {
-        parts.push_back("not fully checked on " + describe_ranges(unsure, all));
+        parts.push_back("not fully checked on " + describe_checked(unsure));
     }
-    return parts.empty() ? "breaks on " + describe_ranges(all, all) : fmt::format("{}", fmt::join(parts, "; "));
+    return fmt::format("{}", fmt::join(parts, "; "));
 }
 
 std::vector<RangeEnd> ends_of(const std::vector<Cell>& cells, const Outcome& outcome) {
     std::vector<RangeEnd> ends;
     for (std::size_t i = 1; i < cells.size(); ++i) {
-        if (cells[i - 1].breaks() == cells[i].breaks()) {
+        const ReleaseSet known = known_with({cells[i - 1].target.release, cells[i].target.release});
+        if (cells[i - 1].breaks() == cells[i].breaks() ||
+            *known.upper_bound(cells[i - 1].target.release) != cells[i].target.release) {
             continue;
         }
         const bool upper = cells[i].breaks();
@@ -130,11 +146,7 @@ std::string totals_of(const Outcome& outcome) {
                        unchecked.empty() ? "" : fmt::format(", {} not fully", unchecked.size()));
 }
 
-std::string describe_targets(const ReleaseSet& releases, const Report& report) {
-    ReleaseSet among;
-    for (const Target& target : report.targets) {
-        among.insert(target.release);
-    }
+std::string describe_targets(const ReleaseSet& releases) {
     std::map<Family, ReleaseSet> by_family;
     for (const Release release : releases) {
         by_family[release.family].insert(release);
@@ -142,7 +154,7 @@ std::string describe_targets(const ReleaseSet& releases, const Report& report) {
     std::vector<std::string> parts;
     parts.reserve(by_family.size());
     for (const auto& [family, own] : by_family) {
-        parts.push_back(title_of(family) + ' ' + describe_ranges(own, among));
+        parts.push_back(title_of(family) + ' ' + describe_checked(own));
     }
     return fmt::format("{}", fmt::join(parts, " and "));
 }
@@ -173,8 +185,8 @@ std::vector<UncheckedGroup> group_unchecked(const Report& report) {
     return groups;
 }
 
-std::string full_message(const Finding& finding, const Report& report) {
-    std::string text = fmt::format("{} (on {})", printable(finding.message), describe_targets(finding.targets, report));
+std::string full_message(const Finding& finding) {
+    std::string text = fmt::format("{} (on {})", printable(finding.message), describe_targets(finding.targets));
     for (const std::string& detail : finding.details) {
         text += '\n' + printable(detail);
     }
@@ -184,9 +196,35 @@ std::string full_message(const Finding& finding, const Report& report) {
     return text;
 }
 
-std::string full_message(const Unchecked& unchecked, const Report& report) {
-    return fmt::format("not fully checked on {}: {}", describe_targets(unchecked.targets, report),
-                       printable(unchecked.reason));
+std::string full_message(const Unchecked& unchecked) {
+    return fmt::format("not fully checked on {}: {}", describe_targets(unchecked.targets), printable(unchecked.reason));
+}
+
+std::vector<std::string> describe_assumptions(const Report& report, std::size_t most_names) {
+    std::map<std::pair<AssumptionKind, std::string>, std::vector<std::string>> groups;
+    for (const Assumption& each : report.assumptions) {
+        const bool is_apart = each.kind == AssumptionKind::library || each.kind == AssumptionKind::missing_header;
+        std::vector<std::string>& names = groups[{each.kind, is_apart ? each.detail : ""}];
+        names.push_back(each.kind == AssumptionKind::switch_on ? "-D" + each.name
+                        : each.kind == AssumptionKind::predicted_header
+                            ? fmt::format("{} of {}", each.name, each.detail)
+                            : each.name);
+    }
+    std::vector<std::string> lines;
+    for (const auto& [key, names] : groups) {
+        const std::size_t shown = names.size() > most_names + 1 ? most_names : names.size();
+        const std::string list =
+            fmt::format("{}{}", fmt::join(std::span(names).first(shown), ", "),
+                        shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : "");
+        const auto& [kind, detail] = key;
+        lines.push_back(printable(
+            kind == AssumptionKind::switch_on          ? "the build has " + list
+            : kind == AssumptionKind::library          ? fmt::format("the build uses the {} in {}", list, detail)
+            : kind == AssumptionKind::predicted_header ? "the history stands in for " + list
+                                                       : fmt::format("these missing headers hide no break: {}{}{}",
+                                                                     list, detail.empty() ? "" : "; ", detail)));
+    }
+    return lines;
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

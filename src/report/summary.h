@@ -45,8 +45,8 @@ std::string legend_of(const std::vector<FamilySummary>& families);
 /// "2 errors, 1 warning; 14 files checked"
 std::string totals_of(const Outcome& outcome);
 
-/// "CUDA 11.2-11.8, 12.4 and ROCm 6.0", with ranges over the report's targets.
-std::string describe_targets(const ReleaseSet& releases, const Report& report);
+/// "CUDA 11.2-11.8, 12.4 and ROCm 6.0".
+std::string describe_targets(const ReleaseSet& releases);
 
 /// The findings in order, those that share a cause together at the place of the first.
 std::vector<std::vector<const Finding*>> group_by_cause(const std::vector<Finding>& findings);
@@ -61,9 +61,12 @@ struct UncheckedGroup {
 std::vector<UncheckedGroup> group_unchecked(const Report& report);
 
 /// The message, the targets, the details and the notes as printable lines, for a format with one field for them all.
-std::string full_message(const Finding& finding, const Report& report);
+std::string full_message(const Finding& finding);
 /// The reason and the targets as one printable line.
-std::string full_message(const Unchecked& unchecked, const Report& report);
+std::string full_message(const Unchecked& unchecked);
+
+/// What the verdict takes for granted, as a printable line for each kind of thing.
+std::vector<std::string> describe_assumptions(const Report& report, std::size_t most_names);
 
 /// "1 file", "2 files"
 std::string counted(std::size_t count, std::string_view noun);

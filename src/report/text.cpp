@@ -3,18 +3,21 @@
 #include "model/report_names.h"
 #include "report/printable.h"
 #include "report/summary.h"
+#include "syntax/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
 
+#include <map>
 #include <unistd.h>
 
 namespace gpucompat {
 namespace {
 
-constexpr std::size_t cells_per_row = 12;
+constexpr std::size_t terminal_width = 80;
+constexpr std::size_t title_width = 5;
 constexpr std::size_t brief_list_length = 3;
 
 // Parameters of the terminal's "select graphic rendition" sequence.
@@ -55,7 +58,39 @@ public:
     std::string take() { return std::move(text_); }
 
     void findings() {
-        for (const std::vector<const Finding*>& group : group_by_cause(outcome_.report.findings)) {
+        std::vector<Finding> listed;
+        std::map<std::tuple<Severity, std::string, std::string>, std::vector<const Finding*>> counted_only;
+        for (const Finding& each : outcome_.report.findings) {
+            const bool is_minor = each.severity > outcome_.fail_on &&
+                                  (each.kind == FindingKind::deprecated || each.severity == Severity::note);
+            if (is_minor && style_.detail == Verbosity::brief) {
+                counted_only[{each.severity, each.symbol, each.rule}].push_back(&each);
+            } else {
+                listed.push_back(each);
+            }
+        }
+        std::ranges::stable_sort(listed, {}, &Finding::severity);
+        list_findings(listed);
+        for (const auto& [key, group] : counted_only) {
+            const Finding& first = *group.front();
+            headline(first.place, first.severity == Severity::note ? cyan : yellow, name_of(first.severity),
+                     first.message +
+                         (group.size() > 1 ? fmt::format(" (and {})", counted(group.size() - 1, "more place")) : ""));
+        }
+        text_ += counted_only.empty() ? "" : "      --verbose lists each in full\n\n";
+    }
+
+    void assumptions() {
+        const std::vector<std::string> lines = describe_assumptions(
+            outcome_.report, style_.detail == Verbosity::full ? outcome_.report.assumptions.size() : brief_list_length);
+        for (const std::string& text : lines) {
+            line(paint(cyan, "assumed:") + ' ' + text);
+        }
+        text_ += lines.empty() ? "" : "\n";
+    }
+
+    void list_findings(const std::vector<Finding>& findings) {
+        for (const std::vector<const Finding*>& group : group_by_cause(findings)) {
             Shared shared;
             if (group.size() > 1) {
                 shared = shared_by(group);
@@ -78,15 +113,15 @@ public:
         const std::vector<UncheckedGroup> groups = group_unchecked(outcome_.report);
         for (const UncheckedGroup& group : groups) {
             const std::string label = paint(yellow, "unchecked:");
-            const std::string why =
-                fmt::format("{} (on {})", printable(group.reason), describe_targets(group.targets, outcome_.report));
-            if (group.files.size() > brief_list_length) {
+            const std::string why = fmt::format("{} (on {})", printable(group.reason), describe_targets(group.targets));
+            const std::string& first = group.files.front();
+            if (group.files.size() > 1) {
                 line(fmt::format("{} {}: {}", label, counted(group.files.size(), "file"), why));
-                list(group.files);
-                continue;
+            } else {
+                line(fmt::format("{}{} {}", first == "." ? "" : paint(bold, printable(first) + ':') + ' ', label, why));
             }
-            for (const std::string& file : group.files) {
-                line(fmt::format("{}{} {}", file == "." ? "" : paint(bold, printable(file) + ':') + ' ', label, why));
+            if (group.files.size() > 1 && style_.detail == Verbosity::full) {
+                list(group.files);
             }
         }
         text_ += groups.empty() ? "" : "\n";
@@ -94,33 +129,36 @@ public:
 
     void ignored_errors() {
         const std::set<IgnoredError>& errors = outcome_.report.ignored_errors;
-        if (errors.empty()) {
+        if (errors.empty() || style_.detail == Verbosity::brief) {
             return;
         }
-        if (style_.detail == Verbosity::full) {
-            for (const IgnoredError& error : errors) {
-                headline(error.place, cyan, "ignored", error.message);
-            }
-        } else {
-            line(fmt::format("Ignored {} unrelated to the SDK; --verbose lists {}.",
-                             counted(errors.size(), "parser error"), errors.size() == 1 ? "it" : "them"));
+        for (const IgnoredError& error : errors) {
+            headline(error.place, cyan, "ignored", error.message);
         }
         line("");
     }
 
+    /// The verdict comes last, where a terminal shows it.
     void matrix(const std::vector<FamilySummary>& families) {
         for (const FamilySummary& family : families) {
-            for (std::size_t first = 0; first < family.cells.size(); first += cells_per_row) {
-                row(family,
-                    std::span(family.cells).subspan(first, std::min(cells_per_row, family.cells.size() - first)));
-                if (family.cells.size() > cells_per_row / 2) {
-                    line("");
-                }
+            std::size_t width = 0;
+            for (const Cell& cell : family.cells) {
+                width = std::max({width, version_of(cell.target.release).size() + 1, marked_label(cell).size() + 1});
             }
-            line("      " + paint(bold, family.verdict));
+            const std::size_t fitting = (terminal_width - title_width) / width;
+            const std::size_t rows = (family.cells.size() + fitting - 1) / fitting;
+            const std::size_t in_row = (family.cells.size() + rows - 1) / rows;
+            for (std::size_t first = 0; first < family.cells.size(); first += in_row) {
+                row(family, std::span(family.cells).subspan(first, std::min(in_row, family.cells.size() - first)),
+                    width);
+            }
         }
         if (const std::string legend = legend_of(families); !legend.empty()) {
-            line(legend);
+            line(replaced(legend, "; ", "\n"));
+        }
+        line(totals_of(outcome_));
+        for (const FamilySummary& family : families) {
+            line(paint(bold, fmt::format("{}: {}", title_of(family.family), family.verdict)));
         }
     }
 
@@ -134,11 +172,10 @@ public:
                 }
                 line(end.title);
                 list(sites);
+                line("");
             }
         }
     }
-
-    void totals() { line(totals_of(outcome_)); }
 
 private:
     std::string paint(std::string_view rendition, std::string_view text) const {
@@ -188,7 +225,7 @@ private:
             remedy = *finding.fix == Safety::safe ? "; `gpucompat fix` can rewrite it"
                                                   : "; `gpucompat fix --unsafe` can rewrite it";
         }
-        line(fmt::format("{} = on {}{}  [{}]", margin, describe_targets(finding.targets, outcome_.report), remedy,
+        line(fmt::format("{} = on {}{}  [{}]", margin, describe_targets(finding.targets), remedy,
                          printable(finding.rule)));
         for (const Note& note : finding.notes) {
             if (!has_note(shared.notes, note)) {
@@ -197,16 +234,21 @@ private:
         }
     }
 
-    /// The headings on one line, and the labels on a line that is left open.
-    void row(const FamilySummary& family, std::span<const Cell> cells) {
-        std::string labels(5, ' ');
-        text_ += paint(bold, fmt::format("{:5}", title_of(family.family)));
+    static std::string marked_label(const Cell& cell) {
+        return (cell.target.evidence == Evidence::predicted ? "~" : "") + label_of(cell);
+    }
+
+    void row(const FamilySummary& family, std::span<const Cell> cells, std::size_t width) {
+        std::string labels(title_width, ' ');
+        text_ += paint(bold, fmt::format("{:{}}", title_of(family.family), title_width));
         for (const Cell& cell : cells) {
-            text_ += fmt::format(" {:>5}", heading_of(cell.target));
-            const std::string label = label_of(cell);
-            labels += paint(cell.errors > 0 ? red : label == "ok" ? green : yellow, fmt::format(" {:>5}", label));
+            text_ += fmt::format("{:>{}}", version_of(cell.target.release), width);
+            labels += paint(cell.errors > 0          ? red
+                            : label_of(cell) == "ok" ? green
+                                                     : yellow,
+                            fmt::format("{:>{}}", marked_label(cell), width));
         }
-        text_ += '\n' + labels;
+        line('\n' + labels);
     }
 
     const Outcome& outcome_;
@@ -228,11 +270,11 @@ std::string format_text(const Outcome& outcome, TextStyle style) {
     const std::vector<FamilySummary> families = summarise(outcome);
     TextWriter writer(outcome, style);
     writer.findings();
-    writer.unchecked();
     writer.ignored_errors();
-    writer.matrix(families);
+    writer.unchecked();
+    writer.assumptions();
     writer.range_ends(families);
-    writer.totals();
+    writer.matrix(families);
     return writer.take();
 }
 
@@ -240,6 +282,7 @@ std::string format_findings(const Outcome& outcome) {
     TextWriter writer(outcome, {});
     writer.findings();
     writer.unchecked();
+    writer.assumptions();
     writer.range_ends(summarise(outcome));
     return writer.take();
 }
@@ -247,7 +290,6 @@ std::string format_findings(const Outcome& outcome) {
 std::string format_matrix(const Outcome& outcome) {
     TextWriter writer(outcome, {});
     writer.matrix(summarise(outcome));
-    writer.totals();
     return writer.take();
 }
 

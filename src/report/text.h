@@ -19,7 +19,8 @@ struct TextStyle {
 /// On if the file descriptor is a terminal that can show it, and NO_COLOR is unset or empty.
 Colour colour_for(int descriptor);
 
-/// The findings as a compiler would give them, what went unchecked, and the matrix.
+/// The findings as a compiler would give them, errors first; what went unchecked and what was assumed; the matrix and
+/// the verdict.
 std::string format_text(const Outcome& outcome, TextStyle style = {});
 
 /// All of that but the matrix.

@@ -11,10 +11,15 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-FamilyLayout read_layout(const Json& entry) {
+FamilyLayout read_layout(const Json& entry, Family family) {
     FamilyLayout layout;
+    if (entry.contains("moved_headers")) {
+        layout.moved_headers = entry["moved_headers"].at("paths");
+        layout.last_at_top = parse_version(family, entry["moved_headers"].at("last_at_top").get<std::string>()).value();
+    }
     for (const Json& component : entry.at("components")) {
         layout.components.push_back({.name = component.at("name"),
+                                     .title = component.value("title", component.at("name")),
                                      .marker = component.at("marker"),
                                      .detail = component.contains("detail") ? Detail::names : Detail::declarations,
                                      .headers = component.at("headers"),
@@ -45,6 +50,12 @@ std::string_view spelling_of_header(std::string_view path) {
     return in_folder ? path.substr(cccl_folder.size() + 1) : path;
 }
 
+std::string_view FamilyLayout::moved_to(std::string_view spelled) const {
+    const auto found = std::ranges::find(moved_headers, spelled,
+                                         [](std::string_view path) { return path.substr(path.find('/') + 1); });
+    return found == moved_headers.end() ? std::string_view() : *found;
+}
+
 const Component* FamilyLayout::component_of(std::string_view header) const {
     const auto found = std::ranges::find_if(components, [&](const Component& component) {
         return matches_any(spelling_of_header(header), component.headers);
@@ -57,7 +68,7 @@ const FamilyLayout& layout_of(Family family) {
         const Json document = resource_json("extraction.json");
         std::map<Family, FamilyLayout> all;
         for (const Family each : all_families) {
-            all[each] = read_layout(document.at("families").at(id_of(each)));
+            all[each] = read_layout(document.at("families").at(id_of(each)), each);
         }
         return all;
     }();

@@ -16,6 +16,7 @@ enum class Detail {
 
 struct Component {
     std::string name;
+    std::string title;  ///< What users call it.
     std::string marker; ///< A header without which the component counts as not installed.
     Detail detail = Detail::declarations;
     std::vector<std::string> headers;            ///< Patterns, in which `*` also matches `/`.
@@ -38,6 +39,13 @@ struct FamilyLayout {
     std::vector<std::string> compiler_checks;     ///< Headers whose #errors concern the host compiler.
     std::vector<std::string> launch_macros;       ///< Those that only a GPU compiler can expand.
     std::map<std::string, std::string> stand_ins; ///< Definitions of our own for macros that hold code.
+
+    /// Headers in a folder of their own, which up to `last_at_top` could be included by their bare names too.
+    std::vector<std::string> moved_headers;
+    Release last_at_top;
+
+    /// "rocblas/rocblas.h" for "rocblas.h". Empty for a header that has not moved.
+    std::string_view moved_to(std::string_view spelled) const;
 
     /// The first one whose patterns match, or null.
     const Component* component_of(std::string_view header) const;

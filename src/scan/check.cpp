@@ -1,11 +1,15 @@
 #include "scan/check.h"
 
+#include "analysis/findings.h"
 #include "predict/generated_headers.h"
+#include "rules/conventions.h"
+#include "rules/differences.h"
 #include "scan/witness.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace gpucompat {
 namespace {
@@ -45,12 +49,15 @@ public:
                     {release});
             }
         }
-        while (!pending.empty()) {
+        for (const std::size_t count = pending.size(); !pending.empty();) {
             const Release release = pending.back();
             pending.pop_back();
-            const HeaderSet headers = workspace_.targets.headers_for(
-                release, is_parsed(release) ? Evidence::parsed : Evidence::predicted, workspace_.unit);
+            const HeaderSet headers =
+                workspace_.targets.headers_for(release, workspace_.targets.evidence_for(release), workspace_.unit);
             const Passes passes = run_passes(workspace_, headers);
+            if (workspace_.may_amend && pending.size() + 1 == count && amend(*passes.front())) {
+                break;
+            }
             ReleaseSet sharers = {release};
             if (caching == Caching::on) {
                 sharers.merge(take_alike(passes, pending));
@@ -66,6 +73,26 @@ public:
 private:
     bool is_parsed(Release release) const { return workspace_.targets.toolkit_of(release) != nullptr; }
 
+    IsFixed fixed_macros() const {
+        return [this](std::string_view name) { return sets_macro(workspace_.unit, name); };
+    }
+
+    bool amend(const Pass& pass) {
+        Unit unit = workspace_.unit;
+        for (const std::string& definition : pass.guards.demanded_switches(fixed_macros())) {
+            assume_defined(unit, definition);
+        }
+        const bool lacks_header = std::ranges::count(pass.facts.inclusions, "", &Inclusion::resolved) > 0;
+        for (const std::string& header : lacks_header ? judge(pass.trial).needed_headers : std::set<std::string>()) {
+            unit.arguments.push_back("-include" + header);
+        }
+        if (unit.arguments.size() > workspace_.unit.arguments.size()) {
+            add_dependencies(pass);
+            checked_.amended = std::move(unit);
+        }
+        return checked_.amended.has_value();
+    }
+
     /// Takes from `pending` the predicted releases for which these passes serve as well.
     ReleaseSet take_alike(const Passes& passes, std::vector<Release>& pending) const {
         ReleaseSet alike;
@@ -78,6 +105,9 @@ private:
         const bool lacks_component = std::ranges::any_of(first.facts.inclusions, [&](const Inclusion& inclusion) {
             return inclusion.resolved.empty() && workspace_.rules.history.family_of_header(inclusion.spelled);
         });
+        if (has_real_templates(first.trial)) {
+            return alike;
+        }
         if (is_parsed(own) && (!can_predict(workspace_.rules.history, own) || lacks_component ||
                                !first.footprint().limits_on(own).empty())) {
             return alike;
@@ -86,7 +116,8 @@ private:
         std::ranges::transform(passes, images.begin(),
                                [own](const std::unique_ptr<Pass>& pass) { return pass->image_on(own); });
         std::erase_if(pending, [&](Release release) {
-            bool is_alike = !is_parsed(release);
+            bool is_alike = !is_parsed(release) &&
+                            !(first.footprint().borrows_headers() && workspace_.targets.has_fetched_library(release));
             for (std::size_t i = 0; i < passes.size() && is_alike; ++i) {
                 const HeaderImage there = passes[i]->image_on(release);
                 is_alike =
@@ -131,7 +162,7 @@ private:
             return;
         }
         if (workspace_.unit.flag_source == FlagSource::inferred) {
-            add_findings(pass.guards.hidden_gpu_code(), releases);
+            add_hidden_code(pass, releases);
         }
         Judgement verdict = judge(pass.trial);
         if (!pass.facts.reaches_sdk && verdict.findings.empty() && verdict.trust != Trust::partial) {
@@ -141,20 +172,16 @@ private:
         if (verdict.trust != Trust::partial && workspace_.role == Role::source) {
             settle_doubts(pass, verdict);
         }
-        for (const OpenError& doubt : verdict.doubts) {
-            if (doubt.may_hide_sdk && verdict.unchecked.empty() && !has_error(verdict)) {
-                verdict.unchecked.insert(fmt::format("{}:{} does not parse, which may hide a use of the SDK: {}",
-                                                     doubt.finding.place.file, doubt.finding.place.line,
-                                                     doubt.finding.message));
-            } else {
-                report.ignored_errors.insert({doubt.finding.place, doubt.finding.message});
+        add_open_errors(pass, verdict, releases);
+        add_assumptions(pass, verdict, releases);
+        add_findings(std::move(verdict.findings), releases);
+        for (const Release release : releases) {
+            for (const std::string& reason : verdict.unchecked) {
+                const bool is_settled_by_fetch = verdict.lacks_component && workspace_.targets.could_fetch(release);
+                add_unchecked(reason + (is_settled_by_fetch ? "; add --fetch" : ""), {release});
             }
         }
-        add_findings(std::move(verdict.findings), releases);
-        for (const std::string& reason : verdict.unchecked) {
-            add_unchecked(reason, releases);
-        }
-        if (pass.trial.evidence == Evidence::predicted) {
+        if (pass.trial.evidence == Evidence::predicted || !predicted_headers_of(pass).empty()) {
             add_limits(pass, releases);
         }
         add_where_concerned(pass.guards.check_guards(workspace_.unit.flag_source), releases);
@@ -164,6 +191,92 @@ private:
             if (use.is_function && component != nullptr && component->name == "driver") {
                 report.driver_symbols.insert(workspace_.rules.history.plain_name(use.name));
             }
+        }
+    }
+
+    /// Code that is not alike on all the targets gets a parse of its own. Of the rest the user is only told.
+    void add_hidden_code(const Pass& pass, const ReleaseSet& releases) {
+        // What was written for an old release may be broken on every target alike.
+        ReleaseSet compared = workspace_.targets.releases_of(pass.context.release.family);
+        compared.insert(*workspace_.rules.history.extracted_releases(pass.context.release.family).begin());
+        ApiDifferences differences(workspace_.rules.history, workspace_.rules.catalog, compared);
+        for (HiddenCode& code : pass.guards.hidden_code(fixed_macros())) {
+            const bool differs = std::ranges::any_of(code.stretches, [&](const Stretch& stretch) {
+                return std::ranges::any_of(std::views::iota(stretch.first, stretch.end), [&](std::size_t token) {
+                    return !pass.facts.declared_names.contains(stretch.file->spelling(token)) &&
+                           differences.differs_at(*stretch.file, token);
+                });
+            });
+            if (differs) {
+                checked_.untried_switches.insert(code.switches);
+            } else {
+                add_findings(std::move(code.notes), releases);
+            }
+        }
+    }
+
+    /// The errors that are no findings leave the file unchecked only if they may hide one.
+    void add_open_errors(const Pass& pass, Judgement& verdict, const ReleaseSet& releases) {
+        const bool is_open = verdict.unchecked.empty() && !has_error(verdict);
+        const auto about_sdk =
+            is_open ? std::ranges::find(verdict.doubts, true, &OpenError::is_about_sdk) : verdict.doubts.end();
+        const auto failure = [](const Finding& error) {
+            return fmt::format("{}:{} does not parse", error.place.file, error.place.line);
+        };
+        if (about_sdk != verdict.doubts.end()) {
+            verdict.unchecked.insert(fmt::format("{}, which may hide a use of the SDK: {}", failure(about_sdk->finding),
+                                                 about_sdk->finding.message));
+            verdict.doubts.erase(about_sdk);
+        } else if (is_open && (!verdict.doubts.empty() || !verdict.passed_over.empty() || verdict.has_broken_library)) {
+            if (const std::optional<std::string> name =
+                    unjudged_name(pass.trial, workspace_.targets.releases_of(releases.begin()->family))) {
+                const std::string cause = !verdict.passed_over.empty() ? *verdict.passed_over.begin() + " was not found"
+                                          : !verdict.doubts.empty()    ? failure(verdict.doubts.front().finding)
+                                                                       : "a library's header does not parse";
+                verdict.unchecked.insert(
+                    fmt::format("{}, so {} could not be judged, and it differs between releases", cause, *name));
+            }
+        }
+        for (const OpenError& doubt : verdict.doubts) {
+            checked_.report.ignored_errors.insert({doubt.finding.place, doubt.finding.message});
+        }
+    }
+
+    /// The headers that the project includes and the history had to write, though the release's others are real.
+    static std::set<std::string> predicted_headers_of(const Pass& pass) {
+        std::set<std::string> headers;
+        for (const Inclusion& inclusion : pass.facts.inclusions) {
+            if (inclusion.owner == Owner::sdk && pass.headers.predicted_headers.contains(inclusion.spelled)) {
+                headers.insert(inclusion.spelled);
+            }
+        }
+        return headers;
+    }
+
+    void add_assumptions(const Pass& pass, const Judgement& verdict, const ReleaseSet& releases) {
+        std::vector<Assumption> assumptions = workspace_.unit.assumptions;
+        for (const std::string& header : verdict.passed_over) {
+            const PythonPackage* const package = python_package_of(header);
+            assumptions.push_back(
+                {AssumptionKind::missing_header, header,
+                 package == nullptr
+                     ? ""
+                     : fmt::format("for a closer check, activate an environment that has {}", package->name)});
+        }
+        for (const std::string& header : predicted_headers_of(pass)) {
+            assumptions.push_back({AssumptionKind::predicted_header, header, title_of(pass.context.release)});
+        }
+        for (const Inclusion& inclusion : pass.facts.inclusions) {
+            const std::optional<Family> family = workspace_.rules.history.family_of_header(inclusion.spelled);
+            if (inclusion.owner == Owner::system && family && platform_of(*family) != *family &&
+                workspace_.targets.releases_of(*family).empty() && !is_parsed(workspace_.targets.companion(*family))) {
+                assumptions.push_back({AssumptionKind::predicted_header, inclusion.spelled,
+                                       title_of(workspace_.targets.companion(*family))});
+            }
+        }
+        for (Assumption& assumption : assumptions) {
+            assumption.targets = releases;
+            checked_.report.assumptions.push_back(std::move(assumption));
         }
     }
 
@@ -179,12 +292,15 @@ private:
 
     void add_limits(const Pass& pass, const ReleaseSet& releases) {
         for (const Release release : releases) {
-            add_findings(pass.footprint().absent_borrowed_names(release), {release});
-            const bool is_packaged = workspace_.rules.history.extracted_releases(release.family).contains(release);
-            for (const std::string& limit : pass.footprint().limits_on(release)) {
-                add_unchecked(limit + (is_packaged
-                                           ? fmt::format("; `gpucompat sdk install {}` settles it", id_of(release))
-                                           : "; `gpucompat sdk add DIR` with that release's headers settles it"),
+            const bool is_own = release == pass.context.release;
+            if (!is_parsed(release)) {
+                add_findings(pass.footprint().absent_borrowed_names(release), {release});
+            }
+            for (const std::string& limit :
+                 pass.footprint().limits_on(release, is_own ? Footprint::Scope::predicted : Footprint::Scope::all)) {
+                add_unchecked(limit + (workspace_.targets.could_fetch(release)
+                                           ? "; add --fetch"
+                                           : "; name that release's headers with --sdk"),
                               {release});
             }
         }

@@ -15,6 +15,11 @@ struct Inputs {
 struct Checked {
     Report report;
     Inputs dependencies;
+    /// With inferred flags: the unit as the parse showed that it has to be compiled, if that is another way. The
+    /// report is then unfinished.
+    std::optional<Unit> amended;
+    /// With inferred flags: each set of macros that hides code which is not alike on all the targets.
+    std::set<std::vector<std::string>> untried_switches;
 };
 
 /// Judges one unit on releases of one family. Releases that its code cannot tell apart share a parse, unless

@@ -28,7 +28,8 @@ std::optional<Facts> parse_past_opening(const Precompiled& precompiled, std::spa
     if (needs_import) {
         const SourceFile& includer = *sources.find(chain.back().includer);
         const Token& word = includer.tokens()[includer.token_at(chain.back().offset) + 1];
-        overlay[includer.path()] = std::string(includer.text()).replace(word.offset, word.text.size(), "import ");
+        overlay.try_emplace(includer.path(), includer.text())
+            .first->second.replace(word.offset, word.text.size(), "import ");
     }
     const ParseRequest changed{request.file,     request.arguments,    overlay,
                                request.identify, request.checks_sides, request.judges_sdk_headers};

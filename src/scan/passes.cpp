@@ -64,7 +64,7 @@ Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std
     const ParseRequest request{
         .file = unit.file,
         .arguments = clang_arguments(unit, headers, architecture),
-        .overlay = workspace.sources.overlay(),
+        .overlay = workspace.parser_overlay,
         .identify = [&](const std::string& path) { return workspace.targets.identify(path, headers, unit); },
         .checks_sides = unit.language == Language::cuda,
         // The CUDA toolkit's lean on what is built into nvcc, and a prediction's are not the release's own.
@@ -113,9 +113,10 @@ bool depends_on_architecture(const Pass& pass) {
 
 Pass::Pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
            const std::vector<Spot>& questions)
-    : facts(parse_pass(workspace, headers, architecture, questions)),
+    : headers(headers), facts(parse_pass(workspace, headers, architecture, questions)),
       context{facts, headers.release, workspace.rules, workspace.sources, workspace.root}, guards(context),
-      trial{context, guards, workspace.unit, workspace.role, headers.evidence, architecture}, workspace_(workspace) {}
+      trial{context, guards, workspace.unit, workspace.role, headers.evidence, this->headers, architecture},
+      workspace_(workspace) {}
 
 const Footprint& Pass::footprint() const {
     return footprint_ ? *footprint_ : footprint_.emplace(trial);
@@ -147,7 +148,13 @@ HeaderImage Pass::image_on(Release release) const {
     const bool is_new_compiler = workspace_.unit.language == Language::hip && release.major >= 7;
     HeaderImage image =
         (likeness_ ? *likeness_ : likeness_.emplace(trial, footprint())).image_on(release, architecture);
-    image.key = hash_of(fmt::format("{:x} {} {}", image.key, is_new_compiler, guards.outcomes(changes)));
+    const FamilyLayout& layout = layout_of(release.family);
+    const bool lacks_old_name =
+        release > layout.last_at_top && std::ranges::any_of(facts.inclusions, [&](const Inclusion& inclusion) {
+            return !layout.moved_to(inclusion.spelled).empty();
+        });
+    image.key =
+        hash_of(fmt::format("{:x} {} {} {}", image.key, is_new_compiler, lacks_old_name, guards.outcomes(changes)));
     return image;
 }
 

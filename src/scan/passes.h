@@ -14,10 +14,12 @@ struct Workspace {
     const Rules& rules;
     const Targets& targets;
     Sources& sources;
+    const Overlay& parser_overlay; ///< That of `sources`, with the spellings that only nvcc takes put into clang's.
     std::filesystem::path root;
     const Unit& unit;
     Role role = Role::source;
     const HeaderDemand* demand = nullptr; ///< Null where no header may be precompiled.
+    bool may_amend = false;               ///< Whether the unit's flags are a guess that a parse may still improve.
 };
 
 /// One parse, with what is derived from it. Its parts refer to each other, so it does not move.
@@ -27,6 +29,7 @@ public:
     Pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
          const std::vector<Spot>& questions = {});
 
+    const HeaderSet headers;
     const Facts facts;
     const Context context;
     const Guards guards;

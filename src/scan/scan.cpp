@@ -6,6 +6,7 @@
 #include "rules/migrations.h"
 #include "rules/rule_file.h"
 #include "scan/cache.h"
+#include "scan/configurations.h"
 #include "scan/workers.h"
 
 #include <fmt/format.h>
@@ -39,24 +40,30 @@ public:
           project_(load_project(options,
                                 [this](std::string_view spelled) { return rules_.history.family_of_header(spelled); })),
           targets_(options, project_, rules_), sources_(overlay_for(options, project_)),
-          cache_(sources_.overlay(), project_.root), common_key_(build_identity() + targets_.description()) {
+          parser_overlay_(project_.joined_launches), cache_(sources_.overlay(), project_.root),
+          common_key_(build_identity() + targets_.description()) {
         for (const RuleFile& file : rule_files("behaviour", options.rule_directories)) {
             common_key_ += file.content.dump();
         }
         common_key_ = digest_of(common_key_);
+        parser_overlay_.insert(sources_.overlay().begin(), sources_.overlay().end());
     }
 
     Report run() {
         report_.root = project_.root;
         for (const Release release : targets_.releases()) {
-            report_.targets.push_back(
-                {release, targets_.toolkit_of(release) != nullptr ? Evidence::parsed : Evidence::predicted});
+            report_.targets.push_back({release, targets_.evidence_for(release)});
         }
-        std::vector<Job> jobs;
+        std::vector<const Unit*> units;
         for (std::size_t i = 0; i < project_.units.size(); ++i) {
             if (is_in_shard(i)) {
-                add_jobs(project_.units[i], Role::source, jobs);
+                units.push_back(&project_.units[i]);
             }
+        }
+        drop_idle_bystanders(units, targets_, rules_, sources_.overlay());
+        std::vector<Job> jobs;
+        for (const Unit* const unit : units) {
+            add_jobs(*unit, Role::source, jobs);
         }
         run_jobs(jobs);
         run_jobs(lone_header_jobs());
@@ -116,6 +123,10 @@ private:
             key += id_of(family);
         }
         for (const Release release : job.releases) {
+            key += id_of(release) + (targets_.could_fetch(release) ? "+" : "");
+        }
+        // Which errors count, and which switches are tried, depends on what differs among them all.
+        for (const Release release : targets_.releases()) {
             key += id_of(release);
         }
         return key;
@@ -192,8 +203,9 @@ private:
 
     Report run_job(const Job& job, const HeaderDemand* demand) {
         const fs::file_time_type started = fs::file_time_type::clock::now();
-        const Workspace workspace{rules_, targets_, sources_, project_.root, *job.unit, job.role, demand};
-        Checked checked = check_unit(workspace, job.releases, behaviour_, options_.caching);
+        const Workspace workspace{rules_,        targets_,  sources_, parser_overlay_,
+                                  project_.root, *job.unit, job.role, demand};
+        Checked checked = check_configurations(workspace, job.releases, behaviour_, options_.caching);
         if (options_.caching == Caching::on) {
             cache_.keep(key_of(job), checked, started, targets_.drafts());
         }
@@ -239,9 +251,7 @@ private:
                     project_.unlisted_sources.size()));
         }
         for (const Family family : all_families) {
-            ReleaseSet releases;
-            std::ranges::copy_if(targets_.releases(), std::inserter(releases, releases.end()),
-                                 [family](Release release) { return release.family == family; });
+            const ReleaseSet releases = targets_.releases_of(family);
             const auto is_judged = [family](const Unit& unit) { return is_judged_on(unit, family); };
             const bool has_code =
                 std::ranges::any_of(project_.units, is_judged) || std::ranges::any_of(project_.headers, is_judged);
@@ -254,15 +264,19 @@ private:
                     {".", releases, fmt::format("no code that uses {} was found", title_of(family))});
             }
         }
-        const auto unjudged = [this](const Unit& unit) {
-            return std::ranges::none_of(targets_.releases(),
-                                        [&](Release release) { return is_judged_on(unit, release.family); });
-        };
-        if (const auto first = std::ranges::find_if(project_.units, unjudged); first != project_.units.end()) {
-            add_note(first->file, "scan/no-target",
+        std::set<fs::path> unjudged;
+        std::ranges::transform(project_.units, std::inserter(unjudged, unjudged.end()), &Unit::file);
+        for (const Unit& unit : project_.units) {
+            if (std::ranges::any_of(targets_.releases(),
+                                    [&](Release release) { return is_judged_on(unit, release.family); })) {
+                unjudged.erase(unit.file);
+            }
+        }
+        if (!unjudged.empty()) {
+            add_note(*unjudged.begin(), "scan/no-target",
                      fmt::format("{} file(s), this one among them, use an SDK for which there is no target, so they "
                                  "were not scanned",
-                                 std::ranges::count_if(project_.units, unjudged)));
+                                 unjudged.size()));
         }
     }
 
@@ -273,6 +287,7 @@ private:
     const Project project_;
     const Targets targets_;
     Sources sources_;
+    Overlay parser_overlay_;
     ResultCache cache_;
     std::pair<std::size_t, std::size_t> progress_; ///< Jobs done, and in all.
     std::string common_key_;

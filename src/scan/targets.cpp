@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <span>
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 namespace gpucompat {
@@ -95,6 +96,8 @@ Targets::Targets(const ScanOptions& options, const Project& project, const Rules
                 title_of(family), id_of(example), id_of(family)));
         }
     }
+    fetched_ = fetch_headers(options, project, releases_, toolkits_);
+    std::ranges::copy(fetched_.toolkits, std::back_inserter(toolkits_));
     generated_ = cache_directory() / "headers";
     std::error_code failure;
     if (options.caching == Caching::off ||
@@ -126,39 +129,54 @@ const Toolkit* Targets::base_of(Release release) const {
     return nearest != toolkits_.end() && nearest->release.family == release.family ? &*nearest : nullptr;
 }
 
-/// The release of `family` to use while another family's is judged.
-std::optional<Release> Targets::companion(Family family) const {
-    for (const Toolkit& toolkit : toolkits_) {
-        if (toolkit.release.family == family) {
-            return toolkit.release;
-        }
-    }
-    const bool is_wanted = family == Family::cuda || std::ranges::count(releases_, family, &Release::family) > 0;
-    return is_wanted ? std::optional(*rules_.history.extracted_releases(family).rbegin()) : std::nullopt;
+ReleaseSet Targets::releases_of(Family family) const {
+    ReleaseSet own = releases_;
+    std::erase_if(own, [family](Release release) { return release.family != family; });
+    return own;
 }
 
-std::vector<fs::path> Targets::directories_of(Release release, Evidence evidence) const {
-    if (const Toolkit* const toolkit = toolkit_of(release); toolkit != nullptr && evidence == Evidence::parsed) {
-        return toolkit->include_directories;
+Release Targets::companion(Family family) const {
+    const auto at_hand =
+        std::ranges::find(toolkits_, family, [](const Toolkit& toolkit) { return toolkit.release.family; });
+    return at_hand != toolkits_.end() ? at_hand->release : *rules_.history.extracted_releases(family).rbegin();
+}
+
+HeaderSet Targets::own_headers(Release release, Evidence evidence) const {
+    HeaderSet headers{release, release, evidence};
+    if (const auto libraries = fetched_.libraries.find(release); libraries != fetched_.libraries.end()) {
+        headers.fetched_directories = libraries->second;
     }
-    return {generated_include_directory(rules_, release, base_of(release), generated_, *drafts_)};
+    // Generated headers link to what they borrow, and a file is known by the path with no link in it.
+    headers.own_directories = headers.fetched_directories;
+    if (const Toolkit* const base = base_of(release)) {
+        std::ranges::copy(base->include_directories, std::back_inserter(headers.own_directories));
+    }
+    HeaderOrder order{release};
+    if (evidence == Evidence::predicted) {
+        order.lenders = headers.own_directories;
+    } else {
+        headers.predicted_headers = headers_lacking_in(*toolkit_of(release), rules_.history);
+        order.only = &headers.predicted_headers;
+        headers.include_directories = toolkit_of(release)->include_directories;
+    }
+    if (evidence == Evidence::predicted || !headers.predicted_headers.empty()) {
+        headers.include_directories.push_back(generated_include_directory(rules_, order, generated_, *drafts_));
+        headers.own_directories.push_back(headers.include_directories.back());
+    }
+    std::ranges::copy(headers.fetched_directories, std::back_inserter(headers.include_directories));
+    return headers;
 }
 
 HeaderSet Targets::headers_for(Release release, Evidence evidence, const Unit& unit) const {
-    HeaderSet headers{release, release, evidence, directories_of(release, evidence)};
-    headers.own_directories = headers.include_directories;
-    if (const Toolkit* const base = base_of(release); base != nullptr && evidence == Evidence::predicted) {
-        std::ranges::copy(base->include_directories, std::back_inserter(headers.own_directories));
-    }
+    HeaderSet headers = own_headers(release, evidence);
     for (const Family family : all_families) {
         const bool is_platform = family == platform_of(release.family);
         const bool is_library = platform_of(family) == platform_of(release.family) && unit.families.contains(family);
-        const std::optional<Release> other =
-            family != release.family && (is_platform || is_library) ? companion(family) : std::nullopt;
-        if (other) {
-            std::ranges::copy(directories_of(*other, Evidence::parsed),
+        if (family != release.family && (is_platform || is_library)) {
+            const Release other = companion(family);
+            std::ranges::copy(own_headers(other, evidence_for(other)).include_directories,
                               std::back_inserter(headers.include_directories));
-            headers.platform = is_platform ? *other : headers.platform;
+            headers.platform = is_platform ? other : headers.platform;
         }
     }
     return headers;
@@ -177,10 +195,11 @@ FileIdentity Targets::identify(const std::string& path, const HeaderSet& headers
         const std::optional<Family> family = rules_.history.family_of_header(header);
         const bool is_own = family ? *family == headers.release.family
                                    : layout_of(headers.release.family).component_of(header) != nullptr;
-        return is_own ? FileIdentity{Owner::sdk, header} : FileIdentity{};
+        return is_own || headers.is_fetched(path) ? FileIdentity{Owner::sdk, header} : FileIdentity{};
     }
-    const bool is_companion = std::ranges::any_of(
-        headers.include_directories, [&](const fs::path& directory) { return is_within(path, directory); });
+    const auto holds_path = [&path](const fs::path& directory) { return is_within(path, directory); };
+    const bool is_companion = std::ranges::any_of(headers.include_directories, holds_path) ||
+                              std::ranges::any_of(unit.library_directories, holds_path);
     // A header outside the root is the project's too, unless it is the system's or the command takes it for that.
     const bool is_system = (root_ == "/" || !is_within(path, root_)) &&
                            (path.starts_with("/usr/") || is_within(path, clang_resource_directory()) ||
@@ -197,8 +216,8 @@ std::string Targets::description() const {
     for (const Toolkit& toolkit : toolkits_) {
         text += fmt::format("|{} {}", id_of(toolkit.release), toolkit.root.string());
     }
-    for (const Family family : all_families) {
-        text += companion(family) ? '+' : '-';
+    for (const auto& [release, folders] : fetched_.libraries) {
+        text += fmt::format("|{}", fmt::join(std::vector<std::string>(folders.begin(), folders.end()), "|"));
     }
     return text;
 }

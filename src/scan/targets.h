@@ -4,6 +4,7 @@
 #include "io/file.h"
 #include "parse/parse.h"
 #include "rules/rules.h"
+#include "scan/fetch.h"
 #include "sdk/toolkit.h"
 
 namespace gpucompat {
@@ -19,6 +20,16 @@ public:
     /// Null for a release that is predicted.
     const Toolkit* toolkit_of(Release release) const;
 
+    Evidence evidence_for(Release release) const {
+        return toolkit_of(release) != nullptr ? Evidence::parsed : Evidence::predicted;
+    }
+    /// The targets of one family.
+    ReleaseSet releases_of(Family family) const;
+    /// The release of `family` to use while another family's is judged: the one at hand, or else the newest known.
+    Release companion(Family family) const;
+    bool has_fetched_library(Release release) const { return fetched_.libraries.contains(release); }
+    /// Whether `--fetch` would bring headers that the project needs on `release`.
+    bool could_fetch(Release release) const { return fetched_.not_fetched.contains(release); }
     /// Whether it is a toolkit that the project is built with, and not one that only serves a further target.
     bool is_in_use(const Toolkit& toolkit) const;
 
@@ -41,14 +52,14 @@ public:
 
 private:
     void find_toolkits(const ScanOptions& options, const Project& project);
-    std::optional<Release> companion(Family family) const;
-    std::vector<std::filesystem::path> directories_of(Release release, Evidence evidence) const;
+    HeaderSet own_headers(Release release, Evidence evidence) const;
 
     const Rules& rules_;
     std::filesystem::path root_;
     std::vector<Toolkit> toolkits_; ///< The ones in use first.
     std::size_t in_use_ = 0;
     ReleaseSet releases_;
+    FetchedHeaders fetched_;
     std::filesystem::path generated_;
     std::optional<TemporaryDirectory> scratch_;
     std::optional<Drafts> drafts_;

@@ -4,6 +4,7 @@
 #include "io/descriptor.h"
 #include "io/file.h"
 #include "io/json.h"
+#include "rules/components.h"
 #include "rules/release_range.h"
 #include "sdk/folders.h"
 #include "syntax/text.h"
@@ -203,6 +204,56 @@ fs::path install_sdk(Release release, Contents contents, const fs::path& parent,
         install_host_compiler(compiler["host"], place, tell);
     }
     return folder;
+}
+
+std::vector<Download> downloads_for(Release release, const std::set<std::string>& lacking,
+                                    const std::function<bool(const std::string&)>& is_in_set) {
+    std::vector<Download> downloads;
+    const Json& sets = package_facts()["sets"];
+    const auto part_with = [&](const std::string& header) {
+        return std::ranges::find_if(package_facts()["parts"], [&](const Json& part) {
+            return part["sets"].contains(id_of(release)) && matches_any(header, part["headers"]);
+        });
+    };
+    const bool needs_set =
+        sets.contains(id_of(release)) && std::ranges::any_of(lacking, [&](const std::string& header) {
+            return is_in_set(header) && part_with(header) == package_facts()["parts"].end();
+        });
+    if (needs_set) {
+        downloads.push_back({release, "", sets[id_of(release)]["megabytes"]});
+    }
+    for (const std::string& header : lacking) {
+        const auto part = part_with(header);
+        if (part != package_facts()["parts"].end() && !(needs_set && is_in_set(header)) &&
+            std::ranges::count(downloads, (*part)["name"].get<std::string>(), &Download::part) == 0) {
+            downloads.push_back({release, (*part)["name"], (*part)["sets"][id_of(release)]["megabytes"]});
+        }
+    }
+    return downloads;
+}
+
+fs::path folder_of(const Download& download) {
+    return download.part.empty() ? store_directory() / folder_name(download.release)
+                                 : store_directory() / "parts" / (folder_name(download.release) + '-' + download.part);
+}
+
+void install_download(const Download& download, const Announce& announce) {
+    if (download.part.empty()) {
+        install_sdk(download.release, Contents::headers, store_directory(), announce);
+        return;
+    }
+    const fs::path folder = folder_of(download);
+    const Workplace work(folder.parent_path());
+    if (!is_present(folder)) {
+        const Json& part = *std::ranges::find(package_facts()["parts"], download.part,
+                                              [](const Json& each) { return each["name"].get<std::string>(); });
+        const Json& set = part["sets"][id_of(download.release)];
+        (set.contains("apt") ? lay_out_from_debian
+                             : lay_out_from_conda)(set, Json::object(), work, [&](const std::string& line) {
+            announce(fmt::format("{} for {}: {}", download.part, id_of(download.release), line));
+        });
+        fs::rename(work / "out", folder);
+    }
 }
 
 std::vector<Toolkit> add_sdk(const fs::path& root) {

@@ -18,6 +18,24 @@ ReleaseSet select_packaged(std::string_view request);
 std::filesystem::path install_sdk(Release release, Contents contents, const std::filesystem::path& parent,
                                   const Announce& announce);
 
+/// A release's whole set of headers, or one library's.
+struct Download {
+    Release release;
+    std::string part; ///< Empty for the whole set.
+    int megabytes = 0;
+};
+
+/// The least that brings those of the headers that are packaged for `release`. `is_in_set` says whether the whole set
+/// is a way to get one.
+std::vector<Download> downloads_for(Release release, const std::set<std::string>& lacking,
+                                    const std::function<bool(const std::string& header)>& is_in_set);
+
+/// Where the store keeps it, with its headers under include/. The folder exists only once it is whole.
+std::filesystem::path folder_of(const Download& download);
+
+/// Throws `Error`.
+void install_download(const Download& download, const Announce& announce);
+
 /// Links the toolkits under `root` into the store, and returns them. Throws `Error`.
 std::vector<Toolkit> add_sdk(const std::filesystem::path& root);
 

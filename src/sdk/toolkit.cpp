@@ -3,6 +3,7 @@
 #include "gpucompat/error.h"
 #include "io/file.h"
 #include "io/json.h"
+#include "rules/components.h"
 #include "sdk/folders.h"
 #include "syntax/text.h"
 
@@ -109,6 +110,12 @@ std::vector<fs::path> pip_folders(const fs::path& root) {
 }
 
 } // namespace
+
+bool has_header(const Toolkit& toolkit, std::string_view spelled) {
+    return std::ranges::any_of(toolkit.include_directories, [&](const fs::path& folder) {
+        return is_present(folder / spelled) || is_present(folder / cccl_folder / spelled);
+    });
+}
 
 std::vector<Toolkit> toolkits_under(const fs::path& root, const std::string& origin) {
     const fs::path place = resolved(root);

@@ -20,6 +20,9 @@ struct Toolkit {
     std::string origin;                            ///< How it was found: "--sdk", "CUDA_HOME", "sdk install".
 };
 
+/// Whether it has the header that an #include spells so.
+bool has_header(const Toolkit& toolkit, std::string_view spelled);
+
 /// The toolkits under `root`, CUDA or ROCm first. Throws `Error` if there is none.
 std::vector<Toolkit> identify_toolkits(const std::filesystem::path& root);
 

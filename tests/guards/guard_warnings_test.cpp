@@ -97,6 +97,15 @@ TEST_CASE("the build's own ROCM_VERSION is judged only where it is known, and in
           1);
 }
 
+static std::vector<Finding> hidden_notes(const Scene& scene) {
+    std::vector<Finding> notes;
+    for (const HiddenCode& code : scene.guards().hidden_code([](std::string_view) { return false; })) {
+        notes.insert(notes.end(), code.notes.begin(), code.notes.end());
+    }
+    std::ranges::stable_sort(notes, {}, &Finding::place);
+    return notes;
+}
+
 TEST_CASE("a feature macro that hides GPU code gets a note with the number of lines", "[guards]") {
     if (!test::have_scene_toolkits()) {
         return;
@@ -117,7 +126,7 @@ int d = cudaDeviceSynchronize();
 #endif
 )",
                       {{"gpu.h", "#include <cuda.h>\nint a;\n"}});
-    const std::vector<Finding> notes = scene.guards().hidden_gpu_code();
+    const std::vector<Finding> notes = hidden_notes(scene);
     REQUIRE(messages(notes) ==
             std::vector<std::string>{"WITH_GPU is not defined, which hides 4 lines with GPU code from the scan",
                                      "FAST and WIDE are not defined, which hides 1 line with GPU code from the scan"});
@@ -132,5 +141,5 @@ TEST_CASE("a macro that picks another back end hides no GPU code", "[guards]") {
     }
     const Scene scene("cuda@12.4", "#ifdef OTHER_VENDOR\n#include <other.h>\n#define cudaMalloc otherMalloc\n#else\n"
                                    "#include <cuda_runtime_api.h>\n#endif\n");
-    CHECK(scene.guards().hidden_gpu_code().empty());
+    CHECK(hidden_notes(scene).empty());
 }

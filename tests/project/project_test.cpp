@@ -114,10 +114,45 @@ TEST_CASE("the language is inferred from the content", "[project]") {
                           {"j.c", "#include <absent.h>\nint f() { return cuInit(0); }"}};
     const Project project = load(tree);
     CHECK(shown(project) == Words{"a.cpp cuda", "b.cpp hip", "c.cu hip", "d.cpp c++ -D__HIP_PLATFORM_AMD__",
-                                  "e.cpp c++", "g.cpp cuda", "h.c c", "i.cpp c++", "j.c c"});
+                                  "e.cpp c++", "g.cpp cuda", "h.c c", "i.cpp c++", "i.cpp c++ -D__HIP_PLATFORM_AMD__",
+                                  "j.c c"});
     CHECK(shown(project, &Project::headers) == Words{"alone.hpp c++", "c.h c", "launch.h cuda"});
     CHECK(shown(load(tree, {.paths = {"e.cpp"}, .flags = {"-x", "cuda", "-G"}})) ==
           Words{"e.cpp cuda -D__CUDACC_DEBUG__"});
+}
+
+TEST_CASE("the macros that select the GPU build are turned on, for each platform its own", "[project]") {
+    const auto [text, expected] = GENERATE(table<std::string, Words>({
+        {"#ifdef GPU\n" + cuda + "#endif\n", {"a.c c -DGPU"}},
+        {"#if defined(LIB_CUDA)\n" + cuda + "#elif LIB_ROCM\n" + hip + "#endif\n",
+         {"a.c c -DLIB_CUDA", "a.c c -D__HIP_PLATFORM_AMD__ -DLIB_ROCM"}},
+        {"#ifndef USE_HIP\n" + cuda + "#else\n" + hip + "#endif\n",
+         {"a.c c", "a.c c -D__HIP_PLATFORM_AMD__ -DUSE_HIP"}},
+        {"#ifdef LIB_CUDA\n#define FAST\n#endif\n#ifdef FAST\n" + cuda + "#endif\n", {"a.c c -DLIB_CUDA"}},
+        {"#ifdef ACCEL\n#ifdef GREEN\n" + cuda + "#endif\n#endif\n#ifdef OTHER\n#endif\n", {"a.c c -DACCEL -DGREEN"}},
+        {"#pragma once\n#ifndef USE_CUDA\n#define USE_CUDA 0\n#endif\n#if USE_CUDA\n" + cuda + "#endif\n",
+         {"a.c c -DUSE_CUDA"}},
+        {"#ifndef _GPU_\n#define _GPU_\n" + cuda + "#endif\n", {"a.c c"}},
+        {"#ifndef NO_CUDA\n" + cuda + "#endif\n#ifdef USE_CUDA_GRAPHS\nint g = cuGraphMake();\n#endif\n", {"a.c c"}},
+        {"#ifdef DEBUG\n" + cuda + "#endif\n#ifdef _WIN32\n" + cuda + "#endif\n", {"a.c c"}},
+    }));
+    CHECK(shown(load(test::Tree{{"a.c", text}})) == expected);
+}
+
+TEST_CASE("a switch that one file needs is on for all, and an option is not", "[project]") {
+    const test::Tree tree{{"a.c", "#ifdef LIB_CUDA\n" + cuda + "#endif\n"},
+                          {"b.cu", "#ifdef LIB_CUDA\nint member;\n#endif\n"},
+                          {"c.c", "#ifdef MULTINODE\n" + cuda + "#endif\n"}};
+    CHECK(shown(load(tree)) == Words{"a.c c -DLIB_CUDA", "b.cu cuda -DLIB_CUDA", "c.c c"});
+    CHECK(shown(load(tree, {.paths = {"a.c"}, .flags = {"-ULIB_CUDA"}})) == Words{"a.c c -ULIB_CUDA"});
+    CHECK(shown(load(tree, {.paths = {"a.c"}, .flags = {"-DLIB_CUDA=0"}})) == Words{"a.c c -DLIB_CUDA=0"});
+}
+
+TEST_CASE("a C++ file that has the SDK only from the GPU compiler goes to that compiler", "[project]") {
+    const test::Tree tree{{"a.cpp", "#include \"gpu.h\"\nint n = cuInit(0);\n"},
+                          {"b.cpp", "#include \"gpu.h\"\n"},
+                          {"gpu.h", "#ifdef __CUDACC__\n" + cuda + "#endif\n"}};
+    CHECK(shown(load(tree)) == Words{"a.cpp cuda", "b.cpp c++"});
 }
 
 TEST_CASE("the nearest header of a name is the one searched", "[project]") {
@@ -157,6 +192,12 @@ TEST_CASE("ignored, excluded and included sources are no units", "[project]") {
     CHECK(shown(load(tree, {.exclude = {"v.cu", "main.*", "part.cu"}})) == Words{"a.gen.cu cuda"});
 }
 
+TEST_CASE("another library's headers are not parsed alone unless they are asked for", "[project]") {
+    const test::Tree tree{{"third_party/lib/a.cuh", ""}, {"own.cuh", ""}};
+    CHECK(shown(load(tree), &Project::headers) == Words{"own.cuh cuda"});
+    CHECK(shown(load(tree, {.paths = {"third_party"}}), &Project::headers) == Words{"third_party/lib/a.cuh cuda"});
+}
+
 TEST_CASE("a source that is included only under a condition is still parsed alone", "[project]") {
     const test::Tree tree{{"main.cu", "#include \"part.cu\"\n#ifdef UNITY\n#include \"kernel.cu\"\n#endif\n"},
                           {"part.cu", ""},
@@ -184,7 +225,7 @@ TEST_CASE("a header template is filled in memory and found", "[project]") {
 TEST_CASE("templates are filled line for line", "[project]") {
     const Definitions given = definitions_in({"-DON", "-DSIZE=4", "-DOFF", "-UOFF"});
     CHECK(fill_template("#cmakedefine ON\r\n# cmakedefine OFF \"${X}\"\n#cmakedefine01 OFF\n#undef NDEBUG", given) ==
-          "#define ON 1\n/* #undef OFF */\n#define OFF 0\n#undef NDEBUG");
+          "#define ON 1\n/* #undef OFF */\n/* OFF */\n#undef NDEBUG\n#ifndef OFF\n#define OFF 0\n#endif\n");
     CHECK(fill_template("#undef ON\n#undef OFF\n#define T 1\n#undef T\n", given) ==
           "#define ON 1\n/* #undef OFF */\n#define T 1\n#undef T\n");
     CHECK(fill_template("#define V (@MAJOR@L + @SIZE@) // a@b.c\n@EXTRA@\ntypedef @T@ real;\nnamespace @NS@ {}",
