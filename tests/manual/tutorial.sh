@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Usage: tutorial.sh GPUCOMPAT
+#
+# Types the commands of docs/tutorial.md into one shell, and fails unless it gets the transcript that the page shows.
+# In a `console` block a line that starts with "$ " is a command, and the lines below it are its stdout and stderr. A
+# command must succeed unless `echo $?` follows it.
+set -euo pipefail
+
+program=$(realpath "${1:?usage: tutorial.sh GPUCOMPAT}")
+top=$(cd "$(dirname "$0")/../.." && pwd)
+toolkit=${GPUCOMPAT_TEST_SDKS:-GPUCOMPAT_TEST_SDKS-is-not-set}/cuda-12.4
+
+if [[ ! -d $toolkit/include ]]; then
+    echo "skipped: $toolkit is missing; scripts/test installs it"
+    # CI has every toolkit, so a skip there would hide a broken set-up.
+    [[ -z ${CI:-} ]] || exit 1
+    exit 77
+fi
+toolkit=$(realpath "$toolkit")
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$work/bin" "$work/checkout" "$work/home" "$work/data/gpucompat/sdks"
+cp -r "$top/examples" "$work/checkout"
+
+# The page's `sdk install` finds its work done, and downloads nothing.
+ln -s "$toolkit" "$work/data/gpucompat/sdks/cuda-12.4"
+
+# The page's machine has that one toolkit. This one may have more, which --sdk hides. The page leaves out the folder
+# that `sdk install` prints.
+cat >"$work/bin/gpucompat" <<'WRAPPER'
+#!/bin/sh
+case $1 in
+scan | fix | init)
+    command=$1
+    shift
+    exec "$PROGRAM" "$command" --sdk "$TOOLKIT" -j 1 "$@"
+    ;;
+sdk) exec "$PROGRAM" "$@" >/dev/null ;;
+*) exec "$PROGRAM" "$@" ;;
+esac
+WRAPPER
+chmod +x "$work/bin/gpucompat"
+
+# shellcheck disable=SC2016 # The backquotes are Markdown's.
+sed -n '/^```console$/,/^```$/{/^```/!p}' "$top/docs/tutorial.md" >"$work/shown"
+mapfile -t commands < <(sed -n 's/^\$ //p' "$work/shown")
+if ((${#commands[@]} == 0)); then
+    echo "docs/tutorial.md has no commands" >&2
+    exit 1
+fi
+
+type_commands() {
+    local status=0 command
+    for command in "$@" ''; do
+        if [[ $command == 'echo $?' ]]; then
+            printf '$ %s\n%s\n' "$command" "$status"
+            status=0
+            continue
+        fi
+        ((status == 0)) || echo "[exit status $status]"
+        [[ -n $command ]] || break
+        printf '$ %s\n' "$command"
+        eval "$command"
+        status=$?
+    done
+}
+
+cd "$work/checkout"
+env -i PATH="$work/bin:/usr/bin:/bin" HOME="$work/home" XDG_DATA_HOME="$work/data" GIT_CONFIG_NOSYSTEM=1 \
+    PROGRAM="$program" TOOLKIT="$toolkit" \
+    "$BASH" -c "$(declare -f type_commands); type_commands \"\$@\"" tutorial "${commands[@]}" \
+    </dev/null >"$work/typed" 2>&1
+
+# Editors strip the blank that a patch has on an empty line.
+diff --unified --ignore-trailing-space --label docs/tutorial.md --label 'this run' "$work/shown" "$work/typed"
+echo "${#commands[@]} commands gave the output that docs/tutorial.md shows"
