@@ -8,11 +8,11 @@ include(CMakePackageConfigHelpers)
 include("${CMAKE_CURRENT_LIST_DIR}/GpucompatCheck.cmake")
 
 # A libclang outside the loader's usual folders must still be found after installation.
-set_target_properties(gpucompat_cli PROPERTIES EXPORT_NAME cli INSTALL_RPATH_USE_LINK_PATH ON)
-add_executable(gpucompat::cli ALIAS gpucompat_cli)
+set_target_properties(gpucompat_program PROPERTIES EXPORT_NAME cli INSTALL_RPATH_USE_LINK_PATH ON)
+add_executable(gpucompat::cli ALIAS gpucompat_program)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gpucompat")
-install(TARGETS gpucompat gpucompat_cli EXPORT gpucompat)
+install(TARGETS gpucompat gpucompat_program EXPORT gpucompat)
 install(EXPORT gpucompat NAMESPACE gpucompat:: FILE gpucompatTargets.cmake DESTINATION "${package_dir}")
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/gpucompatConfigVersion.cmake"
     COMPATIBILITY SameMajorVersion)
@@ -26,11 +26,11 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 # The program describes itself, so the manual and the completions cannot fall behind its options.
 function(gpucompat_install_generated kind name destination)
     set(file "${PROJECT_BINARY_DIR}/package/${name}")
-    add_custom_command(OUTPUT "${file}" COMMAND gpucompat_cli generate ${kind} > "${file}" DEPENDS gpucompat_cli VERBATIM)
-    target_sources(gpucompat_manual PRIVATE "${file}")
+    add_custom_command(OUTPUT "${file}" COMMAND gpucompat_program generate ${kind} > "${file}" DEPENDS gpucompat_program VERBATIM)
+    target_sources(gpucompat_generated_files PRIVATE "${file}")
     install(FILES "${file}" DESTINATION "${destination}")
 endfunction()
-add_custom_target(gpucompat_manual ALL)
+add_custom_target(gpucompat_generated_files ALL)
 gpucompat_install_generated(man gpucompat.1 "${CMAKE_INSTALL_MANDIR}/man1")
 gpucompat_install_generated(bash gpucompat "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 gpucompat_install_generated(zsh _gpucompat "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions")
@@ -54,5 +54,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Parsing needs clang's own headers and those of the standard library, which no shared library brings.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${clang_major}-dev, g++")
 # Only for linking gpucompat::gpucompat.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libclang-${clang_major}-dev, libfmt-dev, libgit2-dev, libxxhash-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libclang-${clang_major}-dev, libgit2-dev")
 include(CPack)

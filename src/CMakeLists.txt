@@ -2,42 +2,89 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
-find_library(GIT2_LIBRARY git2 REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+# What the library, the programs and the tests need to use the headers under src/. All of it is header-only, so that
+# gpucompat-probe can be copied to a compute node alone.
+add_library(gpucompat_internal INTERFACE)
+target_include_directories(gpucompat_internal INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(gpucompat_internal INTERFACE nlohmann_json::nlohmann_json fmt::fmt-header-only)
+
+set(common_headers <algorithm> <filesystem> <functional> <map> <optional> <set> <string> <unordered_map> <vector>
+    <fmt/format.h> <nlohmann/json.hpp>)
+file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
+add_library(gpucompat_common_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/common_headers.cpp")
+target_link_libraries(gpucompat_common_headers PRIVATE gpucompat_internal gpucompat_warnings)
+target_precompile_headers(gpucompat_common_headers PRIVATE ${common_headers})
+
+# The folders, lowest first. docs/architecture.md says what each is for.
+gpucompat_folder(io)
+gpucompat_folder(model USES io)
+gpucompat_folder(syntax USES io)
+gpucompat_folder(rules USES model syntax)
+gpucompat_folder(sdk USES rules)
+gpucompat_folder(compdb USES sdk)
+gpucompat_folder(probe USES compdb EXCLUDE main.cpp)
+
+target_include_directories(gpucompat_io SYSTEM PRIVATE "${VALIJSON_INCLUDE_DIR}" "${XXHASH_INCLUDE_DIR}")
+set_source_files_properties(io/build_info.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_DEFINITIONS "GPUCOMPAT_VERSION=\"${PROJECT_VERSION}\"")
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/rules/*")
+gpucompat_embed(gpucompat_io embedded_rules "${PROJECT_SOURCE_DIR}/rules" ${resources})
+
+file(GLOB kernels CONFIGURE_DEPENDS probe/kernels/*)
+gpucompat_embed(gpucompat_probe probe_kernels "${CMAKE_CURRENT_SOURCE_DIR}/probe/kernels" ${kernels})
+# The drivers' entry points are declared with void* for their own handle types.
+target_compile_options(gpucompat_probe PRIVATE $<$<BOOL:${GPUCOMPAT_SANITIZE}>:-fno-sanitize=function>)
+gpucompat_archive(gpucompat_probe_core probe)
+target_link_libraries(gpucompat_probe_core PUBLIC gpucompat_internal ${CMAKE_DL_LIBS})
+add_executable(gpucompat_probe_cli probe/main.cpp)
+set_target_properties(gpucompat_probe_cli PROPERTIES OUTPUT_NAME gpucompat-probe)
+target_link_libraries(gpucompat_probe_cli PRIVATE gpucompat_probe_core gpucompat_warnings CLI11::CLI11)
+install(TARGETS gpucompat_probe_cli)
+if(GPUCOMPAT_PROBE_ONLY)
+    return()
+endif()
+
+gpucompat_folder(cache USES model)
+gpucompat_folder(toolchain USES sdk)
+gpucompat_folder(project USES compdb)
+gpucompat_folder(facts USES compdb)
+gpucompat_folder(parse USES cache facts project)
+gpucompat_folder(predict USES sdk)
+gpucompat_folder(guards USES facts project)
+gpucompat_folder(behaviour USES facts)
+gpucompat_folder(analysis USES guards)
+gpucompat_folder(sharing USES analysis parse)
+gpucompat_folder(scan USES behaviour predict sharing toolchain)
+gpucompat_folder(fix USES scan)
+gpucompat_folder(doctor USES scan)
+gpucompat_folder(explain USES rules)
+gpucompat_folder(extract USES parse)
+gpucompat_folder(listing USES rules)
+gpucompat_folder(manual USES syntax)
+gpucompat_folder(report USES rules)
+gpucompat_folder(gate USES fix report)
+gpucompat_folder(cli USES doctor explain extract gate listing manual)
 
 set(LIBCLANG_ROOT "/usr/lib/llvm-22" CACHE PATH "The prefix of libclang 22 or later")
 find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS "${LIBCLANG_ROOT}/include" REQUIRED)
 find_library(LIBCLANG_LIBRARY NAMES clang clang-22 HINTS "${LIBCLANG_ROOT}/lib" NAMES_PER_DIR REQUIRED)
 file(GLOB clang_resource_dirs "${LIBCLANG_INCLUDE_DIR}/../lib/clang/*")
 find_path(LIBCLANG_RESOURCE_DIR include/__clang_hip_runtime_wrapper.h HINTS ${clang_resource_dirs} REQUIRED)
+find_library(GIT2_LIBRARY git2 REQUIRED)
+target_include_directories(gpucompat_parse SYSTEM PRIVATE "${LIBCLANG_INCLUDE_DIR}")
+set_source_files_properties(parse/resource_directory.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_DEFINITIONS "GPUCOMPAT_CLANG_RESOURCE_DIR=\"${LIBCLANG_RESOURCE_DIR}\"")
+target_link_libraries(gpucompat_cli PRIVATE CLI11::CLI11)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(cli|probe)/[^/]*$")
-add_library(gpucompat STATIC ${sources})
+gpucompat_archive(gpucompat cli)
 add_library(gpucompat::gpucompat ALIAS gpucompat)
-gpucompat_unite_folders(gpucompat)
 target_compile_features(gpucompat PUBLIC cxx_std_20)
 target_include_directories(gpucompat
     PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_include_directories(gpucompat SYSTEM PRIVATE "${LIBCLANG_INCLUDE_DIR}" "${VALIJSON_INCLUDE_DIR}")
-target_link_libraries(gpucompat PRIVATE "$<BUILD_INTERFACE:gpucompat_internal>" "$<BUILD_INTERFACE:gpucompat_warnings>"
-    fmt::fmt "${LIBCLANG_LIBRARY}" "${XXHASH_LIBRARY}" "${GIT2_LIBRARY}")
-set_source_files_properties(io/build_info.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
-    "GPUCOMPAT_VERSION=\"${PROJECT_VERSION}\";GPUCOMPAT_CLANG_RESOURCE_DIR=\"${LIBCLANG_RESOURCE_DIR}\"")
+target_link_libraries(gpucompat PRIVATE "${LIBCLANG_LIBRARY}" "${GIT2_LIBRARY}")
 
-# What the library, the program and the tests need to use the headers under src/.
-add_library(gpucompat_internal INTERFACE)
-target_include_directories(gpucompat_internal INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(gpucompat_internal INTERFACE nlohmann_json::nlohmann_json fmt::fmt)
-target_precompile_headers(gpucompat_internal INTERFACE <algorithm> <filesystem> <functional> <map> <optional> <set>
-    <string> <unordered_map> <vector> <fmt/format.h> <nlohmann/json.hpp>)
-
-file(GLOB_RECURSE resources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/rules/*")
-gpucompat_embed(gpucompat embedded_rules "${PROJECT_SOURCE_DIR}/rules" ${resources})
-
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(gpucompat_cli ${cli_sources})
-# One translation unit, because each one that includes CLI11 costs as much as ten others.
-set_target_properties(gpucompat_cli PROPERTIES OUTPUT_NAME gpucompat UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
-    DISABLE_PRECOMPILE_HEADERS ON)
-target_link_libraries(gpucompat_cli PRIVATE gpucompat gpucompat_internal gpucompat_warnings CLI11::CLI11)
+add_executable(gpucompat_program $<TARGET_OBJECTS:gpucompat_cli>)
+set_target_properties(gpucompat_program PROPERTIES OUTPUT_NAME gpucompat)
+target_link_libraries(gpucompat_program PRIVATE gpucompat)

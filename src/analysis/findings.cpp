@@ -7,7 +7,7 @@
 
 namespace gpucompat {
 
-Finding finding_for(const Context& context, TokenSite site, FindingKind kind, const std::string& symbol,
+Finding finding_for(const Context& context, TokenRef site, FindingKind kind, const std::string& symbol,
                     std::string message) {
     Finding finding = context.finding_at(site.file->path(), site.offset(), kind);
     finding.symbol = symbol;
@@ -15,9 +15,9 @@ Finding finding_for(const Context& context, TokenSite site, FindingKind kind, co
     return finding;
 }
 
-Finding finding_on(const Context& context, const Diagnostic& diagnostic, TokenSite fallback, FindingKind kind,
+Finding finding_on(const Context& context, const Diagnostic& diagnostic, TokenRef fallback, FindingKind kind,
                    const std::string& name) {
-    const std::optional<TokenSite> site = find_spelling(context, diagnostic, name);
+    const std::optional<TokenRef> site = find_spelling(context, diagnostic, name);
     const bool is_alias = site && site->spelling() != unqualified(name);
     return finding_for(context, site.value_or(fallback), kind,
                        is_alias ? std::string(site->spelling())
@@ -26,7 +26,7 @@ Finding finding_on(const Context& context, const Diagnostic& diagnostic, TokenSi
                        diagnostic.message);
 }
 
-Finding absent_name(const Context& context, TokenSite site, const std::string& symbol, FindingKind kind,
+Finding absent_name(const Context& context, TokenRef site, const std::string& symbol, FindingKind kind,
                     const ReleaseSet& having) {
     return finding_for(context, site, kind, symbol,
                        symbol + ' ' + availability(having, context.release, context.rules.catalog));
@@ -38,25 +38,25 @@ const SdkEntity* noted_entity(const Diagnostic& diagnostic) {
     return note == diagnostic.notes.end() ? nullptr : &*note->entity;
 }
 
-bool is_guess(const Trial& trial, const std::string& symbol) {
-    if (trial.evidence != Evidence::predicted && trial.headers.predicted_headers.empty()) {
+bool is_guess(const UnitParse& parsed, const std::string& symbol) {
+    if (parsed.evidence != Evidence::predicted && parsed.headers.predicted_headers.empty()) {
         return false;
     }
-    const History& history = trial.context.rules.history;
-    const std::vector<Declaration> forms = history.declarations(symbol, trial.context.release.family);
-    const Presence presence = history.presence(symbol, trial.context.release);
+    const History& history = parsed.context.rules.history;
+    const std::vector<Declaration> forms = history.declarations(symbol, parsed.context.release.family);
+    const Presence presence = history.presence(symbol, parsed.context.release);
     const bool is_borrowed = !forms.empty() && forms.front().kind == EntityKind::name;
-    if (forms.empty() || !trial.headers.is_predicted(forms.front().header) ||
-        (is_borrowed && has_real_templates(trial))) {
+    if (forms.empty() || !parsed.headers.is_predicted(forms.front().header) ||
+        (is_borrowed && has_real_templates(parsed))) {
         return false;
     }
     return presence == Presence::unknown || (is_borrowed && presence == Presence::present);
 }
 
-bool has_real_templates(const Trial& trial) {
-    return !trial.headers.fetched_directories.empty() &&
-           std::ranges::any_of(trial.context.facts.files_read,
-                               [&](const std::string& path) { return trial.headers.is_fetched(path); });
+bool has_real_templates(const UnitParse& parsed) {
+    return !parsed.headers.fetched_directories.empty() &&
+           std::ranges::any_of(parsed.context.facts.files_read,
+                               [&](const std::string& path) { return parsed.headers.is_fetched(path); });
 }
 
 } // namespace gpucompat

@@ -2,9 +2,10 @@
 
 #include "analysis/findings.h"
 #include "analysis/wording.h"
+#include "facts/diagnosis.h"
 #include "rules/conventions.h"
-#include "rules/diagnostic_rules.h"
-#include "rules/history_store.h"
+#include "rules/history.h"
+#include "syntax/arguments.h"
 #include "syntax/lexer.h"
 #include "syntax/text.h"
 
@@ -23,56 +24,57 @@ bool lacks_a_body(const Diagnostic& diagnostic) {
 
 class Judge {
 public:
-    explicit Judge(const Trial& trial)
-        : trial_(trial), context_(trial.context), history_(context_.rules.history), family_(context_.release.family) {}
+    explicit Judge(const UnitParse& parsed)
+        : parsed_(parsed), context_(parsed.context), history_(context_.rules.history),
+          family_(context_.release.family) {}
 
     Judgement run() {
-        header_is_broken_ = judge_headers(trial_, verdict_);
+        header_is_broken_ = judge_headers(parsed_, judgement_);
         for (const Diagnostic& diagnostic : context_.facts.diagnostics) {
-            const Weight weight = weight_for(diagnostic, trial_.unit);
-            const Reading reading = weight == Weight::none ? Reading() : read_diagnostic(diagnostic);
-            if (weight == Weight::error && reading.meaning != Meaning::missing_header &&
-                reading.meaning != Meaning::deprecated) {
-                judge_error(diagnostic, reading);
+            const RealSeverity weight = real_severity(diagnostic, parsed_.unit);
+            const Diagnosis diagnosis = weight == RealSeverity::none ? Diagnosis() : diagnose(diagnostic);
+            if (weight == RealSeverity::error && diagnosis.meaning != Meaning::missing_header &&
+                diagnosis.meaning != Meaning::deprecated) {
+                judge_error(diagnostic, diagnosis);
             }
         }
-        judge_deprecations(trial_, verdict_);
+        judge_deprecations(parsed_, judgement_);
         if (!header_is_broken_) {
-            judge_sides(trial_, verdict_);
-            sweep_tokens(trial_, verdict_);
+            judge_sides(parsed_, judgement_);
+            sweep_tokens(parsed_, judgement_);
         }
-        // The sweep may have named what was wrong on a line in doubt.
-        std::erase_if(verdict_.doubts, [&](const OpenError& doubt) {
-            return std::ranges::any_of(verdict_.findings, [&](const Finding& finding) {
-                return finding.severity == Severity::error && finding.place.file == doubt.finding.place.file &&
-                       finding.place.line == doubt.finding.place.line;
+        // The sweep may have named what was wrong on the line of an open error.
+        std::erase_if(judgement_.open_errors, [&](const OpenError& open_error) {
+            return std::ranges::any_of(judgement_.findings, [&](const Finding& finding) {
+                return finding.severity == Severity::error && finding.place.file == open_error.finding.place.file &&
+                       finding.place.line == open_error.finding.place.line;
             });
         });
-        return std::move(verdict_);
+        return std::move(judgement_);
     }
 
 private:
     void report(Finding finding) {
         if (finding.severity == Severity::error && finding.notes.empty()) {
-            trial_.guards.blame_guard(finding);
+            parsed_.guards.blame_guard(finding);
         }
-        verdict_.findings.push_back(std::move(finding));
+        judgement_.findings.push_back(std::move(finding));
     }
 
     bool has_changed(const std::string& symbol) const {
         return !era_of(symbol, context_.release, context_.rules).different.empty();
     }
 
-    bool is_in_failed_statement(TokenSite site) const {
-        return std::ranges::any_of(failed_, [&](const TokenSite& other) {
-            return other.file == site.file && other.statement().holds(site.token);
+    bool is_in_failed_statement(TokenRef site) const {
+        return std::ranges::any_of(failed_, [&](const TokenRef& other) {
+            return other.file == site.file && other.statement().contains(site.token);
         });
     }
 
     /// Whether an earlier statement that failed may have been this name's declaration.
     bool was_declared_by_failure(const std::string& name) const {
-        return std::ranges::any_of(failed_, [&](const TokenSite& other) {
-            const TokenSpan statement = other.statement();
+        return std::ranges::any_of(failed_, [&](const TokenRef& other) {
+            const TokenRange statement = other.statement();
             for (std::size_t i = std::max(statement.first, other.token + 1); i < statement.end; ++i) {
                 if (other.file->spelling(i) == name && name != other.spelling()) {
                     return true;
@@ -82,30 +84,31 @@ private:
         });
     }
 
-    void judge_error(const Diagnostic& diagnostic, const Reading& reading) {
+    void judge_error(const Diagnostic& diagnostic, const Diagnosis& diagnosis) {
         const bool is_inside = diagnostic.at.owner != Owner::project;
         if (is_inside && !diagnostic.is_instantiated) {
-            judge_collision_inside(diagnostic, reading);
+            judge_collision_inside(diagnostic, diagnosis);
             return;
         }
-        const std::optional<TokenSite> site = site_of(context_, diagnostic);
-        if (trial_.evidence == Evidence::predicted && diagnostic.message == "expected '}'" &&
+        const std::optional<TokenRef> site = site_of(context_, diagnostic);
+        if (parsed_.evidence == Evidence::predicted && diagnostic.message == "expected '}'" &&
             std::ranges::any_of(diagnostic.notes,
                                 [](const DiagnosticNote& note) { return note.at.owner == Owner::sdk; })) {
-            verdict_.unchecked.insert("the headers generated for this release do not parse");
+            judgement_.unchecked.insert("the headers generated for this release do not parse");
             return;
         }
-        const bool is_in_stand_in = diagnostic.at.owner == Owner::sdk && !trial_.headers.is_fetched(diagnostic.at.file);
-        if (!site || (trial_.evidence == Evidence::predicted && (lacks_a_body(diagnostic) || is_in_stand_in))) {
+        const bool is_in_stand_in =
+            diagnostic.at.owner == Owner::sdk && !parsed_.headers.is_fetched(diagnostic.at.file);
+        if (!site || (parsed_.evidence == Evidence::predicted && (lacks_a_body(diagnostic) || is_in_stand_in))) {
             return;
         }
         const bool is_about_name =
-            !is_inside && (reading.meaning == Meaning::missing_name || reading.meaning == Meaning::missing_member ||
-                           reading.meaning == Meaning::incomplete_type);
+            !is_inside && (diagnosis.meaning == Meaning::missing_name || diagnosis.meaning == Meaning::missing_member ||
+                           diagnosis.meaning == Meaning::incomplete_type);
         if (is_about_name) {
-            judge_name(diagnostic, reading, *site);
+            judge_name(diagnostic, diagnosis, *site);
         } else if (!header_is_broken_ && !is_in_failed_statement(*site)) {
-            judge_other(diagnostic, reading, *site);
+            judge_other(diagnostic, diagnosis, *site);
         }
         constexpr std::size_t most_remembered = 64;
         failed_.insert(failed_.begin(), *site);
@@ -113,16 +116,16 @@ private:
     }
 
     /// The project declared or defined a name first, and the SDK's header then failed over it.
-    void judge_collision_inside(const Diagnostic& diagnostic, const Reading& reading) {
-        std::vector<Spot> spots = diagnostic.macro_bodies;
+    void judge_collision_inside(const Diagnostic& diagnostic, const Diagnosis& diagnosis) {
+        std::vector<SourceOffset> spots = diagnostic.macro_bodies;
         for (const DiagnosticNote& note : diagnostic.notes) {
-            if (reading.meaning == Meaning::redefinition) {
+            if (diagnosis.meaning == Meaning::redefinition) {
                 spots.insert(spots.begin(), note.at);
             }
         }
-        const auto own = std::ranges::find(spots, Owner::project, &Spot::owner);
-        std::optional<TokenSite> site = own == spots.end() ? std::nullopt : site_at(context_, *own);
-        if (!site || diagnostic.at.owner != Owner::sdk || header_is_broken_ || verdict_.trust == Trust::partial) {
+        const auto own = std::ranges::find(spots, Owner::project, &SourceOffset::owner);
+        std::optional<TokenRef> site = own == spots.end() ? std::nullopt : site_at(context_, *own);
+        if (!site || diagnostic.at.owner != Owner::sdk || header_is_broken_ || judgement_.trust == Trust::partial) {
             return;
         }
         if (const std::size_t directive = site->file->tokens().at(site->token).directive; directive != no_index) {
@@ -140,36 +143,37 @@ private:
         finding.message = fmt::format(
             "{} declares {} too{}: {}", header, finding.symbol,
             is_dated ? fmt::format(" on {} {}", title_of(family_), describe_eras(having, known)) : "", finding.message);
-        if (!is_guess(trial_, finding.symbol)) {
+        if (!is_guess(parsed_, finding.symbol)) {
             report(std::move(finding));
         }
     }
 
-    std::string symbol_of(const Reading& reading, TokenSite site) const {
+    std::string symbol_of(const Diagnosis& diagnosis, TokenRef site) const {
         const bool is_spelled_here =
-            reading.meaning == Meaning::missing_name && reading.owner.empty() && site.spelling() == reading.name;
-        if (reading.name.empty() || is_spelled_here) {
+            diagnosis.meaning == Meaning::missing_name && diagnosis.owner.empty() && site.spelling() == diagnosis.name;
+        if (diagnosis.name.empty() || is_spelled_here) {
             return qualified_at(*site.file, site.token);
         }
-        if (reading.meaning == Meaning::incomplete_type) {
-            return history_.plain_name(bare_type_name(reading.name));
+        if (diagnosis.meaning == Meaning::incomplete_type) {
+            return history_.plain_name(bare_type_name(diagnosis.name));
         }
-        if (reading.meaning == Meaning::missing_name) {
-            return reading.owner.empty() ? reading.name : bare_type_name(reading.owner) + "::" + reading.name;
+        if (diagnosis.meaning == Meaning::missing_name) {
+            return diagnosis.owner.empty() ? diagnosis.name : bare_type_name(diagnosis.owner) + "::" + diagnosis.name;
         }
-        const std::string record = bare_type_name(reading.owner_behind.empty() ? reading.owner : reading.owner_behind);
-        std::string member = history_.member_name(record, reading.name, family_);
+        const std::string record =
+            bare_type_name(diagnosis.owner_behind.empty() ? diagnosis.owner : diagnosis.owner_behind);
+        std::string member = history_.member_name(record, diagnosis.name, family_);
         return history_.releases_with(member, family_).empty()
-                   ? nested_member(record, reading.name, site).value_or(member)
+                   ? nested_member(record, diagnosis.name, site).value_or(member)
                    : member;
     }
 
     /// The history names a member of an unnamed union by the members that lead to it, and clang by the union's place.
     std::optional<std::string> nested_member(const std::string& record, const std::string& member,
-                                             TokenSite site) const {
+                                             TokenRef site) const {
         const std::string outermost = record.substr(0, record.find("::")) + "::";
         const std::string spelled = fmt::format("::{}::{}", site.file->spelling(site.token - 2), member);
-        for (const StoredEntry* const entry : history_.store().with_identifier(family_, member)) {
+        for (const HistoryEntry* const entry : history_.with_identifier(family_, member)) {
             if (entry->name.starts_with(outermost) && entry->name.ends_with(spelled)) {
                 return entry->name;
             }
@@ -182,28 +186,28 @@ private:
         if (!history_.releases_with(symbol, family_).empty()) {
             return symbol;
         }
-        for (const StoredEntry* const entry : history_.store().with_identifier(family_, symbol)) {
+        for (const HistoryEntry* const entry : history_.with_identifier(family_, symbol)) {
             const std::string scope = entry->name.substr(0, entry->name.find("::"));
             const bool is_read = std::ranges::any_of(
                 context_.facts.sdk_headers, [&](const std::string& header) { return header.starts_with(scope); });
-            if (entry->kind == EntryKind::name && is_read && verdict_.trust != Trust::partial) {
+            if (entry->kind == EntryKind::name && is_read && judgement_.trust != Trust::partial) {
                 return entry->name;
             }
         }
         return symbol;
     }
 
-    void judge_name(const Diagnostic& diagnostic, const Reading& reading, TokenSite at) {
-        const std::string symbol = known_name(symbol_of(reading, at));
+    void judge_name(const Diagnostic& diagnostic, const Diagnosis& diagnosis, TokenRef at) {
+        const std::string symbol = known_name(symbol_of(diagnosis, at));
         const FindingKind kind =
-            reading.meaning == Meaning::missing_member ? FindingKind::missing_member : FindingKind::missing_name;
-        const TokenSite site = find_spelling(context_, diagnostic, symbol).value_or(at);
+            diagnosis.meaning == Meaning::missing_member ? FindingKind::missing_member : FindingKind::missing_name;
+        const TokenRef site = find_spelling(context_, diagnostic, symbol).value_or(at);
         ReleaseSet having = history_.releases_with(symbol, family_);
         const Presence presence = history_.presence(symbol, context_.release);
-        if (is_guess(trial_, symbol)) {
+        if (is_guess(parsed_, symbol)) {
             return;
         }
-        const bool is_in_doubt = header_is_broken_ || verdict_.trust == Trust::partial;
+        const bool is_in_doubt = header_is_broken_ || judgement_.trust == Trust::partial;
         const bool is_lacking = presence == Presence::absent ||
                                 (presence == Presence::unknown && kind == FindingKind::missing_member) ||
                                 (presence == Presence::unknown && is_in_reach(context_, symbol));
@@ -212,34 +216,34 @@ private:
             report(absent_name(context_, site, symbol, kind, having));
             return;
         }
-        if (header_is_broken_ || was_declared_by_failure(reading.name)) {
+        if (header_is_broken_ || was_declared_by_failure(diagnosis.name)) {
             return;
         }
         Finding finding = finding_for(context_, site, kind, symbol, diagnostic.message);
         const std::string owner = symbol.substr(0, symbol.rfind("::"));
         const bool is_sdk_name =
             !having.empty() || (owner != symbol && is_sdk_scope(owner)) || is_library_macro(symbol);
-        const bool is_trusted = verdict_.trust == Trust::full;
+        const bool is_trusted = judgement_.trust == Trust::full;
         const bool may_be_chosen = is_trusted && !is_sdk_name && kind == FindingKind::missing_member;
         note_needed_header(symbol);
-        if (trace_missing_name(finding) || (may_be_chosen && trial_.guards.blame_chosen_definition(finding))) {
-            verdict_.findings.push_back(std::move(finding));
-        } else if (is_sdk_name && is_trusted && (trial_.evidence == Evidence::parsed || !having.empty())) {
+        if (trace_missing_name(finding) || (may_be_chosen && parsed_.guards.blame_chosen_definition(finding))) {
+            judgement_.findings.push_back(std::move(finding));
+        } else if (is_sdk_name && is_trusted && (parsed_.evidence == Evidence::parsed || !having.empty())) {
             explain_hidden(finding);
             report(std::move(finding));
         } else {
             // A missing header may be what brings in a name that the release has.
-            doubt(std::move(finding), diagnostic, at,
-                  is_sdk_name && (verdict_.passed_over.empty() || presence != Presence::present));
-            verdict_.doubts.back().is_about_name = reading.meaning != Meaning::missing_member;
+            open_error(std::move(finding), diagnostic, at,
+                       is_sdk_name && (judgement_.passed_over.empty() || presence != Presence::present));
+            judgement_.open_errors.back().is_about_name = diagnosis.meaning != Meaning::missing_member;
         }
     }
 
     /// A header that was not found may well declare the name, or define the macro that a guard tests.
     bool trace_missing_name(Finding& finding) const {
         Finding traced = finding;
-        if (!trial_.guards.trace_missing_name(traced) ||
-            (!verdict_.passed_over.empty() &&
+        if (!parsed_.guards.trace_missing_name(traced) ||
+            (!judgement_.passed_over.empty() &&
              (!traced.guard || traced.guard->kind == GuardFaultKind::undefined_macro))) {
             return false;
         }
@@ -248,12 +252,12 @@ private:
     }
 
     void note_needed_header(const std::string& symbol) {
-        if (verdict_.passed_over.empty() || !platform_by_prefix(symbol) || is_in_reach(context_, symbol)) {
+        if (judgement_.passed_over.empty() || !platform_by_prefix(symbol) || is_in_reach(context_, symbol)) {
             return;
         }
         for (const Declaration& form : history_.declarations(symbol, family_)) {
             if (const Component* const component = layout_of(family_).component_of(form.header)) {
-                verdict_.needed_headers.insert(component->marker);
+                judgement_.needed_headers.insert(component->marker);
                 return;
             }
         }
@@ -261,7 +265,7 @@ private:
 
     bool is_sdk_scope(const std::string& name) const {
         const std::string outermost = name.substr(0, name.find("::"));
-        return !history_.store().records_behind(family_, outermost).empty() ||
+        return !history_.records_behind(family_, outermost).empty() ||
                std::ranges::any_of(layout_of(family_).components, [&](const Component& component) {
                    return std::ranges::count(component.namespaces, outermost) > 0;
                });
@@ -293,34 +297,33 @@ private:
                                               finding.needed_header);
             } else {
                 finding.message = fmt::format("{} does not declare {} {}", declaration.header, finding.symbol,
-                                              trial_.architecture.empty() ? "with this file's language and macros"
-                                                                          : "for " + trial_.architecture);
+                                              parsed_.architecture.empty() ? "with this file's language and macros"
+                                                                           : "for " + parsed_.architecture);
             }
             return;
         }
     }
 
-    void doubt(Finding finding, const Diagnostic& diagnostic, TokenSite site, bool is_about_sdk) {
-        const TokenSpan statement = site.statement();
+    void open_error(Finding finding, const Diagnostic& diagnostic, TokenRef site, bool is_about_sdk) {
+        const TokenRange statement = site.statement();
         // With the build's own flags nothing should fail, so it is enough that the statement names the SDK.
         bool may_hide = is_about_sdk;
         for (std::size_t i = statement.first;
-             i < statement.end && !may_hide && trial_.unit.flag_source == FlagSource::database; ++i) {
+             i < statement.end && !may_hide && parsed_.unit.flag_source == FlagSource::database; ++i) {
             const std::string_view word = site.file->spelling(i);
-            may_hide =
-                !context_.facts.declared_names.contains(word) && !history_.store().with_name(family_, word).empty();
+            may_hide = !context_.facts.declared_names.contains(word) && !history_.with_name(family_, word).empty();
         }
-        verdict_.doubts.push_back(
+        judgement_.open_errors.push_back(
             {std::move(finding), diagnostic.reached_from.value_or(diagnostic.at), false, may_hide});
     }
 
     /// The SDK's declaration that the error is about, and whether clang itself says so.
-    std::pair<std::string, bool> subject_of(const Diagnostic& diagnostic, const Reading& reading,
-                                            TokenSite site) const {
+    std::pair<std::string, bool> subject_of(const Diagnostic& diagnostic, const Diagnosis& diagnosis,
+                                            TokenRef site) const {
         if (const SdkEntity* const entity = noted_entity(diagnostic)) {
-            const bool is_call = reading.meaning == Meaning::call && !reading.name.empty();
+            const bool is_call = diagnosis.meaning == Meaning::call && !diagnosis.name.empty();
             const std::string name =
-                is_call && unqualified(entity->name) != reading.name ? bare_type_name(reading.name) : entity->name;
+                is_call && unqualified(entity->name) != diagnosis.name ? bare_type_name(diagnosis.name) : entity->name;
             if (find_spelling(context_, diagnostic, name)) {
                 return {name, true};
             }
@@ -335,7 +338,7 @@ private:
         for (const std::string_view quoted : split(diagnostic.message, '\'')) {
             const std::string type = history_.plain_name(bare_type_name(quoted));
             if (contains(diagnostic.message, fmt::format("'{}'", quoted)) && !type.empty() &&
-                !context_.facts.declared_names.contains(type) && !history_.store().with_name(family_, type).empty()) {
+                !context_.facts.declared_names.contains(type) && !history_.with_name(family_, type).empty()) {
                 return {type, true};
             }
         }
@@ -345,44 +348,44 @@ private:
                                                           : diagnostic.header,
                     true};
         }
-        return {near.empty() ? reading.name : near.front()->name, false};
+        return {near.empty() ? diagnosis.name : near.front()->name, false};
     }
 
-    void judge_other(const Diagnostic& diagnostic, const Reading& reading, TokenSite at) {
+    void judge_other(const Diagnostic& diagnostic, const Diagnosis& diagnosis, TokenRef at) {
         const SdkEntity* const entity = noted_entity(diagnostic);
-        if (reading.meaning == Meaning::redefinition && entity != nullptr && verdict_.trust != Trust::partial) {
-            const std::string name = reading.name.empty() ? std::string(at.spelling()) : reading.name;
+        if (diagnosis.meaning == Meaning::redefinition && entity != nullptr && judgement_.trust != Trust::partial) {
+            const std::string name = diagnosis.name.empty() ? std::string(at.spelling()) : diagnosis.name;
             report_collision(finding_on(context_, diagnostic, at, FindingKind::redefinition, name), entity->header);
             return;
         }
-        if (reading.meaning == Meaning::refusal && diagnostic.at.owner == Owner::project) {
+        if (diagnosis.meaning == Meaning::refusal && diagnostic.at.owner == Owner::project) {
             Finding finding = finding_for(context_, at, FindingKind::refused, "",
                                           "the project refuses this release: " + diagnostic.message);
-            if (verdict_.trust != Trust::partial && trial_.guards.blame_guard(finding)) {
-                verdict_.findings.push_back(std::move(finding));
+            if (judgement_.trust != Trust::partial && parsed_.guards.blame_guard(finding)) {
+                judgement_.findings.push_back(std::move(finding));
             } else {
                 finding.message = diagnostic.message;
-                doubt(std::move(finding), diagnostic, at,
-                      diagnostic.category == "User-Defined Issue" && verdict_.passed_over.empty());
+                open_error(std::move(finding), diagnostic, at,
+                           diagnostic.category == "User-Defined Issue" && judgement_.passed_over.empty());
             }
             return;
         }
-        const auto [name, is_sure] = subject_of(diagnostic, reading, at);
+        const auto [name, is_sure] = subject_of(diagnostic, diagnosis, at);
         Finding finding = finding_on(context_, diagnostic, at, FindingKind::type, name);
-        if (is_guess(trial_, finding.symbol)) {
+        if (is_guess(parsed_, finding.symbol)) {
             return;
         }
         const bool has_history = is_sure && has_changed(finding.symbol);
         // With a header missing, a type can be wrong for that reason alone; the function that clang points at cannot.
-        const bool is_robust = verdict_.trust != Trust::partial || stands_in_notes(diagnostic, finding.symbol);
-        if ((has_history && is_robust) || (is_sure && verdict_.trust == Trust::full)) {
+        const bool is_robust = judgement_.trust != Trust::partial || stands_in_notes(diagnostic, finding.symbol);
+        if ((has_history && is_robust) || (is_sure && judgement_.trust == Trust::full)) {
             describe_misuse(finding, diagnostic);
             report(std::move(finding));
-        } else if (!trace_own_names(diagnostic, reading, at)) {
+        } else if (!trace_own_names(diagnostic, diagnosis, at)) {
             // What the history has in full is held against the targets by `unjudged_name`.
             const std::vector<Declaration> forms = history_.declarations(finding.symbol, family_);
             const bool is_known = !forms.empty() && forms.front().kind != EntityKind::name;
-            doubt(std::move(finding), diagnostic, at, is_sure && (!is_known || verdict_.passed_over.empty()));
+            open_error(std::move(finding), diagnostic, at, is_sure && (!is_known || judgement_.passed_over.empty()));
         }
     }
 
@@ -394,17 +397,17 @@ private:
     }
 
     /// Whether a version test hid the overload that a call needs, or chose the type that does not fit.
-    bool trace_own_names(const Diagnostic& diagnostic, const Reading& reading, TokenSite at) {
+    bool trace_own_names(const Diagnostic& diagnostic, const Diagnosis& diagnosis, TokenRef at) {
         const std::vector<std::size_t> callees = enclosing_callees(*at.file, at.token);
-        const std::string callee = !reading.name.empty() ? bare_type_name(reading.name)
-                                   : callees.empty()     ? std::string(at.spelling())
-                                                         : std::string(at.file->spelling(callees.front()));
+        const std::string callee = !diagnosis.name.empty() ? bare_type_name(diagnosis.name)
+                                   : callees.empty()       ? std::string(at.spelling())
+                                                           : std::string(at.file->spelling(callees.front()));
         Finding call = finding_on(context_, diagnostic, at, FindingKind::missing_name, callee);
         Finding other = finding_for(context_, at, FindingKind::type, std::string(at.spelling()), diagnostic.message);
-        if ((reading.meaning == Meaning::call || !callees.empty()) && trace_missing_name(call)) {
-            verdict_.findings.push_back(std::move(call));
-        } else if (verdict_.trust == Trust::full && trial_.guards.blame_chosen_definition(other)) {
-            verdict_.findings.push_back(std::move(other));
+        if ((diagnosis.meaning == Meaning::call || !callees.empty()) && trace_missing_name(call)) {
+            judgement_.findings.push_back(std::move(call));
+        } else if (judgement_.trust == Trust::full && parsed_.guards.blame_chosen_definition(other)) {
+            judgement_.findings.push_back(std::move(other));
         } else {
             return false;
         }
@@ -434,19 +437,19 @@ private:
         describe_signature(finding, context_.release, context_.rules, argument_count(file, token), complaint);
     }
 
-    const Trial& trial_;
+    const UnitParse& parsed_;
     const Context& context_;
     const History& history_;
     Family family_;
-    Judgement verdict_;
+    Judgement judgement_;
     bool header_is_broken_ = false;
-    std::vector<TokenSite> failed_; ///< The latest errors, newest first.
+    std::vector<TokenRef> failed_; ///< The latest errors, newest first.
 };
 
 } // namespace
 
-Judgement judge(const Trial& trial) {
-    return Judge(trial).run();
+Judgement judge(const UnitParse& parsed) {
+    return Judge(parsed).run();
 }
 
 } // namespace gpucompat

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "analysis/site.h"
+#include "analysis/tokens.h"
+#include "compdb/unit.h"
+#include "facts/header_set.h"
 #include "guards/guards.h"
-#include "parse/invocation.h"
-#include "project/project.h"
 
 namespace gpucompat {
 
@@ -17,14 +17,14 @@ enum class Trust {
 /// An error that nothing accounts for yet. It is a finding if the same line builds on another release.
 struct OpenError {
     Finding finding;
-    Spot at;
+    SourceOffset at;
     bool is_about_name = false;
     bool is_about_sdk = false; ///< It may be a misuse of the SDK's that the history cannot show.
 };
 
 struct Judgement {
     std::vector<Finding> findings;
-    std::vector<OpenError> doubts;
+    std::vector<OpenError> open_errors;
     std::set<std::string> unchecked; ///< The reasons.
     Trust trust = Trust::full;
     std::set<std::string> passed_over; ///< Headers that are not the toolkit's and were not found, with inferred flags.
@@ -37,7 +37,7 @@ struct Judgement {
 enum class Role { source, lone_header };
 
 /// One parse, and how it came about.
-struct Trial {
+struct UnitParse {
     const Context& context;
     const Guards& guards;
     const Unit& unit;
@@ -48,24 +48,24 @@ struct Trial {
 };
 
 /// Turns the parse's errors into findings: each once, where its name is spelled, and without its echoes.
-Judgement judge(const Trial& trial);
+Judgement judge(const UnitParse& parsed);
 
 /// Adds what is wrong with the #includes, and sets the verdict's trust. Returns whether one of them is a finding, after
 /// which most other errors are its echoes.
-bool judge_headers(const Trial& trial, Judgement& verdict);
+bool judge_headers(const UnitParse& parsed, Judgement& judgement);
 
 /// Adds the names that the release lacks, and the calls whose arguments it cannot take, in code that clang dropped
 /// because of another error.
-void sweep_tokens(const Trial& trial, Judgement& verdict);
+void sweep_tokens(const UnitParse& parsed, Judgement& judgement);
 
 /// For a parse with errors that are no findings: a name of the SDK's that clang may have dropped with them, and that
 /// is not declared alike on all of `targets`. It is given with its place.
-std::optional<std::string> unjudged_name(const Trial& trial, const ReleaseSet& targets);
+std::optional<std::string> unjudged_name(const UnitParse& parsed, const ReleaseSet& targets);
 
-void judge_deprecations(const Trial& trial, Judgement& verdict);
+void judge_deprecations(const UnitParse& parsed, Judgement& judgement);
 
 /// Adds the calls from host code to a __device__ function of the SDK's, and the reverse.
-void judge_sides(const Trial& trial, Judgement& verdict);
+void judge_sides(const UnitParse& parsed, Judgement& judgement);
 
 /// The architectures and language standard of the unit's that the release's compiler refuses.
 std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalog& catalog,

@@ -1,8 +1,9 @@
 #include "analysis/findings.h"
 #include "analysis/wording.h"
+#include "facts/diagnosis.h"
 #include "rules/conventions.h"
-#include "rules/diagnostic_rules.h"
-#include "rules/history_store.h"
+#include "rules/history.h"
+#include "syntax/arguments.h"
 #include "syntax/text.h"
 
 #include <algorithm>
@@ -12,9 +13,10 @@ namespace {
 
 class Sweep {
 public:
-    Sweep(const Trial& trial, Judgement& verdict) : trial_(trial), context_(trial.context), verdict_(verdict) {
-        for (const Spot& spot : context_.facts.macro_expansions) {
-            if (const std::optional<TokenSite> site = site_at(context_, spot)) {
+    Sweep(const UnitParse& parsed, Judgement& judgement)
+        : parsed_(parsed), context_(parsed.context), judgement_(judgement) {
+        for (const SourceOffset& spot : context_.facts.macro_expansions) {
+            if (const std::optional<TokenRef> site = site_at(context_, spot)) {
                 expansions_.emplace(site->file, site->token);
                 expanded_names_.insert(site->spelling());
             }
@@ -28,7 +30,7 @@ public:
         for (std::size_t i = 0; i < file.tokens().size(); ++i) {
             const Token& token = file.tokens()[i];
             if (token.kind != TokenKind::identifier || !is_compiled(file, token) ||
-                context_.rules.history.store().with_identifier(context_.release.family, token.text).empty()) {
+                context_.rules.history.with_identifier(context_.release.family, token.text).empty()) {
                 continue;
             }
             const std::string_view before = file.spelling(i - 1);
@@ -63,21 +65,21 @@ private:
             return false;
         }
         const std::string_view callee = file.spelling(callees[0]);
-        const bool is_sdk_call = !context_.rules.history.store().with_name(context_.release.family, callee).empty();
-        return !is_sdk_call && (expansions_.contains({&file, callees[0]}) || verdict_.trust == Trust::partial);
+        const bool is_sdk_call = !context_.rules.history.with_name(context_.release.family, callee).empty();
+        return !is_sdk_call && (expansions_.contains({&file, callees[0]}) || judgement_.trust == Trust::partial);
     }
 
     void add(Finding finding) {
-        const bool is_new = std::ranges::none_of(verdict_.findings, [&](const Finding& other) {
+        const bool is_new = std::ranges::none_of(judgement_.findings, [&](const Finding& other) {
             return other.place == finding.place && other.severity == Severity::error;
         });
         if (is_new) {
-            trial_.guards.blame_guard(finding);
-            verdict_.findings.push_back(std::move(finding));
+            parsed_.guards.blame_guard(finding);
+            judgement_.findings.push_back(std::move(finding));
         }
     }
 
-    void check_absence(TokenSite site, const std::string& symbol, FindingKind kind) {
+    void check_absence(TokenRef site, const std::string& symbol, FindingKind kind) {
         const History& history = context_.rules.history;
         if (!used_.contains({site.file->path(), site.offset()}) &&
             history.presence(symbol, context_.release) == Presence::absent && is_in_reach(context_, symbol)) {
@@ -85,7 +87,7 @@ private:
         }
     }
 
-    void check_member(TokenSite site) {
+    void check_member(TokenRef site) {
         const std::string_view base = site.file->spelling(site.token - 2);
         const SdkVariable* nearest = nullptr;
         for (const SdkVariable& variable : context_.facts.sdk_variables) {
@@ -100,11 +102,11 @@ private:
         }
     }
 
-    void check_name(TokenSite site) {
+    void check_name(TokenRef site) {
         const std::string name = qualified_at(*site.file, site.token);
         // A header that was not found could declare any name that is not plainly the SDK's.
         if (names_.names_at(*site.file, site.token).empty() ||
-            (verdict_.trust == Trust::partial && !platform_by_prefix(name) && !contains(name, "::") &&
+            (judgement_.trust == Trust::partial && !platform_by_prefix(name) && !contains(name, "::") &&
              !name.starts_with("__"))) {
             return;
         }
@@ -122,7 +124,7 @@ private:
         if (is_new) {
             slot->second = context_.rules.history.declarations(name, context_.release.family);
             std::erase_if(slot->second, [&](const Declaration& form) {
-                return form.cxx_only && trial_.unit.language == Language::c;
+                return form.cxx_only && parsed_.unit.language == Language::c;
             });
         }
         const std::vector<Declaration>& forms = slot->second;
@@ -140,9 +142,9 @@ private:
         }
     }
 
-    const Trial& trial_;
+    const UnitParse& parsed_;
     const Context& context_;
-    Judgement& verdict_;
+    Judgement& judgement_;
     ApiDifferences names_{context_.rules.history, context_.rules.catalog, {context_.release}};
     std::set<std::pair<const SourceFile*, std::size_t>> expansions_;
     std::set<std::string_view> expanded_names_;
@@ -152,23 +154,23 @@ private:
 
 } // namespace
 
-void sweep_tokens(const Trial& trial, Judgement& verdict) {
-    const Context& context = trial.context;
+void sweep_tokens(const UnitParse& parsed, Judgement& judgement) {
+    const Context& context = parsed.context;
     std::set<std::string> damaged;
     for (const Diagnostic& diagnostic : context.facts.diagnostics) {
-        if (diagnostic.at.owner == Owner::project && weight_for(diagnostic, trial.unit) == Weight::error) {
+        if (diagnostic.at.owner == Owner::project && real_severity(diagnostic, parsed.unit) == RealSeverity::error) {
             damaged.insert(diagnostic.at.file);
         }
     }
     if (damaged.empty()) {
         return;
     }
-    Sweep sweep(trial, verdict);
+    Sweep sweep(parsed, judgement);
     // A declaration that failed in one file silences errors in the others, but only a missing header makes that common.
     for (const auto& [path, skipped] : context.facts.project_files) {
         const SourceFile* const file = context.sources.find(path);
         if (file != nullptr &&
-            (damaged.contains(path) || verdict.trust == Trust::partial || path == context.facts.main_file)) {
+            (damaged.contains(path) || judgement.trust == Trust::partial || path == context.facts.main_file)) {
             sweep.run(*file);
         }
     }

@@ -1,6 +1,7 @@
 #include "analysis/judge.h"
 #include "rules/conventions.h"
 #include "rules/differences.h"
+#include "syntax/arguments.h"
 #include "syntax/text.h"
 
 #include <fmt/format.h>
@@ -12,8 +13,8 @@ namespace {
 /// What of the SDK's clang is known to have looked at.
 class Judged {
 public:
-    Judged(const Trial& trial, const ReleaseSet& targets)
-        : context_(trial.context), differences_(context_.rules.history, context_.rules.catalog, targets) {
+    Judged(const UnitParse& parsed, const ReleaseSet& targets)
+        : context_(parsed.context), differences_(context_.rules.history, context_.rules.catalog, targets) {
         for (const Use& use : context_.facts.uses) {
             uses_.emplace(use.at.file, use.at.offset);
         }
@@ -21,8 +22,8 @@ public:
             calls_.emplace(call.at.file, call.at.offset);
             called_.insert(context_.rules.history.plain_name(call.name));
         }
-        for (const Spot& spot : context_.facts.macro_expansions) {
-            if (const std::optional<TokenSite> site = site_at(context_, spot)) {
+        for (const SourceOffset& spot : context_.facts.macro_expansions) {
+            if (const std::optional<TokenRef> site = site_at(context_, spot)) {
                 expanded_.insert(site->spelling());
             }
         }
@@ -73,9 +74,9 @@ private:
 
 } // namespace
 
-std::optional<std::string> unjudged_name(const Trial& trial, const ReleaseSet& targets) {
-    const Context& context = trial.context;
-    Judged judged(trial, targets);
+std::optional<std::string> unjudged_name(const UnitParse& parsed, const ReleaseSet& targets) {
+    const Context& context = parsed.context;
+    Judged judged(parsed, targets);
     std::vector<const SourceFile*> files;
     for (const auto& [path, skipped] : context.facts.project_files) {
         if (const SourceFile* const file = context.sources.find(path)) {

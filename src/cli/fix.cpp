@@ -1,5 +1,5 @@
 #include "cli/scan_options.h"
-#include "fix/command.h"
+#include "gate/fix_command.h"
 
 #include <iostream>
 

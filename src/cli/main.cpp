@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "io/build_info.h"
-#include "report/printable.h"
+#include "model/printable.h"
 
 #include <algorithm>
 #include <csignal>

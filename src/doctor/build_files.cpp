@@ -1,11 +1,11 @@
 #include "doctor/build_files.h"
 
+#include "compdb/flags.h"
 #include "doctor/build_script.h"
 #include "doctor/checks.h"
 #include "io/file.h"
 #include "io/json.h"
 #include "project/file_tree.h"
-#include "project/flags.h"
 #include "rules/catalog.h"
 #include "sdk/folders.h"
 #include "syntax/text.h"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compdb/database.h"
 #include "doctor/doctor.h"
-#include "project/database.h"
 #include "sdk/toolkit.h"
 
 namespace gpucompat {

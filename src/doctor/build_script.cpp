@@ -1,7 +1,7 @@
 #include "doctor/build_script.h"
 
-#include "doctor/version.h"
 #include "syntax/text.h"
+#include "toolchain/version.h"
 
 #include <algorithm>
 #include <cctype>

@@ -152,9 +152,9 @@ std::vector<Check> check_cuda_compilers(const Toolkit& toolkit, const std::optio
                                    fmt::format("nvcc needs a host C++ compiler, and {} does not work as one",
                                                chosen.empty() ? "the gcc on PATH" : chosen.string()),
                                    "Install g++, or name one with -ccbin."}};
-    std::optional<Check> trial =
+    std::optional<Check> parsed =
         nvcc ? std::optional(try_compiling(with_host(*nvcc, chosen), scratch.path())) : std::nullopt;
-    const bool compiles = trial && trial->health == Health::ok;
+    const bool compiles = parsed && parsed->health == Health::ok;
     const std::optional<std::string> another =
         checks.empty() || compiles ? std::nullopt : suggest_another(toolkit, nvcc, installed, scratch.path());
     for (Check& check : checks) {
@@ -169,9 +169,9 @@ std::vector<Check> check_cuda_compilers(const Toolkit& toolkit, const std::optio
                           fmt::format("{} accepts {}{}", title_of(toolkit.release), host->title(),
                                       host->glibc.empty() ? "" : " with glibc " + dotted(host->glibc))});
     }
-    if (trial) {
-        trial->advice = another.value_or(trial->advice);
-        checks.push_back(*trial);
+    if (parsed) {
+        parsed->advice = another.value_or(parsed->advice);
+        checks.push_back(*parsed);
     }
     return checks;
 }

@@ -1,9 +1,9 @@
 #include "doctor/doctor.h"
 
+#include "compdb/command_line.h"
+#include "compdb/flags.h"
 #include "doctor/checks.h"
 #include "doctor/declared_minimum.h"
-#include "project/command_line.h"
-#include "project/flags.h"
 #include "sdk/folders.h"
 #include "sdk/listing.h"
 

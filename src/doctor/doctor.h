@@ -1,18 +1,9 @@
 #pragma once
 
 #include "gpucompat/scan.h"
+#include "toolchain/checks.h"
 
 namespace gpucompat {
-
-enum class Health { ok, warning, error };
-
-struct Check {
-    std::string id; ///< Which kind of check. Several may share one.
-    Health health = Health::ok;
-    std::string message; ///< What was found, and what is needed.
-    std::string advice;  ///< The command or edit that mends it.
-    std::optional<Place> place;
-};
 
 /// Checks the installation, and the project too if `paths` or `build_directory` names one. It also uses `sdks`,
 /// `flags` and `on_progress`. It runs compilers of the machine's, never one that only the project names. Throws `Error`

@@ -2,7 +2,8 @@
 
 #include "io/build_info.h"
 #include "io/json.h"
-#include "report/printable.h"
+#include "model/printable.h"
+#include "syntax/text.h"
 
 #include <fmt/format.h>
 
@@ -19,9 +20,8 @@ std::string placed_message(const Check& check) {
     return check.place ? fmt::format("{}:{}: {}", check.place->file, check.place->line, check.message) : check.message;
 }
 
-std::string counted(const std::vector<Check>& checks, Health health) {
-    const std::ptrdiff_t count = std::ranges::count(checks, health, &Check::health);
-    return fmt::format("{} {}{}", count, name_of(health), count == 1 ? "" : "s");
+std::string count_of(const std::vector<Check>& checks, Health health) {
+    return counted(static_cast<std::size_t>(std::ranges::count(checks, health, &Check::health)), name_of(health));
 }
 
 } // namespace
@@ -32,8 +32,8 @@ std::string checks_as_text(const std::vector<Check>& checks) {
         text += fmt::format("{:<8} {}  [{}]\n", name_of(check.health), printable(placed_message(check)), check.id);
         text += check.advice.empty() ? "" : fmt::format("{:<8} = {}\n", "", printable(check.advice));
     }
-    return text + fmt::format("\n{}, {} (gpucompat {})\n", counted(checks, Health::error),
-                              counted(checks, Health::warning), program_version());
+    return text + fmt::format("\n{}, {} (gpucompat {})\n", count_of(checks, Health::error),
+                              count_of(checks, Health::warning), program_version());
 }
 
 std::string checks_as_json(const std::vector<Check>& checks) {

@@ -16,7 +16,7 @@ namespace {
 constexpr unsigned longest_call = 6;
 
 /// One way to read a message: the function, the signatures that would give it, and those that the code is written for.
-struct Reading {
+struct CallMatch {
     std::string name;
     std::vector<Signature> all;
     std::vector<Signature> failing;
@@ -71,19 +71,19 @@ bool would_give(const Knowledge& knowledge, const Signature& have, const Signatu
     return false;
 }
 
-std::optional<Reading> read_as(const Inquiry& inquiry, const std::string& name, const LogMessage& message) {
-    Reading reading{.name = name, .all = inquiry.signatures(name)};
-    if (reading.all.size() < 2) {
+std::optional<CallMatch> read_as(const Inquiry& inquiry, const std::string& name, const LogMessage& message) {
+    CallMatch match{.name = name, .all = inquiry.signatures(name)};
+    if (match.all.size() < 2) {
         return std::nullopt;
     }
-    const std::optional<Release> toolkit = inquiry.toolkit(reading.all.front().family());
+    const std::optional<Release> toolkit = inquiry.toolkit(match.all.front().family());
     const auto explains = [&](const Signature& have, const Signature& wanted) {
         return &have != &wanted && may_have(inquiry.knowledge, have, message, name) &&
                would_give(inquiry.knowledge, have, wanted, message);
     };
     std::vector<const Signature*> suspects;
-    for (const Signature& have : reading.all) {
-        if (std::ranges::any_of(reading.all, [&](const Signature& wanted) { return explains(have, wanted); })) {
+    for (const Signature& have : match.all) {
+        if (std::ranges::any_of(match.all, [&](const Signature& wanted) { return explains(have, wanted); })) {
             suspects.push_back(&have);
         }
     }
@@ -91,14 +91,14 @@ std::optional<Reading> read_as(const Inquiry& inquiry, const std::string& name, 
     if (const auto shown = std::ranges::find_if(suspects, is_shown); shown != suspects.end()) {
         suspects = {*shown};
     }
-    for (const Signature& each : reading.all) {
+    for (const Signature& each : match.all) {
         if (std::ranges::count(suspects, &each) > 0) {
-            reading.failing.push_back(each);
+            match.failing.push_back(each);
         } else if (std::ranges::any_of(suspects, [&](const Signature* have) { return explains(*have, each); })) {
-            reading.fitting.push_back(each);
+            match.fitting.push_back(each);
         }
     }
-    return suspects.empty() ? std::nullopt : std::optional(std::move(reading));
+    return suspects.empty() ? std::nullopt : std::optional(std::move(match));
 }
 
 /// The message's own lines, and those of the source that it points at if that is at hand.
@@ -121,15 +121,15 @@ std::string text_around(const Inquiry& inquiry, const LogMessage& message) {
     return text;
 }
 
-std::vector<Reading> readings_of(const Inquiry& inquiry, const LogMessage& message,
-                                 const std::vector<std::string>& names) {
-    std::vector<Reading> readings;
+std::vector<CallMatch> readings_of(const Inquiry& inquiry, const LogMessage& message,
+                                   const std::vector<std::string>& names) {
+    std::vector<CallMatch> matches;
     for (const std::string& name : names) {
-        if (std::optional<Reading> reading = read_as(inquiry, name, message)) {
-            readings.push_back(std::move(*reading));
+        if (std::optional<CallMatch> match = read_as(inquiry, name, message)) {
+            matches.push_back(std::move(*match));
         }
     }
-    return readings;
+    return matches;
 }
 
 std::vector<std::string> functions_in(const Inquiry& inquiry, std::string_view text) {
@@ -174,31 +174,31 @@ std::string change_between(const Signature& older, const Signature& newer) {
                        count == 1 ? "a parameter" : fmt::format("{} parameters", count), release);
 }
 
-Cause cause_of(const Inquiry& inquiry, const Reading& reading) {
+Cause cause_of(const Inquiry& inquiry, const CallMatch& match) {
     const Knowledge& knowledge = inquiry.knowledge;
-    Cause cause{.id = "call " + reading.name, .symbols = {reading.name}};
-    for (const Signature& signature : reading.all) {
+    Cause cause{.id = "call " + match.name, .symbols = {match.name}};
+    for (const Signature& signature : match.all) {
         cause.details.push_back(fmt::format("{}: {}", knowledge.describe(signature.releases), signature.text));
     }
-    if (reading.fitting.empty()) {
-        cause.summary = change_between(reading.all[reading.all.size() - 2], reading.all.back());
+    if (match.fitting.empty()) {
+        cause.summary = change_between(match.all[match.all.size() - 2], match.all.back());
         cause.certainty = Certainty::likely;
-        inquiry.add_migrations(cause, reading.name, reading.all.front().family(), FindingKind::signature);
+        inquiry.add_migrations(cause, match.name, match.all.front().family(), FindingKind::signature);
         cause.steps.emplace_back(
             "Compare the call with these signatures. The log does not show which one it is written for.");
         return cause;
     }
-    cause.fails_on = releases_of(reading.failing);
-    cause.builds_on = releases_of(reading.fitting);
-    const Signature& wanted = reading.fitting.back();
-    const bool is_too_old = *reading.failing.back().releases.begin() < *reading.fitting.front().releases.begin();
+    cause.fails_on = releases_of(match.failing);
+    cause.builds_on = releases_of(match.fitting);
+    const Signature& wanted = match.fitting.back();
+    const bool is_too_old = *match.failing.back().releases.begin() < *match.fitting.front().releases.begin();
     const auto next = std::ranges::find_if(
-        reading.failing, [&](const Signature& have) { return *have.releases.begin() > *wanted.releases.begin(); });
-    if (is_too_old || next == reading.failing.end()) {
-        const Signature& first = is_too_old ? reading.fitting.front() : wanted;
+        match.failing, [&](const Signature& have) { return *have.releases.begin() > *wanted.releases.begin(); });
+    if (is_too_old || next == match.failing.end()) {
+        const Signature& first = is_too_old ? match.fitting.front() : wanted;
         cause.summary =
-            fmt::format("{}, and this call{} needs that release", change_between(reading.failing.back(), first),
-                        first.types.size() == reading.failing.back().types.size()
+            fmt::format("{}, and this call{} needs that release", change_between(match.failing.back(), first),
+                        first.types.size() == match.failing.back().types.size()
                             ? ""
                             : fmt::format(" with {} arguments", first.types.size()));
         const std::optional<Release> toolkit = inquiry.toolkit(wanted.family());
@@ -207,27 +207,26 @@ Cause cause_of(const Inquiry& inquiry, const Reading& reading) {
     } else {
         cause.summary = change_between(wanted, *next) + ", and this call is written for the older form";
     }
-    inquiry.add_migrations(cause, reading.name, reading.all.front().family(), FindingKind::signature);
+    inquiry.add_migrations(cause, match.name, match.all.front().family(), FindingKind::signature);
     cause.steps.push_back(
         fmt::format("Build with {}, or keep this call under `#if {}` and write the other form for the rest.",
                     knowledge.describe(*cause.builds_on),
-                    knowledge.condition_for(*cause.builds_on, inquiry.newest_form(reading.name).component)));
+                    knowledge.condition_for(*cause.builds_on, inquiry.newest_form(match.name).component)));
     return cause;
 }
 
 /// With no function named, all that is known is what the candidates have in common.
-Cause cause_among(const Inquiry& inquiry, const LogMessage& message, const std::vector<Reading>& readings) {
+Cause cause_among(const Inquiry& inquiry, const LogMessage& message, const std::vector<CallMatch>& matches) {
     Cause cause{.id = "conversion " + message.from + " to " + message.to, .certainty = Certainty::likely};
     cause.fails_on = cause.builds_on = ReleaseSet();
     std::vector<std::string> names;
     std::set<Release> changes;
-    for (const Reading& reading : readings) {
-        names.push_back(reading.name);
-        cause.fails_on->merge(releases_of(reading.failing));
-        cause.builds_on->merge(releases_of(reading.fitting));
-        if (!reading.fitting.empty()) {
-            changes.insert(
-                std::max(*reading.failing.front().releases.begin(), *reading.fitting.front().releases.begin()));
+    for (const CallMatch& match : matches) {
+        names.push_back(match.name);
+        cause.fails_on->merge(releases_of(match.failing));
+        cause.builds_on->merge(releases_of(match.fitting));
+        if (!match.fitting.empty()) {
+            changes.insert(std::max(*match.failing.front().releases.begin(), *match.fitting.front().releases.begin()));
         }
     }
     std::erase_if(*cause.builds_on, [&](Release release) { return cause.fails_on->contains(release); });
@@ -252,23 +251,23 @@ std::optional<Cause> explain_call(const Inquiry& inquiry, const LogMessage& mess
     }
     if (!message.name.empty()) {
         const std::string& name = inquiry.sdk_name(message.name);
-        const std::optional<Reading> reading = name.empty() ? std::nullopt : read_as(inquiry, name, message);
-        return reading ? std::optional(cause_of(inquiry, *reading)) : std::nullopt;
+        const std::optional<CallMatch> match = name.empty() ? std::nullopt : read_as(inquiry, name, message);
+        return match ? std::optional(cause_of(inquiry, *match)) : std::nullopt;
     }
     const std::vector<std::string> named = functions_in(inquiry, text_around(inquiry, message));
-    std::vector<Reading> readings = readings_of(inquiry, message, named);
-    const bool is_guess = readings.empty();
+    std::vector<CallMatch> matches = readings_of(inquiry, message, named);
+    const bool is_guess = matches.empty();
     if (is_guess && named.empty()) {
-        readings = readings_of(inquiry, message, functions_for_types(inquiry, message));
+        matches = readings_of(inquiry, message, functions_for_types(inquiry, message));
     }
-    if (readings.empty()) {
+    if (matches.empty()) {
         return std::nullopt;
     }
-    if (is_guess && readings.size() > 1) {
-        return cause_among(inquiry, message, readings);
+    if (is_guess && matches.size() > 1) {
+        return cause_among(inquiry, message, matches);
     }
-    Cause cause = cause_of(inquiry, readings.front());
-    if (is_guess || readings.size() > 1) {
+    Cause cause = cause_of(inquiry, matches.front());
+    if (is_guess || matches.size() > 1) {
         cause.certainty = Certainty::likely;
     }
     return cause;

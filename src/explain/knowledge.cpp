@@ -1,6 +1,6 @@
 #include "explain/knowledge.h"
 
-#include "rules/history_store.h"
+#include "rules/history.h"
 #include "rules/signature.h"
 #include "syntax/text.h"
 
@@ -32,27 +32,27 @@ const std::vector<Declaration>& Knowledge::forms_of(std::string_view name, Famil
 
 bool Knowledge::may_know(std::string_view spelled) const {
     return std::ranges::any_of(all_families, [&](Family family) {
-        const History::Store& store = rules.history.store();
-        return store.may_know(family, unqualified(spelled)) &&
-               (!store.with_name(family, spelled).empty() || !rules.supplement.facts(family, spelled).empty());
+        const History& history = rules.history;
+        return history.may_know(family, unqualified(spelled)) &&
+               (!history.with_name(family, spelled).empty() || !rules.supplement.facts(family, spelled).empty());
     });
 }
 
 const std::vector<std::string>& Knowledge::changed_functions(Family family) const {
     const auto [entry, is_new] = changed_functions_.try_emplace(family);
-    const History::Store& store = rules.history.store();
-    for (const std::string_view name : is_new ? store.names(family) : std::vector<std::string_view>()) {
-        std::vector<const StoredEntry*> forms = store.with_name(family, name);
-        for (const StoredFact& fact : store.facts(family, std::string(name))) {
+    const History& history = rules.history;
+    for (const std::string_view name : is_new ? history.all_names(family) : std::vector<std::string_view>()) {
+        std::vector<const HistoryEntry*> forms = history.with_name(family, name);
+        for (const HistoryFact& fact : history.facts(family, std::string(name))) {
             if (fact.older_form) {
                 forms.push_back(&*fact.older_form);
             }
         }
         std::erase_if(forms,
-                      [](const StoredEntry* form) { return form->kind != EntryKind::function || form->cxx_only; });
+                      [](const HistoryEntry* form) { return form->kind != EntryKind::function || form->cxx_only; });
         if (forms.size() > 1 && name == rules.history.plain_name(name) &&
             std::ranges::any_of(forms,
-                                [&](const StoredEntry* form) { return shape_of(*form) != shape_of(*forms[0]); })) {
+                                [&](const HistoryEntry* form) { return shape_of(*form) != shape_of(*forms[0]); })) {
             if (!forms_of(name, family).empty()) {
                 entry->second.emplace_back(name);
             }

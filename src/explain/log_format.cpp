@@ -1,5 +1,5 @@
 #include "explain/log.h"
-#include "report/printable.h"
+#include "model/printable.h"
 
 #include <fmt/format.h>
 

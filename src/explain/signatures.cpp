@@ -1,6 +1,7 @@
 #include "explain/signatures.h"
 
 #include "explain/log_text.h"
+#include "syntax/arguments.h"
 #include "syntax/lexer.h"
 #include "syntax/text.h"
 
@@ -76,13 +77,10 @@ std::vector<std::string> parameter_types(const Knowledge& knowledge, std::string
     std::vector<std::string> types;
     const std::size_t close = text.tokens().size() - 1;
     const std::size_t open = text.spelling(close) == ")" ? text.matching_bracket(close) : no_index;
-    for (std::size_t first = open + 1, i = first; open != no_index && first < close; ++i) {
-        if (text.spelling(i) == "(") {
-            i = std::min(text.matching_bracket(i), close - 1);
-        } else if (i >= close || text.spelling(i) == ",") {
-            types.push_back(canonical_type(knowledge, text.joined(first, std::min(i, close)), family));
-            first = i + 1;
-        }
+    const std::optional<std::vector<TokenRange>> parameters =
+        open == no_index ? std::nullopt : split_at_commas(text, {open + 1, close});
+    for (const TokenRange parameter : parameters.value_or(std::vector<TokenRange>())) {
+        types.push_back(canonical_type(knowledge, text.joined(parameter.first, parameter.end), family));
     }
     return types;
 }

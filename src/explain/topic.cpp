@@ -2,9 +2,9 @@
 
 #include "explain/log_text.h"
 #include "gpucompat/error.h"
-#include "guards/behaviour.h"
 #include "io/json.h"
-#include "report/printable.h"
+#include "model/printable.h"
+#include "rules/behaviour.h"
 #include "syntax/text.h"
 
 #include <fmt/format.h>

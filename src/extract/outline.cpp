@@ -1,5 +1,6 @@
 #include "extract/outline.h"
 
+#include "syntax/if_tree.h"
 #include "syntax/lexer.h"
 #include "syntax/text.h"
 
@@ -31,24 +32,26 @@ Entry read_macro(const SourceFile& file, const Directive& directive, const Famil
     return entry;
 }
 
-/// #elif becomes an #else with an #if in it. `open` counts the #endifs that each open conditional then needs.
-void add_directive(std::vector<Entry>& entries, std::vector<std::size_t>& open, const ParsedHeader& header,
-                   const Directive& directive, const FamilyLayout& layout) {
+/// #elif becomes an #else with an #if in it, which needs an #endif of its own.
+void add_directive(std::vector<Entry>& entries, const IfTree& tree, const ParsedHeader& header, std::size_t index,
+                   const FamilyLayout& layout) {
+    const std::vector<Directive>& directives = header.source->directives();
+    const Directive& directive = directives[index];
     const std::string text = header.source->joined(directive.first_token, directive.end_token);
     const std::string_view name = directive.name;
-    if (name.starts_with("if")) {
-        open.push_back(1);
-        entries.push_back({.kind = EntryKind::if_,
-                           .text = name == "if" ? text : (name == "ifdef" ? "defined(" : "!defined(") + text + ')'});
-    } else if (name == "elif" && !open.empty()) {
-        ++open.back();
-        entries.push_back({.kind = EntryKind::else_});
-        entries.push_back({.kind = EntryKind::if_, .text = text});
-    } else if (name == "else") {
-        entries.push_back({.kind = EntryKind::else_});
-    } else if (name == "endif" && !open.empty()) {
-        entries.insert(entries.end(), open.back(), {.kind = EntryKind::endif});
-        open.pop_back();
+    if (tree.opens_branch(index)) {
+        if (tree.group_of(index) != index) {
+            entries.push_back({.kind = EntryKind::else_});
+        }
+        if (name != "else") {
+            entries.push_back({.kind = EntryKind::if_, .text = condition_text(*header.source, directive)});
+        }
+    } else if (tree.ended_by(index) != no_index) {
+        for (const std::size_t branch : tree.branches_up_to(tree.ended_by(index))) {
+            if (directives[branch].name != "else") {
+                entries.push_back({.kind = EntryKind::endif});
+            }
+        }
     } else if (name == "define") {
         entries.push_back(read_macro(*header.source, directive, layout));
     } else if (name == "undef" &&
@@ -66,16 +69,16 @@ void add_directive(std::vector<Entry>& entries, std::vector<std::size_t>& open, 
 
 std::vector<Entry> interleave(const ParsedHeader& header, const FamilyLayout& layout) {
     std::vector<Entry> entries;
-    std::vector<std::size_t> open;
+    const IfTree tree(*header.source);
     auto next = header.declarations.entries.begin();
     const auto add_declarations_before = [&](std::size_t offset) {
         for (; next != header.declarations.entries.end() && next->first < offset; ++next) {
             entries.insert(entries.end(), next->second.begin(), next->second.end());
         }
     };
-    for (const Directive& directive : header.source->directives()) {
-        add_declarations_before(directive.begin);
-        add_directive(entries, open, header, directive, layout);
+    for (std::size_t i = 0; i < header.source->directives().size(); ++i) {
+        add_declarations_before(header.source->directives()[i].begin);
+        add_directive(entries, tree, header, i, layout);
     }
     add_declarations_before(no_index);
     return entries;

@@ -14,7 +14,7 @@ constexpr unsigned most_guarded_lines = 6;
 /// A set of a rewrite's forms, by their positions.
 using FormSet = unsigned;
 
-bool still_builds(const Form& original, const Site& site, Release release) {
+bool still_builds(const Form& original, const BrokenUse& site, Release release) {
     const bool deprecated = site.finding.kind == FindingKind::deprecated && release >= *site.failing.begin();
     return original.on.contains(release) && !site.failing.contains(release) && !deprecated;
 }
@@ -25,7 +25,8 @@ struct Coverage {
     ReleaseSet needed;
 };
 
-Coverage coverage_of(const Site& site, const Goal& goal, const Rewrite& rewrite, const Form& original, FormSet safe) {
+Coverage coverage_of(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite, const Form& original,
+                     FormSet safe) {
     const Family family = site.failing.begin()->family;
     const bool portable = goal.portability == Portability::keep_releases;
     const ReleaseSet checked = goal.rules.history.extracted_releases(family);
@@ -51,7 +52,7 @@ Coverage coverage_of(const Site& site, const Goal& goal, const Rewrite& rewrite,
 
 } // namespace
 
-bool explains_failure(const Form& form, const Site& site) {
+bool explains_failure(const Form& form, const BrokenUse& site) {
     if (form.text.empty() || !form.declaration.empty() || !form.includes.empty()) {
         return false;
     }
@@ -62,7 +63,7 @@ bool explains_failure(const Form& form, const Site& site) {
                                                         : !std::ranges::all_of(site.failing, builds));
 }
 
-std::optional<Branches> Branches::choose(const Site& site, const Goal& goal, const Rewrite& rewrite,
+std::optional<Branches> Branches::choose(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite,
                                          const Form& original) {
     const FormSet own = 1U << (&original - rewrite.forms.data());
     FormSet safe = own;
@@ -143,7 +144,7 @@ std::string Branches::where_available(const std::string& definition, const Goal&
     return fmt::format("#if {} >= {}\n{}#endif\n", rewrite_->guard.name, rewrite_->guard.values.at(first), definition);
 }
 
-Proposal Branches::proposal(const Site& site) const {
+Proposal Branches::proposal(const BrokenUse& site) const {
     Proposal result = {&site.file, site.offset(), {}, {}, rewrite_->caveat};
     const GuardMacro& guard = rewrite_->guard;
     const bool follows_include = std::ranges::any_of(site.file.directives(), [&](const Directive& directive) {
@@ -196,7 +197,7 @@ std::vector<TextEdit> Branches::guard_lines(const SourceFile& file, Lines lines,
             {lines.end, lines.end, with_line_ends(after + "#endif\n", file, lines.begin)}};
 }
 
-std::optional<Lines> statement_to_guard(const Site& site) {
+std::optional<Lines> statement_to_guard(const BrokenUse& site) {
     const SourceFile& file = site.file;
     const std::optional<TokenRange> statement = simple_statement(file, site.token);
     const auto same_name = [&](std::size_t other) { return file.spelling(other) == file.spelling(site.token); };

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "fix/site.h"
+#include "fix/proposal.h"
 
 #include <functional>
 
 namespace gpucompat::fix {
 
 /// Whether code in `form` can be what fails at `site`.
-bool explains_failure(const Form& form, const Site& site);
+bool explains_failure(const Form& form, const BrokenUse& site);
 
 /// Which form of a rewrite to use on which releases, and the guard that picks among them.
 class Branches {
@@ -20,7 +20,7 @@ public:
     using Writer = std::function<std::string(const Form&)>;
 
     /// The fewest forms that build where `original` fails and where it built. Nothing if there are none.
-    static std::optional<Branches> choose(const Site& site, const Goal& goal, const Rewrite& rewrite,
+    static std::optional<Branches> choose(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite,
                                           const Form& original);
 
     const std::vector<Branch>& all() const { return branches_; } ///< The newest first.
@@ -35,7 +35,7 @@ public:
     std::string where_available(const std::string& definition, const Goal& goal) const;
 
     /// A proposal with no edits yet, but with the caveat, and the includes and declarations that the forms need.
-    Proposal proposal(const Site& site) const;
+    Proposal proposal(const BrokenUse& site) const;
 
     /// Edits that put `lines` under the guard, with a copy for each other form that `change` makes.
     std::vector<TextEdit> guard_lines(const SourceFile& file, Lines lines,
@@ -51,6 +51,6 @@ private:
 };
 
 /// The lines of the site's statement, if a guard around them can stand and reads better than a wrapper.
-std::optional<Lines> statement_to_guard(const Site& site);
+std::optional<Lines> statement_to_guard(const BrokenUse& site);
 
 } // namespace gpucompat::fix

@@ -46,7 +46,7 @@ std::string body_of(const Form& form, const std::vector<std::string>& variables,
 }
 
 /// A function that takes the variables of the original form, and calls the right form on each release.
-std::optional<Preamble> wrapper_for(const Site& site, const Goal& goal, const Branches& branches) {
+std::optional<Preamble> wrapper_for(const BrokenUse& site, const Goal& goal, const Branches& branches) {
     const CallPattern pattern(branches.original().text);
     const std::optional<Declaration> declaration = declaration_of(pattern, branches.original(), goal.rules.history);
     if (!declaration) {
@@ -71,7 +71,7 @@ std::optional<Preamble> wrapper_for(const Site& site, const Goal& goal, const Br
 }
 
 /// Keeps the backslashes of a macro's body in their column, as far as the padding allows.
-void keep_backslash(const Site& site, std::vector<TextEdit>& edits) {
+void keep_backslash(const BrokenUse& site, std::vector<TextEdit>& edits) {
     const unsigned number = site.file.line_of(site.offset());
     const std::string_view line = site.file.line_text(number);
     std::size_t added = 0;
@@ -92,7 +92,7 @@ void keep_backslash(const Site& site, std::vector<TextEdit>& edits) {
     }
 }
 
-std::optional<Proposal> through_wrapper(const Site& site, const Goal& goal, const Branches& branches,
+std::optional<Proposal> through_wrapper(const BrokenUse& site, const Goal& goal, const Branches& branches,
                                         const std::optional<MatchedCall>& call) {
     const std::optional<Preamble> wrapper = wrapper_for(site, goal, branches);
     if (!wrapper) {
@@ -114,7 +114,7 @@ std::optional<Proposal> through_wrapper(const Site& site, const Goal& goal, cons
     return proposal;
 }
 
-std::optional<Proposal> rewrite_with(const Site& site, const Goal& goal, const Branches& branches,
+std::optional<Proposal> rewrite_with(const BrokenUse& site, const Goal& goal, const Branches& branches,
                                      const std::optional<MatchedCall>& call) {
     const auto fits_in_place = [&](const Form& form) {
         return &form == &branches.original() || (form.body.empty() && evaluates_once(*call, CallPattern(form.text)));
@@ -149,7 +149,7 @@ std::optional<Proposal> rewrite_with(const Site& site, const Goal& goal, const B
 
 } // namespace
 
-Proposals rewrite_call(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals rewrite_call(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
     const bool is_visible = arguments_of(site.file, site.token).has_value();
     for (const Form& form : rewrite.forms) {
         if (!explains_failure(form, site)) {

@@ -14,7 +14,7 @@ constexpr int most = std::numeric_limits<int>::max();
 
 /// The forms of the site's name in the family that fails, oldest first. Neighbours with one `key` are joined.
 template <typename Key>
-std::vector<Declaration> declarations_at(const Site& site, const Goal& goal, Key key) {
+std::vector<Declaration> declarations_at(const BrokenUse& site, const Goal& goal, Key key) {
     std::vector<Declaration> found;
     for (Declaration& form :
          goal.rules.history.declarations(site.file.spelling(site.token), site.failing.begin()->family)) {
@@ -65,7 +65,7 @@ std::ptrdiff_t const_count(const std::string& type) {
 /// Writes the arguments of a call that suits one declaration for another.
 class Conversion {
 public:
-    Conversion(const Site& site, const Rewrite& rewrite, const Declaration& from)
+    Conversion(const BrokenUse& site, const Rewrite& rewrite, const Declaration& from)
         : site_(site), rewrite_(rewrite), from_(from), given_(arguments_of(site.file, site.token)) {}
 
     bool fits() const { return !given_ || given_->size() == from_.parameters.size(); }
@@ -139,7 +139,7 @@ private:
                    : fmt::format("({}){}", type, name_of(index));
     }
 
-    const Site& site_;
+    const BrokenUse& site_;
     const Rewrite& rewrite_;
     const Declaration& from_;
     std::optional<std::vector<TokenRange>> given_;
@@ -147,7 +147,7 @@ private:
 
 } // namespace
 
-Proposals expand_alias(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals expand_alias(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
     const auto target_of = [&](const Declaration& form) {
         return form.link_name.empty() ? alias_target(form.value, rewrite.setting("invocation")) : form.link_name;
     };
@@ -166,7 +166,7 @@ Proposals expand_alias(const Site& site, const Goal& goal, const Rewrite& rewrit
     return rewrite_name(site, goal, derived);
 }
 
-Proposals convert_arguments(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals convert_arguments(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
     const std::vector<Declaration> forms = declarations_at(site, goal, parameter_types);
     const auto fails_on = [&](const Declaration& form) {
         return std::ranges::any_of(site.failing, [&](Release release) { return form.releases.contains(release); });

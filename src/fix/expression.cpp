@@ -3,32 +3,6 @@
 #include <algorithm>
 
 namespace gpucompat::fix {
-namespace {
-
-bool is_keyword(std::string_view token) {
-    return is_one_of(token, {"return", "if", "else", "while", "for", "switch", "do", "case", "sizeof", "throw"});
-}
-
-/// The last token of the group that starts at `token`: a bracket's partner, or the token itself.
-std::size_t end_of_group(const SourceFile& file, std::size_t token) {
-    if (is_one_of(file.spelling(token), {"(", "[", "{"})) {
-        return file.matching_bracket(token);
-    }
-    // `a < b, c > d` is two arguments, and `f<b, c>(d)` is one.
-    const std::size_t angle = is_identifier(file, token - 1) ? closing_angle(file, token) : no_index;
-    return angle != no_index && is_one_of(file.spelling(angle + 1), {"(", "{", "::"}) ? angle : token;
-}
-
-} // namespace
-
-bool is_one_of(std::string_view token, std::initializer_list<std::string_view> spellings) {
-    return std::ranges::find(spellings, token) != spellings.end();
-}
-
-bool is_identifier(const SourceFile& file, std::size_t token) {
-    return token < file.tokens().size() && file.tokens()[token].kind == TokenKind::identifier &&
-           !is_keyword(file.spelling(token));
-}
 
 bool is_assignment(std::string_view token) {
     return is_one_of(token, {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"});
@@ -52,53 +26,6 @@ std::string squeezed(const SourceFile& file, TokenRange range) {
         text += file.spelling(i);
     }
     return text;
-}
-
-std::size_t closing_angle(const SourceFile& file, std::size_t open) {
-    if (file.spelling(open) != "<") {
-        return no_index;
-    }
-    int depth = 0;
-    for (std::size_t i = open; i < file.tokens().size(); ++i) {
-        const std::string_view token = file.spelling(i);
-        depth += token == "<" ? 1 : token == ">" ? -1 : token == ">>" ? -2 : 0;
-        if (depth <= 0) {
-            return i;
-        }
-        if (is_one_of(token, {"(", "["})) {
-            i = file.matching_bracket(i);
-        }
-        if (i == no_index || is_one_of(token, {")", "]", "{", "}", ";", "||", "?"})) {
-            break;
-        }
-    }
-    return no_index;
-}
-
-std::optional<std::vector<TokenRange>> arguments_of(const SourceFile& file, std::size_t token) {
-    const std::size_t close = file.spelling(token + 1) == "(" ? file.matching_bracket(token + 1) : no_index;
-    if (close == no_index) {
-        return std::nullopt;
-    }
-    for (std::size_t i = token; i < close; ++i) {
-        if (file.tokens()[i].directive != file.tokens()[token].directive || file.spelling(i) == "__VA_ARGS__") {
-            return std::nullopt;
-        }
-    }
-    std::vector<TokenRange> arguments;
-    std::size_t first = token + 2;
-    for (std::size_t i = first; i <= close && close > token + 2; ++i) {
-        if (i == close || file.spelling(i) == ",") {
-            if (i == first) {
-                return std::nullopt;
-            }
-            arguments.push_back({first, i});
-            first = i + 1;
-        } else if (i = end_of_group(file, i); i >= close) {
-            return std::nullopt;
-        }
-    }
-    return arguments;
 }
 
 std::size_t enclosing_bracket(const SourceFile& file, std::size_t token) {

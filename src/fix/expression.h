@@ -1,22 +1,12 @@
 #pragma once
 
-#include "syntax/source_file.h"
-
+#include "syntax/arguments.h"
+#include "syntax/text.h"
 #include <initializer_list>
 #include <optional>
 
 namespace gpucompat::fix {
 
-/// The tokens from `first` up to `end`.
-struct TokenRange {
-    std::size_t first = 0;
-    std::size_t end = 0;
-
-    bool contains(std::size_t token) const { return first <= token && token < end; }
-};
-
-bool is_one_of(std::string_view token, std::initializer_list<std::string_view> spellings);
-bool is_identifier(const SourceFile& file, std::size_t token);
 bool is_assignment(std::string_view token); ///< `++` and `--` too.
 
 std::size_t begin_of(const SourceFile& file, TokenRange range);
@@ -25,12 +15,6 @@ std::size_t end_of(const SourceFile& file, TokenRange range);
 std::string text_of(const SourceFile& file, TokenRange range);
 /// With nothing between the tokens, for comparing.
 std::string squeezed(const SourceFile& file, TokenRange range);
-
-/// The arguments after the name at `token`. Nothing if it is not called, or a directive or `__VA_ARGS__` hides them.
-std::optional<std::vector<TokenRange>> arguments_of(const SourceFile& file, std::size_t token);
-
-/// The `>` that ends the template arguments that `open` starts, or `no_index`.
-std::size_t closing_angle(const SourceFile& file, std::size_t open);
 
 /// The innermost bracket that is open at `token`, or `no_index`. It stays inside a directive, or passes over them.
 std::size_t enclosing_bracket(const SourceFile& file, std::size_t token);

@@ -16,7 +16,7 @@ std::vector<TextEdit> enclose(const SourceFile& file, Lines lines, const std::st
             {lines.end, lines.end, with_line_ends(closing, file, lines.begin)}};
 }
 
-std::optional<Lines> enclosing_lines(const Site& site) {
+std::optional<Lines> enclosing_lines(const BrokenUse& site) {
     if (site.in_macro_body()) {
         return lines_of(site.file, site.file.directives()[site.file.tokens()[site.token].directive]);
     }
@@ -25,7 +25,7 @@ std::optional<Lines> enclosing_lines(const Site& site) {
 }
 
 /// Adds `condition` to the test around a use, if that test is inside the same function or class.
-std::optional<TextEdit> narrow_test(const Site& site, const std::string& condition) {
+std::optional<TextEdit> narrow_test(const BrokenUse& site, const std::string& condition) {
     const SourceFile& file = site.file;
     const std::vector<BranchPath> open = open_branches(file, site.offset());
     if (open.empty() || site.in_macro_body()) {
@@ -37,7 +37,7 @@ std::optional<TextEdit> narrow_test(const Site& site, const std::string& conditi
         file.spelling(block - 2) == "extern") {
         return std::nullopt;
     }
-    const std::string own = own_condition(file, open.back().back());
+    const std::string own = condition_text(file, file.directives()[open.back().back()]);
     const bool implies =
         !contains(condition, "||") && contains(condition + ' ', own + ' ') && !contains(condition, '!' + own);
     const TokenRange whole = {test.first_token - 1, test.end_token};
@@ -46,7 +46,7 @@ std::optional<TextEdit> narrow_test(const Site& site, const std::string& conditi
                                 implies ? condition : conjunction({own, condition}))};
 }
 
-Proposals narrow_use(const Site& site, const std::string& condition) {
+Proposals narrow_use(const BrokenUse& site, const std::string& condition) {
     Proposals proposals;
     if (const std::optional<TextEdit> edit = narrow_test(site, condition)) {
         proposals.push_back({&site.file, site.offset(), {*edit}, {}, leaves_code_out});
@@ -59,7 +59,7 @@ Proposals narrow_use(const Site& site, const std::string& condition) {
 
 } // namespace
 
-Proposals correct_guard(const Site& site, const SourceFile& guard_file) {
+Proposals correct_guard(const BrokenUse& site, const SourceFile& guard_file) {
     const GuardFault& fault = *site.finding.guard;
     const std::size_t at = guard_file.offset_of(fault.place.line, fault.place.column);
     // With another branch to take, the project has said what to do there. Without one, code comes or goes.
@@ -83,7 +83,7 @@ Proposals correct_guard(const Site& site, const SourceFile& guard_file) {
     return proposals;
 }
 
-Proposals guard_definition(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals guard_definition(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
     const std::optional<Lines> lines = enclosing_lines(site);
     const GuardMacro& guard = rewrite.guard;
     // The history may know the name for longer than it collides, as when it was declared for some GPUs only.
@@ -106,7 +106,7 @@ Proposals guard_definition(const Site& site, const Goal& goal, const Rewrite& re
     return proposals;
 }
 
-Proposals add_include(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals add_include(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
     const std::string& header = site.finding.needed_header;
     if (header.empty()) {
         return {};
@@ -141,7 +141,7 @@ Proposals define_beside(const SourceFile& file, const Rewrite& rewrite) {
     return proposal.edits.empty() ? Proposals() : Proposals{proposal};
 }
 
-Proposals test_beside(const Site& site, const SourceFile& file, const Rewrite& rewrite) {
+Proposals test_beside(const BrokenUse& site, const SourceFile& file, const Rewrite& rewrite) {
     Proposal proposal = {&file, 0, {}, {}, rewrite.caveat};
     std::set<std::size_t> tests;
     for (std::size_t i = 0; i < file.tokens().size(); ++i) {

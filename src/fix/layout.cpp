@@ -5,17 +5,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 namespace gpucompat::fix {
 namespace {
-
-bool opens_conditional(const Directive& directive) {
-    return directive.name.starts_with("if");
-}
-
-bool continues_conditional(const Directive& directive) {
-    return directive.name.starts_with("el");
-}
 
 std::size_t line_start(const SourceFile& file, std::size_t offset) {
     return file.offset_of(file.line_of(offset), 1);
@@ -77,49 +70,30 @@ std::size_t controlled_statement(const SourceFile& file, std::size_t first) {
 } // namespace
 
 std::vector<BranchPath> open_branches(const SourceFile& file, std::size_t offset) {
+    const IfTree tree(file);
+    const auto next = std::ranges::lower_bound(file.directives(), offset, {}, &Directive::end);
     std::vector<BranchPath> open;
-    for (std::size_t i = 0; i < file.directives().size() && file.directives()[i].end < offset; ++i) {
-        const Directive& directive = file.directives()[i];
-        if (opens_conditional(directive)) {
-            open.push_back({i});
-        } else if (!open.empty() && continues_conditional(directive)) {
-            open.back().push_back(i);
-        } else if (!open.empty() && directive.name == "endif") {
-            open.pop_back();
-        }
+    for (std::size_t branch = tree.open_after(static_cast<std::size_t>(next - file.directives().begin()) - 1);
+         branch != no_index; branch = tree.around(branch)) {
+        open.insert(open.begin(), tree.branches_up_to(branch));
     }
     return open;
-}
-
-std::string own_condition(const SourceFile& file, std::size_t directive) {
-    const Directive& line = file.directives()[directive];
-    const std::string text = file.joined(line.first_token, line.end_token);
-    return line.name.ends_with("def") ? fmt::format("{}defined({})", line.name.ends_with("ndef") ? "!" : "", text)
-                                      : text;
 }
 
 std::string branch_condition(const SourceFile& file, const BranchPath& branch) {
     std::vector<std::string> terms;
     for (const std::size_t directive : branch) {
         if (directive != branch.back()) {
-            terms.push_back(fmt::format("!({})", own_condition(file, directive)));
+            terms.push_back(fmt::format("!({})", condition_text(file, file.directives()[directive])));
         } else if (file.directives()[directive].name != "else") {
-            terms.push_back(own_condition(file, directive));
+            terms.push_back(condition_text(file, file.directives()[directive]));
         }
     }
     return conjunction(terms);
 }
 
 bool has_alternative(const SourceFile& file, const BranchPath& branch) {
-    int depth = 0;
-    for (std::size_t i = branch.front() + 1; i < file.directives().size() && depth >= 0; ++i) {
-        const Directive& directive = file.directives()[i];
-        if (depth == 0 && continues_conditional(directive)) {
-            return true;
-        }
-        depth += opens_conditional(directive) ? 1 : directive.name == "endif" ? -1 : 0;
-    }
-    return false;
+    return IfTree(file).has_next(branch.front());
 }
 
 std::string conjunction(const std::vector<std::string>& conditions) {
@@ -136,19 +110,16 @@ std::vector<Gap> gaps_before(const SourceFile& file, std::size_t offset) {
     const std::size_t first_line = line_start(file, tokens.front().offset);
     std::vector<Gap> gaps = {{is_in_comment(file, first_line) ? file.offset_of(1, 1) : first_line}};
     std::vector<std::size_t> open; // Brackets, but for the brace of `extern "C"`.
-    std::vector<std::vector<std::size_t>> open_at_if;
+    const IfTree tree(file);
+    std::map<std::size_t, std::vector<std::size_t>> open_at_if;
     bool between = true;
     for (std::size_t i = 0; i < tokens.size() && tokens[i].offset < offset; ++i) {
         const std::string_view token = tokens[i].text;
         if (tokens[i].directive != no_index) {
             const Directive& directive = file.directives()[tokens[i].directive];
             // Each branch may open the same brace.
-            if (opens_conditional(directive)) {
-                open_at_if.push_back(open);
-            } else if (!open_at_if.empty() && continues_conditional(directive)) {
-                open = open_at_if.back();
-            } else if (!open_at_if.empty() && directive.name == "endif") {
-                open_at_if.pop_back();
+            if (tree.opens_branch(tokens[i].directive)) {
+                open = open_at_if.try_emplace(tree.group_of(tokens[i].directive), open).first->second;
             }
             const bool binds_next = directive.name == "pragma" && file.spelling(directive.first_token) != "once";
             if (between && !binds_next && directive.end < offset) {
@@ -235,14 +206,6 @@ std::optional<Lines> guardable_lines(const SourceFile& file, TokenRange range) {
         return std::nullopt;
     }
     return Lines{begin, *end};
-}
-
-std::string_view included_header(const SourceFile& file, const Directive& directive) {
-    if (directive.name != "include" || directive.first_token == directive.end_token) {
-        return {};
-    }
-    const Token& name = file.tokens()[directive.first_token];
-    return name.kind == TokenKind::header_name && name.text.size() > 2 ? name.text.substr(1, name.text.size() - 2) : "";
 }
 
 } // namespace gpucompat::fix

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fix/expression.h"
+#include "syntax/if_tree.h"
 
 namespace gpucompat::fix {
 
@@ -9,9 +10,6 @@ using BranchPath = std::vector<std::size_t>;
 
 /// The branches that are open at `offset`, the outermost first.
 std::vector<BranchPath> open_branches(const SourceFile& file, std::size_t offset);
-
-/// What the #if, #ifdef, #ifndef or #elif itself tests, as an expression.
-std::string own_condition(const SourceFile& file, std::size_t directive);
 
 /// When the branch is taken.
 std::string branch_condition(const SourceFile& file, const BranchPath& branch);
@@ -51,8 +49,5 @@ Lines lines_of(const SourceFile& file, const Directive& directive);
 /// The lines of `range`, if directives can go around them: they hold no other code, and are in no macro's body or
 /// arguments.
 std::optional<Lines> guardable_lines(const SourceFile& file, TokenRange range);
-
-/// What an #include names, without its quotes. Empty for any other directive.
-std::string_view included_header(const SourceFile& file, const Directive& directive);
 
 } // namespace gpucompat::fix

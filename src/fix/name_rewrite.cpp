@@ -23,7 +23,7 @@ std::optional<std::string> capture(std::string_view pattern, std::string_view te
 }
 
 /// The tokens around the site's that spell `text`. A using-directive may stand for its qualifiers.
-std::optional<TokenRange> spelled_at(const Site& site, const std::string& text) {
+std::optional<TokenRange> spelled_at(const BrokenUse& site, const std::string& text) {
     const SourceFile& file = site.file;
     const std::size_t count = SourceFile("", text).tokens().size();
     for (std::size_t first = site.token - std::min(site.token, count - 1); first <= site.token; ++first) {
@@ -40,7 +40,7 @@ std::optional<TokenRange> spelled_at(const Site& site, const std::string& text) 
     return std::nullopt;
 }
 
-bool meets_settings(const Site& site, const Rewrite& rewrite, TokenRange name) {
+bool meets_settings(const BrokenUse& site, const Rewrite& rewrite, TokenRange name) {
     if (rewrite.setting("members") == "reordered" && is_initialised_in_order(site.file, site.token)) {
         return false;
     }
@@ -68,7 +68,7 @@ std::optional<TokenRange> base_specifier(const SourceFile& file, TokenRange name
 
 } // namespace
 
-Proposal rename(const Site& site, const Branches& branches, TokenRange name, const Branches::Writer& spell) {
+Proposal rename(const BrokenUse& site, const Branches& branches, TokenRange name, const Branches::Writer& spell) {
     Proposal proposal = branches.proposal(site);
     const auto replacement = [&](const std::string& text) {
         return std::vector<TextEdit>{{begin_of(site.file, name), end_of(site.file, name), text}};
@@ -97,7 +97,7 @@ Proposal rename(const Site& site, const Branches& branches, TokenRange name, con
     return proposal;
 }
 
-Proposals rewrite_name(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals rewrite_name(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
     for (const Form& form : rewrite.forms) {
         const std::optional<TokenRange> name =
             explains_failure(form, site) ? spelled_at(site, form.text) : std::nullopt;
@@ -115,12 +115,12 @@ Proposals rewrite_name(const Site& site, const Goal& goal, const Rewrite& rewrit
     return {};
 }
 
-Proposals rewrite_header(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals rewrite_header(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
     if (!site.in_macro_body()) {
         return {};
     }
     const Directive& directive = site.file.directives()[site.file.tokens()[site.token].directive];
-    const std::string_view header = included_header(site.file, directive);
+    const std::string_view header = header_named_by(site.file, directive);
     for (const Form& form : rewrite.forms) {
         const std::optional<std::string> stem = capture(form.text, header);
         const std::optional<Branches> branches =
@@ -141,7 +141,7 @@ Proposals rewrite_header(const Site& site, const Goal& goal, const Rewrite& rewr
     return {};
 }
 
-Proposals rewrite_read(const Site& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals rewrite_read(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
     const SourceFile& file = site.file;
     const std::optional<TokenRange> object = object_of(file, site.token);
     if (!object || rewrite.forms.empty() || is_assignment(file.spelling(site.token + 1))) {
@@ -187,7 +187,7 @@ Proposals rewrite_read(const Site& site, const Goal& goal, const Rewrite& rewrit
     return {proposal};
 }
 
-Proposals drop_base(const Site& site, const Rewrite& rewrite) {
+Proposals drop_base(const BrokenUse& site, const Rewrite& rewrite) {
     const SourceFile& file = site.file;
     const std::string supplied = rewrite.setting("unless_named");
     const auto is_named = [&](std::string_view member) {

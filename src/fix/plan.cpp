@@ -1,5 +1,5 @@
 #include "fix/diff.h"
-#include "fix/trial.h"
+#include "fix/verifier.h"
 #include "io/file.h"
 #include "project/project.h"
 
@@ -26,7 +26,7 @@ std::set<fs::path> edited_paths(const std::vector<Task*>& tasks) {
 /// Finds proposals that hold together. It tries all at once, and halves a group only for a fault that has no owner.
 class Selection {
 public:
-    Selection(Trial& trial, Safety allowed) : trial_(trial), allowed_(allowed) {}
+    Selection(Verifier& verifier, Safety allowed) : verifier_(verifier), allowed_(allowed) {}
 
     void select(std::vector<Task*> group) {
         while (true) {
@@ -34,13 +34,13 @@ public:
             if (group.empty()) {
                 return;
             }
-            Verdict verdict = trial_.judge(assemble(with(group)), edited_paths(group));
-            if (verdict.faults.empty()) {
-                whole_ = accepted_.empty() ? std::optional(std::move(verdict)) : std::nullopt;
+            Verification verification = verifier_.judge(assemble(with(group)), edited_paths(group));
+            if (verification.faults.empty()) {
+                whole_ = accepted_.empty() ? std::optional(std::move(verification)) : std::nullopt;
                 accepted_.insert(accepted_.end(), group.begin(), group.end());
                 return;
             }
-            if (!rule_out(group, verdict)) {
+            if (!rule_out(group, verification)) {
                 const auto middle = group.begin() + static_cast<std::ptrdiff_t>(group.size() / 2);
                 select({group.begin(), middle});
                 select({middle, group.end()});
@@ -51,11 +51,11 @@ public:
 
     Assembly assembly() const { return assemble(with({})); }
 
-    Verdict verdict() {
+    Verification verification() {
         if (accepted_.empty()) {
             return {};
         }
-        return whole_ ? *whole_ : trial_.judge(assembly(), edited_paths(accepted_));
+        return whole_ ? *whole_ : verifier_.judge(assembly(), edited_paths(accepted_));
     }
 
 private:
@@ -75,12 +75,13 @@ private:
     }
 
     /// False if the faults cannot be laid to any of `group`.
-    static bool rule_out(const std::vector<Task*>& group, const Verdict& verdict) {
+    static bool rule_out(const std::vector<Task*>& group, const Verification& verification) {
         bool any = false;
         for (Task* const task : group) {
-            const auto fault = group.size() == 1 && !verdict.faults.contains(task) ? verdict.faults.begin()
-                                                                                   : verdict.faults.find(task);
-            if (fault != verdict.faults.end()) {
+            const auto fault = group.size() == 1 && !verification.faults.contains(task)
+                                   ? verification.faults.begin()
+                                   : verification.faults.find(task);
+            if (fault != verification.faults.end()) {
                 task->obstacle = fault->second;
                 task->proposals.erase(task->proposals.begin());
                 any = true;
@@ -89,10 +90,10 @@ private:
         return any;
     }
 
-    Trial& trial_;
+    Verifier& verifier_;
     Safety allowed_;
     std::vector<Task*> accepted_;
-    std::optional<Verdict> whole_; ///< The verdict on all of `accepted_`, if one trial held them all.
+    std::optional<Verification> whole_; ///< The verification on all of `accepted_`, if one scan held them all.
 };
 
 class Planner {
@@ -126,22 +127,22 @@ private:
             spare_generated(task);
             group.push_back(&task);
         }
-        Trial trial(goal_, options_, plan_.root);
-        Selection selection(trial, allowed_);
+        Verifier verifier(goal_, options_, plan_.root);
+        Selection selection(verifier, allowed_);
         selection.select(group);
         const Assembly assembly = selection.assembly();
-        Verdict verdict = selection.verdict();
+        Verification verification = selection.verification();
         for (const Task& task : tasks) {
-            record(task, assembly, verdict);
+            record(task, assembly, verification);
         }
-        for (const Target& target : verdict.checked) {
+        for (const Target& target : verification.checked) {
             (target.evidence == Evidence::parsed ? plan_.parsed : plan_.predicted).insert(target.release);
         }
         for (const auto& [path, file] : assembly.files) {
             const ChangedFile untouched = {display_path(path, plan_.root), std::string(file.before->text()), ""};
             changed_.try_emplace(path, untouched).first->second.after = options_.overlay[path] = file.after;
         }
-        report_.findings = std::move(verdict.fresh);
+        report_.findings = std::move(verification.fresh);
     }
 
     /// A finding says whether its own file is generated, but a guard or a macro may stand in another.
@@ -164,12 +165,12 @@ private:
         });
     }
 
-    void record(const Task& task, const Assembly& assembly, const Verdict& verdict) {
+    void record(const Task& task, const Assembly& assembly, const Verification& verification) {
         if (std::ranges::count(assembly.deferred, &task) > 0) {
             return;
         }
         const bool went_with_another =
-            verdict.rescanned.contains(task.place.file) && !verdict.surviving.contains(task.place);
+            verification.rescanned.contains(task.place.file) && !verification.surviving.contains(task.place);
         for (const std::size_t index : task.findings) {
             const Finding& finding = report_.findings[index];
             if (task.proposals.empty()) {

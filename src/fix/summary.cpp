@@ -1,6 +1,6 @@
-#include "report/summary.h"
 #include "gpucompat/fix.h"
-#include "report/printable.h"
+#include "model/printable.h"
+#include "syntax/text.h"
 
 #include <fmt/format.h>
 

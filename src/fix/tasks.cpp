@@ -90,7 +90,7 @@ private:
 
     void fill(Task& task, const SourceFile& file, const Finding& finding) {
         const std::size_t token = token_at(file, task.place);
-        Site site = {file, token, finding, task.failing, {}, Manner::natural};
+        BrokenUse site = {file, token, finding, task.failing, {}, Manner::natural};
         std::ranges::remove_copy(fixable_[task.place.file], std::back_inserter(site.neighbours), token);
         if (finding.guard) {
             if (const SourceFile* const guard_file = source(finding.guard->place.file)) {
@@ -121,7 +121,7 @@ private:
                             : "no known rewrite fits this use on every release where it fails";
     }
 
-    void add_migrations(Task& task, Site site) {
+    void add_migrations(Task& task, BrokenUse site) {
         for (const Migration* const migration : migrations_.matching(site.finding)) {
             for (const Rewrite& rewrite : migration->rewrites) {
                 if (!names_symbol(rewrite.symbols, site.finding.symbol)) {
@@ -140,7 +140,7 @@ private:
         }
     }
 
-    Proposals apply(const Site& site, const Rewrite& rewrite) {
+    Proposals apply(const BrokenUse& site, const Rewrite& rewrite) {
         switch (rewrite.edit) {
         case EditKind::call:
             return rewrite_call(site, goal_, rewrite);

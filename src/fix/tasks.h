@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fix/site.h"
+#include "fix/proposal.h"
 #include "rules/migrations.h"
 #include "syntax/sources.h"
 

@@ -1,10 +1,10 @@
 #include "gate/baseline.h"
 
 #include "gate/versioned.h"
+#include "model/printable.h"
 #include "model/report_json.h"
 #include "model/report_names.h"
 #include "report/fingerprint.h"
-#include "report/printable.h"
 
 namespace gpucompat {
 namespace {

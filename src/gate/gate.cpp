@@ -4,11 +4,11 @@
 #include "gate/shards.h"
 #include "gpucompat/fix.h"
 #include "io/file.h"
+#include "model/printable.h"
 #include "model/report_json.h"
 #include "model/report_names.h"
 #include "project/project.h"
 #include "report/patches.h"
-#include "report/printable.h"
 #include "report/summary.h"
 
 #include <fmt/format.h>
@@ -23,7 +23,7 @@ fs::path baseline_path(const GateOptions& gate, const fs::path& root) {
     return gate.baseline.value_or(root / baseline_file_name);
 }
 
-/// Reading the old baseline first also keeps --update-baseline from replacing a file that is none.
+/// Diagnosis the old baseline first also keeps --update-baseline from replacing a file that is none.
 Baseline load_baseline(const GateOptions& gate, const fs::path& root) {
     const fs::path path = baseline_path(gate, root);
     if (gate.update_baseline) {

@@ -3,8 +3,8 @@
 #include "gate/changes.h"
 #include "io/digest.h"
 #include "io/file.h"
+#include "model/printable.h"
 #include "project/project.h"
-#include "report/printable.h"
 #include "report/progress.h"
 #include "syntax/text.h"
 

@@ -2,8 +2,8 @@
 
 #include "gate/versioned.h"
 #include "io/file.h"
+#include "model/printable.h"
 #include "model/report_names.h"
-#include "report/printable.h"
 #include "syntax/text.h"
 
 #include <fmt/format.h>

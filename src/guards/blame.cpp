@@ -70,10 +70,10 @@ Blame::Blame(Scenarios& scenarios) : scenarios_(scenarios), macro_faults_(macro_
     }
 }
 
-std::optional<Site> Blame::site_of_finding(const Finding& finding) const {
+std::optional<TokenRef> Blame::site_of_finding(const Finding& finding) const {
     for (const SourceFile* const file : scenarios_.parsed().files()) {
         if (display_path(file->path(), scenarios_.context().root) == finding.place.file) {
-            const Site site = {file, file->token_at(file->offset_of(finding.place.line, finding.place.column))};
+            const TokenRef site = {file, file->token_at(file->offset_of(finding.place.line, finding.place.column))};
             if (site.token < file->tokens().size() && scenarios_.parsed().is_active(site)) {
                 return site;
             }
@@ -89,7 +89,7 @@ const Blame::Remedy* Blame::remedy_for(const IsBroken& is_broken, const ReleaseS
             continue;
         }
         // A test that may be meant is at fault only if its rewrite leaves every working release as it is.
-        if (!suspect || suspect->doubt == Doubt::evident ||
+        if (!suspect || suspect->suspicion == Suspicion::evident ||
             std::ranges::includes(bad, releases_changed_by(suspect->rewrite, scenarios_))) {
             return &remedy;
         }
@@ -97,7 +97,7 @@ const Blame::Remedy* Blame::remedy_for(const IsBroken& is_broken, const ReleaseS
     return nullptr;
 }
 
-std::optional<Chain> Blame::chain_by_release(Site site) {
+std::optional<Chain> Blame::chain_by_release(TokenRef site) {
     for (const Replay* const replay : scenarios_.alternatives()) {
         if (std::optional<Chain> chain = trace_chain(scenarios_, site, scenarios_.parsed(), *replay)) {
             return chain;
@@ -135,7 +135,7 @@ void Blame::accuse(Finding& finding, const Remedy& remedy, const Chain& chain) {
 }
 
 /// A static_assert may test the version itself, in no branch at all.
-bool Blame::blame_assertion(Finding& finding, Site site) {
+bool Blame::blame_assertion(Finding& finding, TokenRef site) {
     const SourceFile& file = *site.file;
     std::size_t first = site.token;
     std::size_t end = site.token;
@@ -159,7 +159,7 @@ bool Blame::blame_assertion(Finding& finding, Site site) {
 }
 
 bool Blame::blame_guard(Finding& finding) {
-    const std::optional<Site> site = site_of_finding(finding);
+    const std::optional<TokenRef> site = site_of_finding(finding);
     if (!site) {
         return false;
     }
@@ -179,7 +179,7 @@ bool Blame::blame_guard(Finding& finding) {
     // A test that every known release passes, such as one for CUDA 4, has no part in an error, unless that is a
     // refusal.
     if (!chain || (!is_refusal && active == scenarios_.releases() && scenarios_.has_known_values(chain->macro))) {
-        return is_refusal && !site->line() && blame_assertion(finding, *site);
+        return is_refusal && !site->directive_ref() && blame_assertion(finding, *site);
     }
     append_notes(finding, *chain);
     std::optional<Suspect> suspect = bad.empty()

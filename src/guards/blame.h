@@ -24,24 +24,24 @@ private:
     /// Code that the parse skipped, under the first replay that takes it.
     struct Skipped {
         const Replay* replay = nullptr;
-        std::vector<Stretch> stretches;
+        std::vector<CodeRange> ranges;
     };
     using IsBroken = std::function<bool(const Replay&)>;
 
-    std::optional<Site> site_of_finding(const Finding& finding) const;
+    std::optional<TokenRef> site_of_finding(const Finding& finding) const;
     const std::vector<Skipped>& skipped();
-    std::vector<Site> declarations_of(std::string_view symbol, Site use);
+    std::vector<TokenRef> declarations_of(std::string_view symbol, TokenRef use);
     const Remedy* remedy_for(const IsBroken& is_broken, const ReleaseSet& bad);
-    std::optional<Chain> chain_by_release(Site site);
+    std::optional<Chain> chain_by_release(TokenRef site);
     void accuse(Finding& finding, const Remedy& remedy, const Chain& chain);
     void accuse(Finding& finding, const Suspect& suspect);
-    void accuse_narrower_declaration(Finding& finding, const std::vector<Site>& declarations, Site use,
+    void accuse_narrower_declaration(Finding& finding, const std::vector<TokenRef>& declarations, TokenRef use,
                                      const Chain& chain);
-    std::optional<Suspect> misplaced_declaration(const Finding& finding, Site declaration, const Chain& chain,
+    std::optional<Suspect> misplaced_declaration(const Finding& finding, TokenRef declaration, const Chain& chain,
                                                  const ReleaseSet& declared, const ReleaseSet& used);
-    bool trace_name(Finding& finding, Site use);
-    bool blame_stand_in(Finding& finding, Site use, const ReleaseSet& lacking);
-    bool blame_assertion(Finding& finding, Site site);
+    bool trace_name(Finding& finding, TokenRef use);
+    bool blame_stand_in(Finding& finding, TokenRef use, const ReleaseSet& lacking);
+    bool blame_assertion(Finding& finding, TokenRef site);
 
     Scenarios& scenarios_;
     std::vector<MacroFault> macro_faults_;

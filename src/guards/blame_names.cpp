@@ -14,16 +14,16 @@
 namespace gpucompat {
 namespace {
 
-bool is_inclusion(Site site) {
-    return site.line() && site.line().directive().name == "include";
+bool is_inclusion(TokenRef site) {
+    return site.directive_ref() && site.directive_ref().directive().name == "include";
 }
 
 /// The name of the function whose arguments hold the token, or end with it.
-std::optional<Site> callee_around(Site site) {
+std::optional<TokenRef> callee_around(TokenRef site) {
     const SourceFile& file = *site.file;
     for (std::size_t i = site.token; i-- > 1 && file.spelling(i) != ";";) {
         if (file.spelling(i) == "(") {
-            return file.tokens()[i - 1].kind == TokenKind::identifier ? std::optional(Site{&file, i - 1})
+            return file.tokens()[i - 1].kind == TokenKind::identifier ? std::optional(TokenRef{&file, i - 1})
                                                                       : std::nullopt;
         }
         if (file.spelling(i) == ")") {
@@ -34,17 +34,17 @@ std::optional<Site> callee_around(Site site) {
 }
 
 /// What a guard leaves out, as the subject of "is".
-std::string left_out(const Finding& finding, Site declaration) {
+std::string left_out(const Finding& finding, TokenRef declaration) {
     if (is_inclusion(declaration)) {
-        return fmt::format("{}, which declares {},", declaration.line().subject(), finding.symbol);
+        return fmt::format("{}, which declares {},", declaration.directive_ref().subject(), finding.symbol);
     }
     const bool is_missing = finding.kind == FindingKind::missing_name || finding.kind == FindingKind::missing_member;
     return is_missing ? finding.symbol : fmt::format("{}; another form of {}", finding.message, finding.symbol);
 }
 
-Note declaration_note(const UnitText& text, std::string_view symbol, Site declaration) {
+Note declaration_note(const UnitText& text, std::string_view symbol, TokenRef declaration) {
     return {text.place_of(declaration), is_inclusion(declaration)
-                                            ? fmt::format("{} is included here", declaration.line().subject())
+                                            ? fmt::format("{} is included here", declaration.directive_ref().subject())
                                             : fmt::format("{} is declared here", unqualified(symbol))};
 }
 
@@ -57,27 +57,27 @@ const std::vector<Blame::Skipped>& Blame::skipped() {
             replays.push_back(remedy.replay.get());
         }
         skipped_.emplace();
-        std::set<Stretch> seen;
+        std::set<CodeRange> seen;
         for (const Replay* const replay : replays) {
-            std::vector<Stretch> stretches = replay->stretches_beyond(scenarios_.parsed());
-            std::erase_if(stretches, [&](const Stretch& stretch) { return !seen.insert(stretch).second; });
-            skipped_->push_back({replay, std::move(stretches)});
+            std::vector<CodeRange> ranges = replay->code_beyond(scenarios_.parsed());
+            std::erase_if(ranges, [&](const CodeRange& range) { return !seen.insert(range).second; });
+            skipped_->push_back({replay, std::move(ranges)});
         }
     }
     return *skipped_;
 }
 
-std::vector<Site> Blame::declarations_of(std::string_view symbol, Site use) {
-    std::vector<Site> declarations;
+std::vector<TokenRef> Blame::declarations_of(std::string_view symbol, TokenRef use) {
+    std::vector<TokenRef> declarations;
     for (const Skipped& part : skipped()) {
-        std::ranges::copy(skipped_declarations(scenarios_, *part.replay, part.stretches, symbol, use),
+        std::ranges::copy(skipped_declarations(scenarios_, *part.replay, part.ranges, symbol, use),
                           std::back_inserter(declarations));
     }
     return declarations;
 }
 
 /// The declaration's own guard is at fault if it is the wrong way round, or withholds an SDK header that would do.
-std::optional<Suspect> Blame::misplaced_declaration(const Finding& finding, Site declaration, const Chain& chain,
+std::optional<Suspect> Blame::misplaced_declaration(const Finding& finding, TokenRef declaration, const Chain& chain,
                                                     const ReleaseSet& declared, const ReleaseSet& used) {
     ReleaseSet bad;
     std::ranges::set_difference(used, declared, std::inserter(bad, bad.end()));
@@ -100,14 +100,14 @@ std::optional<Suspect> Blame::misplaced_declaration(const Finding& finding, Site
     return suspect;
 }
 
-void Blame::accuse_narrower_declaration(Finding& finding, const std::vector<Site>& declarations, Site use,
+void Blame::accuse_narrower_declaration(Finding& finding, const std::vector<TokenRef>& declarations, TokenRef use,
                                         const Chain& chain) {
     ReleaseSet declared;
-    for (const Site declaration : declarations) {
+    for (const TokenRef declaration : declarations) {
         declared.merge(scenarios_.releases_where_active(declaration));
     }
     const ReleaseSet used = scenarios_.releases_where_active(use);
-    const Site first = declarations.front();
+    const TokenRef first = declarations.front();
     const std::string subject =
         fmt::format("{} is {} only", left_out(finding, first), is_inclusion(first) ? "included" : "declared");
     finding.message = declared.empty() ? fmt::format("{} for other values of {}", subject, chain.macro)
@@ -119,7 +119,7 @@ void Blame::accuse_narrower_declaration(Finding& finding, const std::vector<Site
         return;
     }
     const std::string when = declared_when(scenarios_, declarations, use);
-    finding.cause = cause_id(scenarios_.text().place_of(site_of(chain.guard)).file, chain.guard.text());
+    finding.cause = cause_id(scenarios_.text().place_of(first_token_of(chain.guard)).file, chain.guard.text());
     finding.guard = GuardFault{GuardFaultKind::narrower_declaration,
                                chain.macro,
                                scenarios_.text().place_of(chain.macro_site),
@@ -134,13 +134,13 @@ void Blame::accuse_narrower_declaration(Finding& finding, const std::vector<Site
     }
 }
 
-bool Blame::trace_name(Finding& finding, Site use) {
-    const std::vector<Site> declarations = declarations_of(finding.symbol, use);
+bool Blame::trace_name(Finding& finding, TokenRef use) {
+    const std::vector<TokenRef> declarations = declarations_of(finding.symbol, use);
     if (declarations.empty()) {
         return false;
     }
     const auto declaration_in = [&](const Replay& replay) {
-        return std::ranges::find_if(declarations, [&](Site site) { return replay.is_active(site); });
+        return std::ranges::find_if(declarations, [&](TokenRef site) { return replay.is_active(site); });
     };
     const IsBroken is_broken = [&](const Replay& replay) {
         return replay.is_active(use) && declaration_in(replay) == declarations.end();
@@ -149,8 +149,8 @@ bool Blame::trace_name(Finding& finding, Site use) {
     std::erase_if(bad, [&](Release release) { return !is_broken(scenarios_.on(release)); });
     if (const Remedy* const remedy = remedy_for(is_broken, bad)) {
         const auto declared = declaration_in(*remedy->replay);
-        const Site declaration = declared == declarations.end() ? declarations.front() : *declared;
-        const Site turned = declared == declarations.end() ? use : declaration;
+        const TokenRef declaration = declared == declarations.end() ? declarations.front() : *declared;
+        const TokenRef turned = declared == declarations.end() ? use : declaration;
         if (const std::optional<Chain> chain = trace_chain(scenarios_, turned, scenarios_.parsed(), *remedy->replay)) {
             finding.message = fmt::format("{} is {} only in code that is skipped", left_out(finding, declaration),
                                           is_inclusion(declaration) ? "included" : "declared");
@@ -160,7 +160,7 @@ bool Blame::trace_name(Finding& finding, Site use) {
             return true;
         }
     }
-    for (const Site declaration : declarations) {
+    for (const TokenRef declaration : declarations) {
         const std::optional<Chain> chain = chain_by_release(declaration);
         if (chain &&
             (!scenarios_.has_known_values(chain->macro) || !scenarios_.releases_where_active(declaration).empty())) {
@@ -173,12 +173,12 @@ bool Blame::trace_name(Finding& finding, Site use) {
 }
 
 bool Blame::trace_missing_name(Finding& finding) {
-    const std::optional<Site> use = site_of_finding(finding);
+    const std::optional<TokenRef> use = site_of_finding(finding);
     if (!use || (!finding.symbol.empty() && trace_name(finding, *use))) {
         return use.has_value();
     }
     // "too many arguments" does not name the function, and points at an argument.
-    const std::optional<Site> callee = finding.kind == FindingKind::type ? callee_around(*use) : std::nullopt;
+    const std::optional<TokenRef> callee = finding.kind == FindingKind::type ? callee_around(*use) : std::nullopt;
     if (!callee) {
         return false;
     }
@@ -193,8 +193,8 @@ bool Blame::trace_missing_name(Finding& finding) {
 }
 
 /// The project supplies a name that older or newer toolkits lack, but not on all of those.
-bool Blame::blame_stand_in(Finding& finding, Site use, const ReleaseSet& lacking) {
-    for (const Site stand_in : lacking.empty() ? std::vector<Site>() : declarations_of(finding.symbol, use)) {
+bool Blame::blame_stand_in(Finding& finding, TokenRef use, const ReleaseSet& lacking) {
+    for (const TokenRef stand_in : lacking.empty() ? std::vector<TokenRef>() : declarations_of(finding.symbol, use)) {
         const std::optional<Chain> chain = is_inclusion(stand_in) ? std::nullopt : chain_by_release(stand_in);
         if (!chain) {
             continue;
@@ -217,12 +217,12 @@ bool Blame::blame_stand_in(Finding& finding, Site use, const ReleaseSet& lacking
 }
 
 bool Blame::blame_chosen_definition(Finding& finding) {
-    const std::optional<Site> site = site_of_finding(finding);
+    const std::optional<TokenRef> site = site_of_finding(finding);
     if (!site) {
         return false;
     }
     for (const std::string_view name : involved_names(scenarios_, *site, finding.message)) {
-        for (const Site other : declarations_of(name, *site)) {
+        for (const TokenRef other : declarations_of(name, *site)) {
             const Remedy* const remedy = remedy_for([&](const Replay& replay) { return !replay.is_active(other); }, {});
             const std::optional<Chain> chain =
                 remedy != nullptr ? trace_chain(scenarios_, other, scenarios_.parsed(), *remedy->replay)

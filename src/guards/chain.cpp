@@ -25,10 +25,10 @@ public:
     Tracer(Scenarios& scenarios, const Replay& here, const Replay& there)
         : scenarios_(scenarios), here_(here), there_(there) {}
 
-    std::optional<Chain> run(Site site) {
-        std::optional<Site> next = site;
+    std::optional<Chain> run(TokenRef site) {
+        std::optional<TokenRef> next = site;
         for (std::size_t step = 0; next && step < max_steps; ++step) {
-            const Line condition = deciding_condition(*next);
+            const DirectiveRef condition = deciding_condition(*next);
             next = condition ? explain({here_, *here_.decision_at(condition)}, {there_, *there_.decision_at(condition)})
                              : std::nullopt;
         }
@@ -36,22 +36,22 @@ public:
     }
 
 private:
-    void note(Site site, std::string message) {
+    void note(TokenRef site, std::string message) {
         chain_.notes.push_back({scenarios_.text().place_of(site), std::move(message)});
     }
 
     /// The first condition on the way to `site` that the two replays answer differently.
-    Line deciding_condition(Site site) {
+    DirectiveRef deciding_condition(TokenRef site) {
         const bool is_active_here = here_.is_active(site);
         const Replay& other = is_active_here ? there_ : here_;
-        const std::vector<Line> path = (is_active_here ? here_ : there_).path_to(site);
-        for (const Line line : path) {
+        const std::vector<DirectiveRef> path = (is_active_here ? here_ : there_).path_to(site);
+        for (const DirectiveRef line : path) {
             const IfTree& outline = scenarios_.text().outline(*line.file);
             if (!outline.opens_branch(line.index)) {
-                note(site_of(line), fmt::format("{} is included here", line.subject()));
+                note(first_token_of(line), fmt::format("{} is included here", line.subject()));
                 continue;
             }
-            if (!other.is_active(site_of(line))) {
+            if (!other.is_active(first_token_of(line))) {
                 continue;
             }
             chain_.guard = chain_.guard ? chain_.guard : line;
@@ -77,7 +77,7 @@ private:
 
     static bool is_set_by_project(const Run& own, const Run& other, std::string_view name) {
         const Binding* const binding = own.binding(name);
-        return binding != nullptr && binding->line && !other.replay.is_active(site_of(binding->line));
+        return binding != nullptr && binding->line && !other.replay.is_active(first_token_of(binding->line));
     }
 
     /// The use of a macro that best accounts for the difference, and the side on which it is made.
@@ -103,8 +103,8 @@ private:
     }
 
     /// The definitions through which a condition comes to name a macro, outermost first.
-    static std::vector<Line> definitions_before(const MacroUse& use, const Run& side) {
-        std::vector<Line> lines;
+    static std::vector<DirectiveRef> definitions_before(const MacroUse& use, const Run& side) {
+        std::vector<DirectiveRef> lines;
         const std::vector<MacroUse>& uses = side.decision.expansion.uses;
         for (std::size_t i = use.name.from; i != no_index; i = uses[i].name.from) {
             if (const Binding* const binding = side.binding(uses[i].name.text);
@@ -115,43 +115,44 @@ private:
         return lines;
     }
 
-    void note_definition(Line line) { note(site_of(line), fmt::format("`{}`", line.text())); }
+    void note_definition(DirectiveRef line) { note(first_token_of(line), fmt::format("`{}`", line.text())); }
 
     /// Adds the notes for one condition. Returns the directive that must be explained next, if there is one.
-    std::optional<Site> explain(const Run& mine, const Run& theirs) {
+    std::optional<TokenRef> explain(const Run& mine, const Run& theirs) {
         const auto [use, side] = cause_of(mine, theirs);
         if (use == nullptr) {
             return std::nullopt;
         }
-        const Line line = mine.decision.line;
+        const DirectiveRef line = mine.decision.line;
         const std::string_view name = use->name.text;
         const std::string outcome = fmt::format("`{}` is {}", line.text(), mine.decision.is_taken);
         const std::vector<VersionTest> tests = version_tests(scenarios_, here_, mine.decision);
         chain_.tests.insert(chain_.tests.begin(), tests.begin(), tests.end());
-        const std::vector<Line> definitions = definitions_before(*use, *side);
+        const std::vector<DirectiveRef> definitions = definitions_before(*use, *side);
         const bool is_mine = is_set_by_project(mine, theirs, name);
         if (!scenarios_.is_version_macro(name) && (is_mine || is_set_by_project(theirs, mine, name))) {
-            note(site_of(line), outcome);
-            std::ranges::for_each(definitions, [this](Line definition) { note_definition(definition); });
-            const Line set_at = (is_mine ? mine : theirs).binding(name)->line;
-            note(site_of(set_at), fmt::format("`{}` is {}", set_at.text(), is_mine ? "carried out" : "skipped"));
-            return site_of(set_at);
+            note(first_token_of(line), outcome);
+            std::ranges::for_each(definitions, [this](DirectiveRef definition) { note_definition(definition); });
+            const DirectiveRef set_at = (is_mine ? mine : theirs).binding(name)->line;
+            note(first_token_of(set_at), fmt::format("`{}` is {}", set_at.text(), is_mine ? "carried out" : "skipped"));
+            return first_token_of(set_at);
         }
         chain_.macro = name;
         chain_.test_line = line;
-        chain_.macro_site = use->name.file != nullptr ? Site{use->name.file, use->name.index} : site_of(line);
+        chain_.macro_site =
+            use->name.file != nullptr ? TokenRef{use->name.file, use->name.index} : first_token_of(line);
         const auto test = std::ranges::find(tests, name, &VersionTest::macro);
-        const Line last = test == tests.end() ? line : test->operator_site.line();
+        const DirectiveRef last = test == tests.end() ? line : test->operator_site.directive_ref();
         if (last != line) {
-            note(site_of(line), outcome);
+            note(first_token_of(line), outcome);
         }
-        for (const Line definition : definitions) {
+        for (const DirectiveRef definition : definitions) {
             if (definition != last) {
                 note_definition(definition);
             }
         }
-        note(site_of(last), last == line ? fmt::format("{}: it tests {}", outcome, name)
-                                         : fmt::format("`{}` tests {}", last.text(), name));
+        note(first_token_of(last), last == line ? fmt::format("{}: it tests {}", outcome, name)
+                                                : fmt::format("`{}` tests {}", last.text(), name));
         return std::nullopt;
     }
 
@@ -163,7 +164,7 @@ private:
 
 } // namespace
 
-std::optional<Chain> trace_chain(Scenarios& scenarios, Site site, const Replay& here, const Replay& there) {
+std::optional<Chain> trace_chain(Scenarios& scenarios, TokenRef site, const Replay& here, const Replay& there) {
     if (here.is_active(site) == there.is_active(site)) {
         return std::nullopt;
     }

@@ -7,10 +7,6 @@
 namespace gpucompat {
 namespace {
 
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
-
 enum class Scope { open, record, enumeration, initialiser, body, parameters, arguments };
 
 /// A name among tokens that hold no directive.
@@ -40,20 +36,20 @@ public:
         const std::string_view before = word(at_ - 1);
         const std::string_view after = word(at_ + 1);
         if (before == "*" && word(at_ - 2) == "(" && after == ")") {
-            return is_among(word(at_ + 2), {"(", "["});
+            return is_one_of(word(at_ + 2), {"(", "["});
         }
         const Scope where = scope();
         if (where == Scope::enumeration) {
             return before == "{" || before == ",";
         }
-        if (is_among(before, {"struct", "class", "union", "enum", "namespace"})) {
-            return is_among(after, {"{", ":", ";", "=", "::", "final"});
+        if (is_one_of(before, {"struct", "class", "union", "enum", "namespace"})) {
+            return is_one_of(after, {"{", ":", ";", "=", "::", "final"});
         }
         if (where == Scope::initialiser || where == Scope::arguments ||
-            (!is_among(after, {"(", ";", "=", ",", "[", "{", ":", ")", ""}) && !after.starts_with("__attribute"))) {
+            (!is_one_of(after, {"(", ";", "=", ",", "[", "{", ":", ")", ""}) && !after.starts_with("__attribute"))) {
             return false;
         }
-        if (is_among(before, {"", ";", "{", "}", ":"}) && after == "(") {
+        if (is_one_of(before, {"", ";", "{", "}", ":"}) && after == "(") {
             return is_in_record(word(at_));
         }
         return follows_type(where);
@@ -64,9 +60,9 @@ private:
 
     std::size_t opener_of(std::size_t index) const {
         for (std::size_t depth = 0; index-- > 0;) {
-            if (is_among(word(index), {")", "]", "}"})) {
+            if (is_one_of(word(index), {")", "]", "}"})) {
                 ++depth;
-            } else if (is_among(word(index), {"(", "[", "{"}) && depth-- == 0) {
+            } else if (is_one_of(word(index), {"(", "[", "{"}) && depth-- == 0) {
                 return index;
             }
         }
@@ -74,7 +70,7 @@ private:
     }
 
     std::size_t statement_start(std::size_t index) const {
-        while (index > 0 && !is_among(word(index - 1), {";", "{", "}"})) {
+        while (index > 0 && !is_one_of(word(index - 1), {";", "{", "}"})) {
             --index;
         }
         return index;
@@ -82,7 +78,7 @@ private:
 
     bool head_has(std::size_t end, std::initializer_list<std::string_view> words) const {
         return std::ranges::any_of(std::span(tokens_).first(end).subspan(statement_start(end)),
-                                   [&](const MacroToken& token) { return is_among(token.text, words); });
+                                   [&](const MacroToken& token) { return is_one_of(token.text, words); });
     }
 
     Scope brace_scope() const {
@@ -90,10 +86,10 @@ private:
         if (opener_ == no_index || head_has(opener_, {"namespace"}) || last.starts_with('"')) {
             return Scope::open;
         }
-        if (word(opener_) != "{" || is_among(last, {"=", ",", "(", "return"})) {
+        if (word(opener_) != "{" || is_one_of(last, {"=", ",", "(", "return"})) {
             return Scope::initialiser;
         }
-        if (is_among(last, {")", "const", "noexcept", "override"}) || head_has(opener_, {"->"})) {
+        if (is_one_of(last, {")", "const", "noexcept", "override"}) || head_has(opener_, {"->"})) {
             return Scope::body;
         }
         if (head_has(opener_, {"enum"})) {
@@ -109,16 +105,16 @@ private:
             return after == ";" && head_has(at_, {"using"}) && !head_has(at_, {"=", "namespace"});
         }
         if (before == "}" || before == "," || (before == "*" && word(at_ - 2) == ",")) {
-            return where != Scope::parameters && is_among(after, {";", ",", "=", "["}) &&
+            return where != Scope::parameters && is_one_of(after, {";", ",", "=", "["}) &&
                    (before != "}" || after != "=");
         }
-        if (is_among(before, {"*", "&", "&&", ">", ">>", "...", ")", "]"})) {
+        if (is_one_of(before, {"*", "&", "&&", ">", ">>", "...", ")", "]"})) {
             return (where == Scope::parameters || head_has(at_, {"template"}) || !head_has(at_, {"="})) &&
                    (where != Scope::body || !head_has(at_, {"return", "(", "<<", "+=", "-="}));
         }
         return at_ > 0 && tokens_[at_ - 1].kind == TokenKind::identifier &&
-               !is_among(before, {"return", "else", "case", "new", "delete", "throw", "goto", "sizeof", "do", "and",
-                                  "or", "not", "public", "private", "protected"});
+               !is_one_of(before, {"return", "else", "case", "new", "delete", "throw", "goto", "sizeof", "do", "and",
+                                   "or", "not", "public", "private", "protected"});
     }
 
     const MacroTokens& tokens_;
@@ -128,22 +124,22 @@ private:
 
 class DeclarationFinder {
 public:
-    DeclarationFinder(Scenarios& scenarios, const Replay& replay, std::string_view symbol, Site use)
+    DeclarationFinder(Scenarios& scenarios, const Replay& replay, std::string_view symbol, TokenRef use)
         : scenarios_(scenarios), replay_(replay), symbol_(symbol), name_(unqualified(symbol)),
           record_(unqualified(symbol.substr(0, std::max(symbol.size(), name_.size() + 2) - name_.size() - 2))),
           use_(use) {}
 
-    std::vector<Site> run(std::span<const Stretch> skipped) {
-        for (const Stretch& stretch : skipped) {
-            if (const Line line = stretch.start().line()) {
+    std::vector<TokenRef> run(std::span<const CodeRange> skipped) {
+        for (const CodeRange& range : skipped) {
+            if (const DirectiveRef line = range.start().directive_ref()) {
                 search_directive(line);
                 continue;
             }
-            for (std::size_t i = stretch.first; i < stretch.end; ++i) {
-                if (stretch.file->spelling(i) == name_) {
-                    search_code({stretch.file, i});
-                } else if (stretch.file->tokens()[i].kind == TokenKind::identifier) {
-                    search_macro_call({stretch.file, i});
+            for (std::size_t i = range.first; i < range.end; ++i) {
+                if (range.file->spelling(i) == name_) {
+                    search_code({range.file, i});
+                } else if (range.file->tokens()[i].kind == TokenKind::identifier) {
+                    search_macro_call({range.file, i});
                 }
             }
         }
@@ -152,7 +148,7 @@ public:
 
 private:
     /// Whether the use comes before the end of the block, or of the function with those parameters.
-    bool is_visible(Site local, Scope scope) const {
+    bool is_visible(TokenRef local, Scope scope) const {
         if (local.file != use_.file || local.token > use_.token || !record_.empty()) {
             return false;
         }
@@ -167,7 +163,7 @@ private:
         return true;
     }
 
-    void search_code(Site site) {
+    void search_code(TokenRef site) {
         MacroTokens code;
         std::size_t at = 0;
         for (std::size_t i = 0; i < site.file->tokens().size(); ++i) {
@@ -196,7 +192,7 @@ private:
         return false;
     }
 
-    void search_macro_call(Site site) {
+    void search_macro_call(TokenRef site) {
         const MacroLookup lookup = replay_.macros_at(replay_.time_at(site));
         const Macro* const macro = lookup(site.file->spelling(site.token));
         const std::size_t last = macro != nullptr && macro->form == MacroForm::function
@@ -219,11 +215,11 @@ private:
         return header != nullptr && std::ranges::find(header->tokens(), name_, &Token::text) != header->tokens().end();
     }
 
-    void search_directive(Line line) {
+    void search_directive(DirectiveRef line) {
         const Directive& directive = line.directive();
-        if (directive.name == "include" && scenarios_.text().guess_header(line) == nullptr &&
-            !UnitText::spelled_header(line).empty() && header_declares_name(UnitText::spelled_header(line))) {
-            found_.push_back(site_of(line));
+        if (directive.name == "include" && scenarios_.text().guess_header(line) == nullptr && !line.header().empty() &&
+            header_declares_name(line.header())) {
+            found_.push_back(first_token_of(line));
         }
         if (directive.name != "define" || line.subject().empty()) {
             return;
@@ -245,15 +241,15 @@ private:
     std::string_view symbol_;
     std::string_view name_;
     std::string_view record_;
-    Site use_;
-    std::vector<Site> found_;
-    std::vector<Site> in_record_;
+    TokenRef use_;
+    std::vector<TokenRef> found_;
+    std::vector<TokenRef> in_record_;
 };
 
 } // namespace
 
-std::vector<Site> skipped_declarations(Scenarios& scenarios, const Replay& replay, std::span<const Stretch> skipped,
-                                       std::string_view symbol, Site use) {
+std::vector<TokenRef> skipped_declarations(Scenarios& scenarios, const Replay& replay,
+                                           std::span<const CodeRange> skipped, std::string_view symbol, TokenRef use) {
     return DeclarationFinder(scenarios, replay, symbol, use).run(skipped);
 }
 

@@ -10,7 +10,7 @@
 namespace gpucompat {
 namespace {
 
-std::string condition_text(Line branch) {
+std::string condition_text(DirectiveRef branch) {
     const Directive& directive = branch.directive();
     if (directive.name.ends_with("def")) {
         return fmt::format("{}defined({})", directive.name.ends_with("ndef") ? "!" : "", branch.subject());
@@ -18,7 +18,7 @@ std::string condition_text(Line branch) {
     return branch.file->joined(directive.first_token, directive.end_token);
 }
 
-std::string negated_text(Line branch) {
+std::string negated_text(DirectiveRef branch) {
     const std::string text = condition_text(branch);
     if (!branch.directive().name.ends_with("def")) {
         return fmt::format("!({})", text);
@@ -36,15 +36,15 @@ std::string all_of(std::vector<std::string> terms) {
 }
 
 /// What the branches on the way to `declaration` ask, but for include guards and those around the use as well.
-std::string condition_for(Scenarios& scenarios, const Replay& replay, Site declaration, Site use) {
-    const std::vector<Line> shared = scenarios.parsed().path_to(use);
+std::string condition_for(Scenarios& scenarios, const Replay& replay, TokenRef declaration, TokenRef use) {
+    const std::vector<DirectiveRef> shared = scenarios.parsed().path_to(use);
     std::vector<std::string> terms;
-    for (const Line line : replay.path_to(declaration)) {
+    for (const DirectiveRef line : replay.path_to(declaration)) {
         const IfTree& outline = scenarios.text().outline(*line.file);
         const bool is_taken = scenarios.parsed().is_taken(line);
         if (!outline.opens_branch(line.index) || std::ranges::find(shared, line) != shared.end() ||
             (is_taken && line.file != declaration.file) ||
-            (outline.defines_own_macro(line.index) && line.index + 1 != declaration.line().index)) {
+            (outline.defines_own_macro(line.index) && line.index + 1 != declaration.directive_ref().index)) {
             continue;
         }
         std::vector<std::string> own;
@@ -61,10 +61,10 @@ std::string condition_for(Scenarios& scenarios, const Replay& replay, Site decla
 
 } // namespace
 
-std::string declared_when(Scenarios& scenarios, const std::vector<Site>& declarations, Site use) {
+std::string declared_when(Scenarios& scenarios, const std::vector<TokenRef>& declarations, TokenRef use) {
     std::vector<std::string> choices;
     const std::vector<const Replay*>& replays = scenarios.alternatives();
-    for (const Site declaration : declarations) {
+    for (const TokenRef declaration : declarations) {
         const auto replay =
             std::ranges::find_if(replays, [&](const Replay* one) { return one->is_active(declaration); });
         const std::string choice = replay == replays.end() ? "" : condition_for(scenarios, **replay, declaration, use);
@@ -78,7 +78,8 @@ std::string declared_when(Scenarios& scenarios, const std::vector<Site>& declara
         const Replay& replay = scenarios.on(release);
         return !replay.is_active(use) ||
                Condition(expand_macros(macro_tokens(text), replay.macros_at(replay.time_at(use)))).holds() ==
-                   std::ranges::any_of(declarations, [&](Site declaration) { return replay.is_active(declaration); });
+                   std::ranges::any_of(declarations,
+                                       [&](TokenRef declaration) { return replay.is_active(declaration); });
     });
     return is_exact ? text : std::string();
 }

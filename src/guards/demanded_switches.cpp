@@ -9,8 +9,8 @@ namespace {
 constexpr std::size_t most_demands = 8;
 
 /// Each macro and value that may turn a condition on the way to the #error, in the order of the text.
-std::vector<std::pair<std::string, std::string>> choices_for(Line error, const Replay& replay, Scenarios& scenarios,
-                                                             const IsFixed& fixed) {
+std::vector<std::pair<std::string, std::string>> choices_for(DirectiveRef error, const Replay& replay,
+                                                             Scenarios& scenarios, const IsFixed& fixed) {
     std::vector<std::pair<std::string, std::string>> choices;
     const IfTree& tree = scenarios.text().outline(*error.file);
     const std::size_t branch = tree.around(error.index);
@@ -34,23 +34,24 @@ std::vector<std::pair<std::string, std::string>> choices_for(Line error, const R
 
 std::vector<std::string> find_demanded_switches(Scenarios& scenarios, const IsFixed& fixed) {
     std::vector<std::string> definitions;
-    Supposition chosen;
+    ReplayChanges chosen;
     std::unique_ptr<Replay> current;
-    std::set<Line> seen;
+    std::set<DirectiveRef> seen;
     while (seen.size() < most_demands) {
         const Replay& replay = current ? *current : scenarios.parsed();
-        const auto next = std::ranges::find_if(replay.error_lines(), [&](Line line) { return !seen.contains(line); });
+        const auto next =
+            std::ranges::find_if(replay.error_lines(), [&](DirectiveRef line) { return !seen.contains(line); });
         if (next == replay.error_lines().end()) {
             break;
         }
-        const Line error = *seen.insert(*next).first;
-        if (const ReleaseSet refused = scenarios.releases_where_active(site_of(error));
+        const DirectiveRef error = *seen.insert(*next).first;
+        if (const ReleaseSet refused = scenarios.releases_where_active(first_token_of(error));
             !refused.empty() && refused != scenarios.releases()) {
             continue;
         }
         for (const auto& [name, value] : choices_for(error, replay, scenarios, fixed)) {
-            Supposition more = chosen;
-            more.changes.predefined[name] = ' ' + value;
+            ReplayChanges more = chosen;
+            more.macros.predefined[name] = ' ' + value;
             if (std::unique_ptr<Replay> tried = scenarios.replay(more);
                 std::ranges::count(tried->error_lines(), error) == 0) {
                 definitions.push_back(value == "1" ? name : name + '=' + value);

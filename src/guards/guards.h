@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/context.h"
-#include "guards/outline.h"
-#include "project/project.h"
+#include "compdb/unit.h"
+#include "facts/context.h"
+#include "syntax/refs.h"
 
 #include <functional>
 #include <memory>
@@ -24,7 +24,7 @@ using IsFixed = std::function<bool(std::string_view macro)>;
 /// What some macros would bring into the parse if they were defined.
 struct HiddenCode {
     std::vector<std::string> switches;
-    std::vector<Stretch> stretches;
+    std::vector<CodeRange> ranges;
     std::vector<Finding> notes; ///< One for each file in which they hide GPU code.
 };
 

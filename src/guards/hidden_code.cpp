@@ -13,7 +13,7 @@ namespace {
 using Features = std::set<std::string_view>;
 
 struct Hidden {
-    Line first_branch;
+    DirectiveRef first_branch;
     std::size_t lines = 0;
     bool has_gpu_code = false;
 };
@@ -29,7 +29,7 @@ public:
                                         file->directives()[i].end_token > file->directives()[i].first_token + 1 &&
                                         scenarios.text().outline(*file).defines_own_macro(i - 1);
                 if (file->directives()[i].name == "define" && !is_default) {
-                    defined_somewhere_.insert(Line{file, i}.subject());
+                    defined_somewhere_.insert(DirectiveRef{file, i}.subject());
                 }
             }
         }
@@ -41,7 +41,7 @@ public:
             add_candidates(decision, candidates);
         }
         std::vector<HiddenCode> found;
-        std::set<Line> named;
+        std::set<DirectiveRef> named;
         for (const Features& features : candidates) {
             // Where one of several macros hides code on its own, its note is the place to start.
             if (features.size() > 1 &&
@@ -49,7 +49,7 @@ public:
                 continue;
             }
             HiddenCode code{{features.begin(), features.end()}};
-            for (const auto& [file, hidden] : hidden_by(features, code.stretches)) {
+            for (const auto& [file, hidden] : hidden_by(features, code.ranges)) {
                 // Of `defined(A) || defined(B)`, one is enough to name.
                 if (hidden.has_gpu_code && named.insert(hidden.first_branch).second) {
                     code.notes.push_back(note_for(features, hidden));
@@ -90,15 +90,15 @@ private:
         return !context_.facts.reaches_sdk || platform_of(family) == platform_of(context_.release.family);
     }
 
-    bool is_gpu_code(const Stretch& stretch) const {
+    bool is_gpu_code(const CodeRange& range) const {
         const History& history = context_.rules.history;
-        if (const Line line = stretch.start().line(); line && line.directive().name == "include") {
-            const std::optional<Family> family = history.family_of_header(UnitText::spelled_header(line));
+        if (const DirectiveRef line = range.start().directive_ref(); line && line.directive().name == "include") {
+            const std::optional<Family> family = history.family_of_header(line.header());
             return family && is_in_scope(*family);
         }
-        for (std::size_t i = stretch.first; i < stretch.end; ++i) {
-            const Token& token = stretch.file->tokens()[i];
-            if (token.text == "__global__" || (token.text == "<<" && stretch.file->spelling(i + 1) == "<")) {
+        for (std::size_t i = range.first; i < range.end; ++i) {
+            const Token& token = range.file->tokens()[i];
+            if (token.text == "__global__" || (token.text == "<<" && range.file->spelling(i + 1) == "<")) {
                 return true;
             }
             // The toolkits also declare `min`, `half` and `sqrtf`, which say nothing about the code that uses them.
@@ -114,44 +114,45 @@ private:
 
     /// Whether the macro picks another back end, whose code only borrows the toolkit's names.
     bool leaves_toolkit(const Replay& replay) const {
-        const auto includes_toolkit = [&](const Stretch& stretch) {
-            return stretch.start().line() && stretch.start().line().directive().name == "include" &&
-                   is_gpu_code(stretch);
+        const auto includes_toolkit = [&](const CodeRange& range) {
+            return range.start().directive_ref() && range.start().directive_ref().directive().name == "include" &&
+                   is_gpu_code(range);
         };
-        return std::ranges::any_of(parsed_.stretches_beyond(replay), includes_toolkit) &&
-               std::ranges::none_of(replay.stretches_beyond(parsed_), includes_toolkit);
+        return std::ranges::any_of(parsed_.code_beyond(replay), includes_toolkit) &&
+               std::ranges::none_of(replay.code_beyond(parsed_), includes_toolkit);
     }
 
     /// By the file whose branch hides it, with the headers that only such a branch includes.
-    std::map<std::string_view, Hidden> hidden_by(const Features& features, std::vector<Stretch>& stretches) {
-        Supposition supposition;
+    std::map<std::string_view, Hidden> hidden_by(const Features& features, std::vector<CodeRange>& ranges) {
+        ReplayChanges changed;
         for (const std::string_view name : features) {
-            supposition.changes.predefined.emplace(name, " 1");
+            changed.macros.predefined.emplace(name, " 1");
         }
-        const std::unique_ptr<Replay> replay = scenarios_.replay(std::move(supposition));
+        const std::unique_ptr<Replay> replay = scenarios_.replay(std::move(changed));
         std::map<std::string_view, Hidden> by_file;
         if (leaves_toolkit(*replay) || replay->error_lines().size() > parsed_.error_lines().size()) {
             return by_file;
         }
-        stretches = replay->stretches_beyond(parsed_);
-        for (const Stretch& stretch : stretches) {
-            const std::vector<Line> path = replay->path_to(stretch.start());
-            const auto branch = std::ranges::find_if(path, [&](Line line) { return parsed_.is_active(site_of(line)); });
+        ranges = replay->code_beyond(parsed_);
+        for (const CodeRange& range : ranges) {
+            const std::vector<DirectiveRef> path = replay->path_to(range.start());
+            const auto branch =
+                std::ranges::find_if(path, [&](DirectiveRef line) { return parsed_.is_active(first_token_of(line)); });
             if (branch == path.end()) {
                 continue;
             }
             Hidden& hidden = by_file.try_emplace(branch->file->path(), Hidden{*branch}).first->second;
-            const SourceFile& file = *stretch.file;
+            const SourceFile& file = *range.file;
             hidden.first_branch = std::min(hidden.first_branch, *branch);
             hidden.lines +=
-                1 + file.line_of(file.tokens()[stretch.end - 1].offset) - file.line_of(stretch.start().offset());
-            hidden.has_gpu_code = hidden.has_gpu_code || is_gpu_code(stretch);
+                1 + file.line_of(file.tokens()[range.end - 1].offset) - file.line_of(range.start().offset());
+            hidden.has_gpu_code = hidden.has_gpu_code || is_gpu_code(range);
         }
         return by_file;
     }
 
     Finding note_for(const Features& features, const Hidden& hidden) const {
-        const Line branch = hidden.first_branch;
+        const DirectiveRef branch = hidden.first_branch;
         Finding finding = context_.finding_at(branch.file->path(), branch.directive().begin, FindingKind::advisory);
         finding.rule = id_of(context_.release.family) + "/hidden-gpu-code";
         finding.severity = Severity::note;

@@ -4,7 +4,7 @@ namespace gpucompat {
 namespace {
 
 /// The name that `using A = ...;` or `typedef ... A;` declares, if the token is part of such a statement.
-std::string_view alias_around(Site site) {
+std::string_view alias_around(TokenRef site) {
     const SourceFile& file = *site.file;
     const auto is_boundary = [&](std::size_t i) {
         return i >= file.tokens().size() || file.spelling(i) == ";" || file.spelling(i) == "{" ||
@@ -25,7 +25,7 @@ std::string_view alias_around(Site site) {
 
 } // namespace
 
-std::set<std::string_view> involved_names(Scenarios& scenarios, Site site, std::string_view message) {
+std::set<std::string_view> involved_names(Scenarios& scenarios, TokenRef site, std::string_view message) {
     const Replay& parsed = scenarios.parsed();
     const std::set<std::string, std::less<>>& declared = scenarios.context().facts.declared_names;
     std::set<std::string_view> quoted;

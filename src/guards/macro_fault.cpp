@@ -27,7 +27,7 @@ std::optional<MacroFault> fault_in(Scenarios& scenarios, const Decision& decisio
     MacroFault fault;
     fault.macro = name;
     fault.decision = &decision;
-    fault.site = use.name.file != nullptr ? Site{use.name.file, use.name.index} : site_of(decision.line);
+    fault.site = use.name.file != nullptr ? TokenRef{use.name.file, use.name.index} : first_token_of(decision.line);
     fault.source = known != nullptr ? known->source : MacroSource::header;
     if (use.macro == nullptr) {
         fault.header = fault.source == MacroSource::header ? header : "";

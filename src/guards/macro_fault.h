@@ -9,7 +9,7 @@ struct MacroFault {
     GuardFaultKind kind = GuardFaultKind::undefined_macro;
     std::string_view macro;
     const Decision* decision = nullptr;
-    Site site;                      ///< Where the project spells it, or else the condition.
+    TokenRef site;                  ///< Where the project spells it, or else the condition.
     std::optional<long long> value; ///< For a conflict.
     MacroSource source = MacroSource::header;
     std::string header; ///< The header that defines it, where including that is the remedy.

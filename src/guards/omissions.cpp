@@ -5,9 +5,9 @@
 namespace gpucompat {
 namespace {
 
-bool is_inert_directive(const Stretch& stretch) {
-    const SourceFile& file = *stretch.file;
-    const std::size_t index = file.tokens()[stretch.first].directive;
+bool is_inert_directive(const CodeRange& range) {
+    const SourceFile& file = *range.file;
+    const std::size_t index = file.tokens()[range.first].directive;
     if (index == no_index) {
         return false;
     }
@@ -80,20 +80,20 @@ bool names_any(const Replay& replay, const std::set<std::string_view>& names) {
 } // namespace
 
 bool only_omits_loose_code(const Replay& replay, const Replay& parsed) {
-    if (!std::ranges::all_of(replay.stretches_beyond(parsed), is_inert_directive)) {
+    if (!std::ranges::all_of(replay.code_beyond(parsed), is_inert_directive)) {
         return false;
     }
     std::set<std::string_view> functions;
-    for (const Stretch& stretch : parsed.stretches_beyond(replay)) {
-        const SourceFile& file = *stretch.file;
-        if (file.tokens()[stretch.first].directive != no_index) {
-            if (!is_inert_directive(stretch)) {
+    for (const CodeRange& range : parsed.code_beyond(replay)) {
+        const SourceFile& file = *range.file;
+        if (file.tokens()[range.first].directive != no_index) {
+            if (!is_inert_directive(range)) {
                 return false;
             }
             continue;
         }
-        const std::size_t before = nearest_code(replay, file, stretch.first, -1);
-        const std::size_t after = nearest_code(replay, file, stretch.end, 1);
+        const std::size_t before = nearest_code(replay, file, range.first, -1);
+        const std::size_t after = nearest_code(replay, file, range.end, 1);
         const std::string_view word = before == no_index ? ";" : file.spelling(before);
         if ((word != "{" && word != ";" && word != "}") ||
             (!closes_statements(replay, file, after) && !read_functions(parsed, file, before + 1, after, functions))) {

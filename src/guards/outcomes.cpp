@@ -33,7 +33,7 @@ std::string key_of_changes(const MacroChanges& changes) {
 }
 
 /// Adds the names in a directive, and those that they may stand for.
-void add_names(const Replay& replay, Line line, std::set<std::string_view>& names) {
+void add_names(const Replay& replay, DirectiveRef line, std::set<std::string_view>& names) {
     MacroTokens pending = macro_tokens(*line.file, line.directive().first_token, line.directive().end_token);
     while (!pending.empty()) {
         const MacroToken token = pending.back();
@@ -55,9 +55,9 @@ Outcomes::Outcomes(Scenarios& scenarios) : scenarios_(scenarios) {
     for (const auto& [path, skipped] : context.facts.project_files) {
         const SourceFile* const file = context.sources.find(path);
         for (std::size_t i = 0; file != nullptr && i < file->directives().size(); ++i) {
-            const Line line = {file, i};
+            const DirectiveRef line = {file, i};
             const std::string_view name = line.directive().name;
-            const bool is_computed = name.starts_with("include") && UnitText::spelled_header(line).empty();
+            const bool is_computed = name.starts_with("include") && line.header().empty();
             if (is_computed || (!replayed.contains(file) && scenarios.text().outline(*file).opens_branch(i))) {
                 add_names(parsed, line, beyond_replay_);
             }
@@ -106,8 +106,8 @@ bool Outcomes::may_misjudge(const Replay& replay, const MacroChanges& changes,
     UnitText& text = scenarios_.text();
     const History& history = scenarios_.context().rules.history;
     bool includes_outside_header = false;
-    for (const Line line : replay.new_inclusions()) {
-        const std::string_view spelled = UnitText::spelled_header(line);
+    for (const DirectiveRef line : replay.new_inclusions()) {
+        const std::string_view spelled = line.header();
         if (text.guess_header(line) == nullptr) {
             const bool is_standard = line.subject().starts_with('<') && spelled.find('/') == std::string_view::npos;
             if (!is_standard && !history.family_of_header(spelled)) {

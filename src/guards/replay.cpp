@@ -20,10 +20,10 @@ Replay::Replay(UnitText& text) : text_(text) {
     run();
 }
 
-Replay::Replay(UnitText& text, const Replay& parsed, Supposition supposition)
-    : text_(text), parsed_(&parsed), supposition_(std::move(supposition)) {
-    if (const std::optional<MacroRewrite>& rewrite = supposition_.rewrite) {
-        rewritten_line_ = rewrite->old.start().line();
+Replay::Replay(UnitText& text, const Replay& parsed, ReplayChanges changes)
+    : text_(text), parsed_(&parsed), changes_(std::move(changes)) {
+    if (const std::optional<MacroRewrite>& rewrite = changes_.rewrite) {
+        rewritten_line_ = rewrite->old.start().directive_ref();
         if (rewritten_line_.directive().name == "define") {
             rewritten_macro_ = parse_macro(rewritten(rewritten_line_, rewritten_line_.directive().first_token + 1),
                                            form_of(*rewritten_line_.file, rewritten_line_.directive()));
@@ -35,8 +35,8 @@ Replay::Replay(UnitText& text, const Replay& parsed, Supposition supposition)
 void Replay::run() {
     const Context& context = text_.context();
     bind_outside(context.facts.predefined, MacroOrigin::command, {});
-    bind_outside(supposition_.changes.predefined, MacroOrigin::command, {});
-    for (const auto& [name, text] : supposition_.fixed) {
+    bind_outside(changes_.macros.predefined, MacroOrigin::command, {});
+    for (const auto& [name, text] : changes_.fixed) {
         bindings_[name].push_back({time_++, MacroOrigin::command, {}, text});
     }
     if (const SourceFile* const main = context.sources.find(context.facts.main_file)) {
@@ -44,14 +44,14 @@ void Replay::run() {
     }
 }
 
-void Replay::bind(std::string_view name, MacroOrigin origin, Line line, std::string_view text) {
-    if (!supposition_.fixed.contains(name)) {
+void Replay::bind(std::string_view name, MacroOrigin origin, DirectiveRef line, std::string_view text) {
+    if (!changes_.fixed.contains(name)) {
         bindings_[name].push_back({time_++, origin, line, text});
     }
 }
 
-void Replay::bind_outside(const MacroDefinitions& definitions, MacroOrigin origin, Line line) {
-    const MacroChanges& changes = supposition_.changes;
+void Replay::bind_outside(const MacroDefinitions& definitions, MacroOrigin origin, DirectiveRef line) {
+    const MacroChanges& changes = changes_.macros;
     for (const auto& [name, text] : definitions) {
         if (const auto changed = changes.predefined.find(name); changed != changes.predefined.end()) {
             bind(name, origin, line, changed->second);
@@ -62,7 +62,7 @@ void Replay::bind_outside(const MacroDefinitions& definitions, MacroOrigin origi
     }
 }
 
-void Replay::enter(const SourceFile& file, Line from, std::size_t depth) {
+void Replay::enter(const SourceFile& file, DirectiveRef from, std::size_t depth) {
     const auto [entry, is_new] = visits_.try_emplace(&file);
     Visit& visit = entry->second;
     if (is_new) {
@@ -72,32 +72,31 @@ void Replay::enter(const SourceFile& file, Line from, std::size_t depth) {
     if (visit.is_once) {
         return;
     }
-    const IfTree& outline = text_.outline(file);
-    const std::size_t count = file.directives().size();
-    bool seeks_branch = false; // The group so far has no taken branch.
-    for (std::size_t i = 0; i < count;) {
-        if (depth > max_replay_depth || ++directives_ > max_directives) {
-            is_guessed_ = true;
-            return;
-        }
-        Step& step = visit.steps[i];
-        std::size_t next = i + 1;
-        if (!outline.opens_branch(i)) {
-            carry_out({&file, i}, visit, depth);
-        } else if (outline.group_of(i) != i && !seeks_branch) {
-            next = outline.end_of(i);
-        } else if (!decide({&file, i}, step)) {
-            seeks_branch = true;
-            i = outline.end_of(i);
-            continue;
-        }
-        seeks_branch = false;
-        step.time_after = std::min(step.time_after, time_);
-        i = next;
-    }
+    const auto is_past_limit = [&] {
+        const bool is_past = depth > max_replay_depth || ++directives_ > max_directives;
+        is_guessed_ = is_guessed_ || is_past;
+        return is_past;
+    };
+    const auto note_time = [&](std::size_t index) {
+        visit.steps[index].time_after = std::min(visit.steps[index].time_after, time_);
+    };
+    text_.outline(file).walk(
+        [&](std::size_t branch) {
+            const bool is_taken = !is_past_limit() && decide({&file, branch}, visit.steps[branch]);
+            if (is_taken) {
+                note_time(branch);
+            }
+            return is_taken;
+        },
+        [&](std::size_t directive) {
+            if (!is_past_limit()) {
+                carry_out({&file, directive}, visit, depth);
+                note_time(directive);
+            }
+        });
 }
 
-void Replay::carry_out(Line line, Visit& visit, std::size_t depth) {
+void Replay::carry_out(DirectiveRef line, Visit& visit, std::size_t depth) {
     const std::string_view name = line.directive().name;
     const std::string_view subject = line.subject();
     if ((name == "define" || name == "undef") && !subject.empty()) {
@@ -124,7 +123,7 @@ void Replay::carry_out(Line line, Visit& visit, std::size_t depth) {
     }
 }
 
-void Replay::include(Line line, std::size_t earlier_visits, std::size_t depth) {
+void Replay::include(DirectiveRef line, std::size_t earlier_visits, std::size_t depth) {
     const std::span<const Inclusion* const> known = text_.inclusions_at(line);
     const Inclusion* inclusion = known.empty() ? nullptr : known[std::min(earlier_visits, known.size() - 1)];
     if (inclusion == nullptr && parsed_ != nullptr) {
@@ -134,7 +133,7 @@ void Replay::include(Line line, std::size_t earlier_visits, std::size_t depth) {
             return;
         }
         const std::vector<Inclusion>& all = text_.context().facts.inclusions;
-        const auto same = std::ranges::find(all, UnitText::spelled_header(line), &Inclusion::spelled);
+        const auto same = std::ranges::find(all, line.header(), &Inclusion::spelled);
         inclusion = same == all.end() ? nullptr : &*same;
         new_inclusions_.push_back(line);
     }
@@ -157,7 +156,7 @@ std::optional<bool> Replay::outcome_in_parse(const Decision& decision) const {
     return parsed->is_taken;
 }
 
-bool Replay::decide(Line branch, Step& step) {
+bool Replay::decide(DirectiveRef branch, Step& step) {
     if (branch.directive().name == "else") {
         step.is_taken = parsed_ != nullptr || text_.was_taken(branch);
         return step.is_taken;
@@ -186,12 +185,12 @@ bool Replay::decide(Line branch, Step& step) {
     return decisions_.emplace_back(std::move(decision)).is_taken;
 }
 
-MacroTokens Replay::rewritten(Line line, std::size_t first) const {
+MacroTokens Replay::rewritten(DirectiveRef line, std::size_t first) const {
     const std::size_t end = line.directive().end_token;
     if (line != rewritten_line_) {
         return macro_tokens(*line.file, first, end);
     }
-    const MacroRewrite& rewrite = *supposition_.rewrite;
+    const MacroRewrite& rewrite = *changes_.rewrite;
     MacroTokens tokens = macro_tokens(*line.file, first, rewrite.old.first);
     for (const MacroTokens& part : {macro_tokens(rewrite.text), macro_tokens(*line.file, rewrite.old.end, end)}) {
         tokens.insert(tokens.end(), part.begin(), part.end());
@@ -199,32 +198,32 @@ MacroTokens Replay::rewritten(Line line, std::size_t first) const {
     return tokens;
 }
 
-MacroTokens Replay::condition_of(Line branch) const {
+MacroTokens Replay::condition_of(DirectiveRef branch) const {
     return as_condition(branch.directive(), rewritten(branch, branch.directive().first_token));
 }
 
-const Replay::Step* Replay::step_at(Line line) const {
+const Replay::Step* Replay::step_at(DirectiveRef line) const {
     const auto visit = visits_.find(line.file);
     return visit == visits_.end() ? nullptr : &visit->second.steps[line.index];
 }
 
-bool Replay::is_taken(Line branch) const {
+bool Replay::is_taken(DirectiveRef branch) const {
     const Step* const step = step_at(branch);
     return step != nullptr && step->is_taken;
 }
 
-bool Replay::is_active(Site site) const {
-    const Line branch = {site.file, text_.outline(*site.file).around_token(site.token)};
+bool Replay::is_active(TokenRef site) const {
+    const DirectiveRef branch = {site.file, text_.outline(*site.file).around_token(site.token)};
     return branch ? is_taken(branch) : visits_.contains(site.file);
 }
 
-std::vector<Stretch> Replay::stretches_beyond(const Replay& other) const {
-    std::vector<Stretch> stretches;
+std::vector<CodeRange> Replay::code_beyond(const Replay& other) const {
+    std::vector<CodeRange> ranges;
     for (const SourceFile* const file : files_) {
         std::size_t first = 0;
         const auto cut_at = [&](std::size_t end) {
             if (first < end && is_active({file, first}) && !other.is_active({file, first})) {
-                stretches.push_back({file, first, end});
+                ranges.push_back({file, first, end});
             }
             first = end;
         };
@@ -234,20 +233,20 @@ std::vector<Stretch> Replay::stretches_beyond(const Replay& other) const {
         }
         cut_at(file->tokens().size());
     }
-    return stretches;
+    return ranges;
 }
 
-std::vector<Line> Replay::path_to(Site site) const {
-    std::vector<Line> path;
+std::vector<DirectiveRef> Replay::path_to(TokenRef site) const {
+    std::vector<DirectiveRef> path;
     for (const SourceFile* file = site.file; file != nullptr;) {
         const IfTree& outline = text_.outline(*file);
         for (std::size_t i = outline.around_token(site.token); i != no_index; i = outline.around(i)) {
             path.push_back({file, i});
         }
-        const Line from = included_from(*file);
+        const DirectiveRef from = included_from(*file);
         if (from) {
             path.push_back(from);
-            site = site_of(from);
+            site = first_token_of(from);
         }
         file = from.file;
     }
@@ -262,17 +261,17 @@ std::optional<long long> Replay::value_of(std::string_view name, std::size_t tim
                : value.value_of(value.nodes().size() - 1, [](std::string_view) { return std::nullopt; });
 }
 
-const Decision* Replay::decision_at(Line branch) const {
+const Decision* Replay::decision_at(DirectiveRef branch) const {
     const Step* const step = step_at(branch);
     return step == nullptr || step->decision == no_index ? nullptr : &decisions_[step->decision];
 }
 
-Line Replay::included_from(const SourceFile& file) const {
+DirectiveRef Replay::included_from(const SourceFile& file) const {
     const auto visit = visits_.find(&file);
-    return visit == visits_.end() ? Line() : visit->second.included_from;
+    return visit == visits_.end() ? DirectiveRef() : visit->second.included_from;
 }
 
-std::size_t Replay::time_at(Site site) const {
+std::size_t Replay::time_at(TokenRef site) const {
     const Visit& visit = visits_.at(site.file);
     const std::size_t before = text_.outline(*site.file).before_token(site.token);
     return before == no_index ? visit.time : visit.steps[before].time_after;

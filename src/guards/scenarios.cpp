@@ -121,10 +121,10 @@ const std::set<std::string_view>& Scenarios::named_macros() {
     return *named_macros_;
 }
 
-Supposition Scenarios::supposing(Release release) {
+ReplayChanges Scenarios::changes_for(Release release) {
     const Release own = context().release;
-    Supposition supposition;
-    MacroChanges& changes = supposition.changes;
+    ReplayChanges changed;
+    MacroChanges& changes = changed.macros;
     for (const std::string_view name : named_macros()) {
         const VersionMacro* const macro = context().rules.catalog.version_macro(name);
         const Binding* const now = parsed_.binding(name, no_index);
@@ -144,34 +144,34 @@ Supposition Scenarios::supposing(Release release) {
             changes.redefined.emplace(name, *definition);
         }
     }
-    return supposition;
+    return changed;
 }
 
-Supposition Scenarios::supposing_right(const std::set<std::string_view>& names) {
-    Supposition supposition;
+ReplayChanges Scenarios::supposing_right(const std::set<std::string_view>& names) {
+    ReplayChanges changed;
     std::vector<std::string> wanted(names.begin(), names.end());
     while (!wanted.empty()) {
         const std::string name = std::move(wanted.back());
         wanted.pop_back();
         const std::optional<std::string> definition =
             has_known_values(name) ? definition_on(name, context().release) : std::nullopt;
-        if (definition && supposition.fixed.emplace(name, *definition).second) {
+        if (definition && changed.fixed.emplace(name, *definition).second) {
             for (const MacroToken& token : macro_tokens(*definition)) {
                 wanted.emplace_back(token.text);
             }
         }
     }
-    return supposition;
+    return changed;
 }
 
-std::unique_ptr<Replay> Scenarios::replay(Supposition supposition) {
-    return std::make_unique<Replay>(text_, parsed_, std::move(supposition));
+std::unique_ptr<Replay> Scenarios::replay(ReplayChanges changed) {
+    return std::make_unique<Replay>(text_, parsed_, std::move(changed));
 }
 
 std::unique_ptr<Replay> Scenarios::replay(Release release, const MacroRewrite& rewrite) {
-    Supposition supposition = supposing(release);
-    supposition.rewrite = rewrite;
-    return replay(std::move(supposition));
+    ReplayChanges changed = changes_for(release);
+    changed.rewrite = rewrite;
+    return replay(std::move(changed));
 }
 
 const Replay& Scenarios::on(Release release) {
@@ -180,7 +180,7 @@ const Replay& Scenarios::on(Release release) {
     }
     std::unique_ptr<Replay>& entry = on_[release];
     if (!entry) {
-        entry = replay(supposing(release));
+        entry = replay(changes_for(release));
     }
     return *entry;
 }
@@ -199,18 +199,18 @@ const std::vector<const Replay*>& Scenarios::alternatives() {
         }
     }
     for (const char* const value : {" 999999999", " 1"}) {
-        Supposition supposition;
+        ReplayChanges changed;
         for (const std::string_view name : named_macros()) {
             if (is_version_macro(name)) {
-                supposition.changes.redefined.emplace(name, value);
+                changed.macros.redefined.emplace(name, value);
             }
         }
-        alternatives_.push_back(extremes_.emplace_back(replay(std::move(supposition))).get());
+        alternatives_.push_back(extremes_.emplace_back(replay(std::move(changed))).get());
     }
     return alternatives_;
 }
 
-ReleaseSet Scenarios::releases_where_active(Site site) {
+ReleaseSet Scenarios::releases_where_active(TokenRef site) {
     ReleaseSet active = releases();
     std::erase_if(active, [&](Release release) { return !on(release).is_active(site); });
     return active;

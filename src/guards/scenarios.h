@@ -31,17 +31,17 @@ public:
     std::pair<Family, std::string> home_of(std::string_view name);
 
     /// The same command on another release: a macro that the build leaves undefined stays so.
-    Supposition supposing(Release release);
+    ReplayChanges changes_for(Release release);
     const Replay& on(Release release);
     /// The parse's own release, with `names` defined throughout as that release defines them.
-    Supposition supposing_right(const std::set<std::string_view>& names);
-    std::unique_ptr<Replay> replay(Supposition supposition);
+    ReplayChanges supposing_right(const std::set<std::string_view>& names);
+    std::unique_ptr<Replay> replay(ReplayChanges changed);
     std::unique_ptr<Replay> replay(Release release, const MacroRewrite& rewrite);
 
     /// The other releases, nearest first, and then two with every version macro far below and far above them all.
     const std::vector<const Replay*>& alternatives();
 
-    ReleaseSet releases_where_active(Site site);
+    ReleaseSet releases_where_active(TokenRef site);
 
     /// The decisions of the parse that depend on `name`.
     std::span<const Decision* const> decisions_on(std::string_view name);

@@ -14,7 +14,7 @@ constexpr long long majors_ahead = 8;
 constexpr long long minors_ahead = 10;
 
 /// A release, and the factors by which a number spells it.
-struct Reading {
+struct VersionSpelling {
     Release release;
     long long per_major = 0;
     long long per_minor = 0;
@@ -38,7 +38,7 @@ bool fits_encoding(long long number, const VersionMacro& encoding, const Release
 }
 
 /// The known release that `number` spells with other powers of ten.
-std::optional<Reading> other_reading(long long number, const ReleaseSet& known) {
+std::optional<VersionSpelling> other_reading(long long number, const ReleaseSet& known) {
     for (long long per_major = 1; per_major <= largest_factor; per_major *= 10) {
         for (long long per_minor = 1; per_minor < per_major || per_minor == 1; per_minor *= 10) {
             // Of two digits for the minor and two for the patch, as in 60201, the patch may be anything.
@@ -46,7 +46,7 @@ std::optional<Reading> other_reading(long long number, const ReleaseSet& known) 
             for (const Release release : known) {
                 if (release.minor * per_minor < per_major && patch <= largest_digit &&
                     (release.major * per_major) + (release.minor * per_minor) + patch == number) {
-                    return Reading{release, per_major, per_minor};
+                    return VersionSpelling{release, per_major, per_minor};
                 }
             }
         }
@@ -56,12 +56,12 @@ std::optional<Reading> other_reading(long long number, const ReleaseSet& known) 
 
 /// For `(major) * 1000 + (minor) * 100`: the same with the factors of `encoding`.
 std::optional<MacroRewrite> with_factors(const VersionTest& test, const VersionMacro& encoding) {
-    std::vector<Site> factors = test.literals;
-    std::erase_if(factors, [](Site site) {
-        return site.line().directive().name != "define" ||
+    std::vector<TokenRef> factors = test.literals;
+    std::erase_if(factors, [](TokenRef site) {
+        return site.directive_ref().directive().name != "define" ||
                (site.file->spelling(site.token - 1) != "*" && site.file->spelling(site.token + 1) != "*");
     });
-    if (factors.size() != 2 || test.literals.size() != 4 || factors[0].line() != factors[1].line() ||
+    if (factors.size() != 2 || test.literals.size() != 4 || factors[0].directive_ref() != factors[1].directive_ref() ||
         factors[0].token >= factors[1].token) {
         return std::nullopt;
     }
@@ -93,7 +93,7 @@ public:
                 }
             }
         }
-        std::ranges::stable_sort(suspects_, {}, &Suspect::doubt);
+        std::ranges::stable_sort(suspects_, {}, &Suspect::suspicion);
         return std::move(suspects_);
     }
 
@@ -125,7 +125,7 @@ private:
         meant.resize(digits, '0');
         const std::optional<MacroRewrite> rewrite = with_number(test, std::stoll(meant), scenarios_.text());
         if (rewrite) {
-            add({GuardFaultKind::wrong_encoding, Doubt::needs_failure, Intent::plain, test.macro, *rewrite,
+            add({GuardFaultKind::wrong_encoding, Suspicion::needs_failure, Intent::plain, test.macro, *rewrite,
                  fmt::format("{} has {} digits, unlike {}", test.macro, digits, test.number)});
         }
         return rewrite.has_value();
@@ -137,7 +137,7 @@ private:
         }
         const VersionMacro& encoding = *test.encoding;
         const ReleaseSet& known = scenarios_.context().rules.catalog.releases(encoding.family);
-        const std::optional<Reading> reading = other_reading(test.number, known);
+        const std::optional<VersionSpelling> reading = other_reading(test.number, known);
         if (!reading) {
             return false;
         }
@@ -160,7 +160,7 @@ private:
         rewrite = rewrite ? rewrite : with_number(test, meant, scenarios_.text());
         // A round number beyond all releases is also how people switch code off.
         const bool may_be_meant = fits || (is_power_of_ten(test.number) && test.number > right);
-        add({GuardFaultKind::wrong_encoding, may_be_meant ? Doubt::needs_failure : Doubt::evident,
+        add({GuardFaultKind::wrong_encoding, may_be_meant ? Suspicion::needs_failure : Suspicion::evident,
              is_plain && rewrite ? Intent::plain : Intent::unclear, test.macro,
              rewrite.value_or(MacroRewrite{test.number_text, std::to_string(meant)}),
              fmt::format("{} is not in the encoding of {}, which is {} on {}", test.number, test.version_text.text(),
@@ -173,7 +173,7 @@ private:
             return;
         }
         const std::string version = test.version_text.text();
-        add({GuardFaultKind::equality, Doubt::needs_failure, Intent::plain, test.macro,
+        add({GuardFaultKind::equality, Suspicion::needs_failure, Intent::plain, test.macro,
              MacroRewrite{test.text(), fmt::format("{} {} {}", version, test.relation == "==" ? ">=" : "<",
                                                    test.number_text.text())},
              fmt::format("`{}` treats later releases like earlier ones", test.text().text())});
@@ -188,8 +188,8 @@ private:
                 nearest = test;
             }
         }
-        const Line own = minor.decision->line;
-        const Line around = {own.file, scenarios_.text().outline(*own.file).around(own.index)};
+        const DirectiveRef own = minor.decision->line;
+        const DirectiveRef around = {own.file, scenarios_.text().outline(*own.file).around(own.index)};
         const Decision* const outer = around ? parsed_.decision_at(around) : nullptr;
         if (nearest || outer == nullptr || minor.junction == "||") {
             return nearest;
@@ -212,9 +212,10 @@ private:
         const std::string b = minor.text().text();
         const bool wants_later = minor.relation.starts_with('>');
         const bool is_and = minor.junction != "||";
-        const Stretch first = std::min(major->text(), minor.text());
-        const Stretch second = std::max(major->text(), minor.text());
-        const bool is_one_text = major->decision == minor.decision && first.start().line() == second.start().line();
+        const CodeRange first = std::min(major->text(), minor.text());
+        const CodeRange second = std::max(major->text(), minor.text());
+        const bool is_one_text =
+            major->decision == minor.decision && first.start().directive_ref() == second.start().directive_ref();
         const bool are_neighbours = is_one_text && first.end + 1 == second.first;
         if (!is_one_text && has_parameters(scenarios_.text(), major->text())) {
             return;
@@ -223,7 +224,7 @@ private:
         const std::string_view order = wants_later ? ">" : "<";
         Suspect suspect = {
             GuardFaultKind::tested_apart,
-            Doubt::evident,
+            Suspicion::evident,
             Intent::plain,
             minor.macro,
             {minor.text(),
@@ -231,7 +232,7 @@ private:
             fmt::format("`{}` and `{}` test the major and minor numbers apart", major->text().text(), b)};
         const bool is_inclusive = major->relation == (wants_later ? ">=" : "<=");
         if (is_and && major->relation == "==" && wants_later && are_neighbours) {
-            suspect.doubt = Doubt::needs_failure;
+            suspect.suspicion = Suspicion::needs_failure;
             suspect.reason = fmt::format("`{}` leaves out later major releases", major->text().text());
         } else if (major->relation == "==" || major->relation == "!=") {
             return;
@@ -251,9 +252,9 @@ private:
     std::vector<Suspect> suspects_;
 };
 
-std::string written(Stretch stretch) {
-    const std::size_t begin = stretch.start().offset();
-    return std::string(stretch.file->text().substr(begin, stretch.file->tokens()[stretch.end - 1].end() - begin));
+std::string written(CodeRange range) {
+    const std::size_t begin = range.start().offset();
+    return std::string(range.file->text().substr(begin, range.file->tokens()[range.end - 1].end() - begin));
 }
 
 } // namespace
@@ -289,7 +290,7 @@ ReleaseSet releases_changed_by(const MacroRewrite& rewrite, Scenarios& scenarios
 std::optional<MacroRewrite> with_number(const VersionTest& test, long long number, UnitText& text) {
     if (test.literals.size() == 1 &&
         test.literals[0].file->spelling(test.literals[0].token).starts_with(std::to_string(test.number))) {
-        const Site literal = test.literals[0];
+        const TokenRef literal = test.literals[0];
         return MacroRewrite{{literal.file, literal.token, literal.token + 1}, std::to_string(number)};
     }
     if (has_parameters(text, test.number_text)) {

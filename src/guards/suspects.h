@@ -5,7 +5,7 @@
 namespace gpucompat {
 
 /// How much it takes to call a test faulty.
-enum class Doubt {
+enum class Suspicion {
     evident,       ///< Its own text is enough.
     needs_failure, ///< It may be meant, unless an error goes away when it is rewritten.
 };
@@ -15,7 +15,7 @@ enum class Intent { plain, unclear };
 /// A version test that may be wrong, with what was probably meant.
 struct Suspect {
     GuardFaultKind kind = GuardFaultKind::threshold;
-    Doubt doubt = Doubt::evident;
+    Suspicion suspicion = Suspicion::evident;
     Intent intent = Intent::plain; ///< Only a plain one is offered as a correction.
     std::string macro;
     MacroRewrite rewrite;

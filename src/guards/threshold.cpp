@@ -11,14 +11,14 @@ constexpr std::pair<std::string_view, std::string_view> opposites[] = {
     {"<", ">="}, {">=", "<"}, {">", "<="}, {"<=", ">"}};
 
 /// The `12, 4` of a call such as AT_LEAST(12, 4) that gives the test its constant.
-std::optional<Stretch> release_arguments(const VersionTest& test) {
-    for (const Site literal : test.literals) {
+std::optional<CodeRange> release_arguments(const VersionTest& test) {
+    for (const TokenRef literal : test.literals) {
         const SourceFile& file = *literal.file;
         const std::size_t at = literal.token;
         if (file.spelling(at - 1) == "(" && file.spelling(at + 1) == "," &&
             (file.spelling(at + 3) == ")" || file.spelling(at + 3) == ",") &&
             file.tokens()[at + 2].kind == TokenKind::number) {
-            return Stretch{&file, at, at + 3};
+            return CodeRange{&file, at, at + 3};
         }
     }
     return std::nullopt;
@@ -41,7 +41,7 @@ std::optional<long long> number_between(Scenarios& scenarios, const VersionTest&
 std::vector<MacroRewrite> moved_thresholds(Scenarios& scenarios, const VersionTest& test, Release before,
                                            Release from) {
     std::vector<MacroRewrite> rewrites;
-    if (const std::optional<Stretch> arguments = release_arguments(test)) {
+    if (const std::optional<CodeRange> arguments = release_arguments(test)) {
         for (const Release named : {from, before}) {
             rewrites.push_back({*arguments, fmt::format("{}, {}", named.major, named.minor)});
         }
@@ -57,7 +57,7 @@ std::vector<MacroRewrite> moved_thresholds(Scenarios& scenarios, const VersionTe
     return rewrites;
 }
 
-bool mends(Scenarios& scenarios, const MacroRewrite& rewrite, Site site, Activity wanted, const ReleaseSet& run) {
+bool mends(Scenarios& scenarios, const MacroRewrite& rewrite, TokenRef site, Activity wanted, const ReleaseSet& run) {
     const bool is_wanted = wanted == Activity::compiled;
     bool is_ever_active = false;
     for (const Release release : scenarios.releases()) {
@@ -72,7 +72,7 @@ bool mends(Scenarios& scenarios, const MacroRewrite& rewrite, Site site, Activit
 }
 
 /// Whether the site is active on `bad` releases alone, and with the rewrite on the others alone.
-bool inverts(Scenarios& scenarios, const MacroRewrite& rewrite, Site site, const ReleaseSet& bad) {
+bool inverts(Scenarios& scenarios, const MacroRewrite& rewrite, TokenRef site, const ReleaseSet& bad) {
     return std::ranges::all_of(scenarios.releases(), [&](Release release) {
         return scenarios.on(release).is_active(site) == bad.contains(release) &&
                scenarios.replay(release, rewrite)->is_active(site) != bad.contains(release);
@@ -81,7 +81,7 @@ bool inverts(Scenarios& scenarios, const MacroRewrite& rewrite, Site site, const
 
 } // namespace
 
-std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vector<VersionTest>& tests, Site site,
+std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vector<VersionTest>& tests, TokenRef site,
                                            Activity wanted, const ReleaseSet& bad, Release release) {
     const ReleaseSet& all = scenarios.releases();
     auto first = all.find(release);
@@ -101,7 +101,7 @@ std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vect
         }
         const auto suspect = [&](MacroRewrite rewrite) {
             return Suspect{
-                GuardFaultKind::threshold, Doubt::evident, Intent::plain, test.macro, std::move(rewrite), ""};
+                GuardFaultKind::threshold, Suspicion::evident, Intent::plain, test.macro, std::move(rewrite), ""};
         };
         for (const auto& boundary : {end, first}) {
             if (boundary == all.begin() || boundary == all.end()) {
@@ -113,7 +113,7 @@ std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vect
                 }
             }
         }
-        const Stretch text = test.text();
+        const CodeRange text = test.text();
         const std::size_t at = test.operator_site.token;
         const MacroRewrite flipped = {text, fmt::format("{} {} {}", text.file->joined(text.first, at), opposite->second,
                                                         text.file->joined(at + 1, text.end))};

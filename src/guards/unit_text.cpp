@@ -1,4 +1,5 @@
 #include "guards/unit_text.h"
+#include "project/include_search.h"
 
 #include <algorithm>
 
@@ -20,7 +21,7 @@ const IfTree& UnitText::outline(const SourceFile& file) {
     return outlines_.try_emplace(&file, file).first->second;
 }
 
-const Macro& UnitText::macro(Line line) {
+const Macro& UnitText::macro(DirectiveRef line) {
     const auto [entry, is_new] = project_macros_.try_emplace(line);
     if (is_new) {
         entry->second = macro_of(*line.file, line.directive());
@@ -37,61 +38,46 @@ const Macro& UnitText::macro(std::string_view rest) {
     return entry->second;
 }
 
-std::span<const Inclusion* const> UnitText::inclusions_at(Line line) const {
+std::span<const Inclusion* const> UnitText::inclusions_at(DirectiveRef line) const {
     const auto found = inclusions_.find({line.file->path(), line.directive().begin});
     return found == inclusions_.end() ? std::span<const Inclusion* const>() : found->second;
 }
 
-std::string_view UnitText::spelled_header(Line line) {
-    const std::string_view subject = line.subject();
-    return subject.size() > 2 && (subject[0] == '<' || subject[0] == '"') ? subject.substr(1, subject.size() - 2) : "";
-}
-
-const SourceFile* UnitText::guess_header(Line line) {
+const SourceFile* UnitText::guess_header(DirectiveRef line) {
     const auto [entry, is_new] = guessed_headers_.try_emplace(line);
-    const std::string_view spelled = spelled_header(line);
+    const std::string_view spelled = line.header();
     if (!is_new || spelled.empty()) {
         return entry->second;
     }
-    std::vector<fs::path> folders;
-    const fs::path own_folder = fs::path(line.file->path()).parent_path();
+    std::vector<std::string> folders = folders_around(line.file->path(), context_.root);
+    folders.insert(folders.begin(), project_folders_.begin(), project_folders_.end());
     if (line.subject().starts_with('"')) {
-        folders.push_back(own_folder);
+        folders.emplace(folders.begin(), folder_above(line.file->path()));
     }
-    folders.insert(folders.end(), project_folders_.begin(), project_folders_.end());
-    for (fs::path folder = own_folder; folder.native().starts_with(context_.root.native()) && folder.has_filename();
-         folder = folder.parent_path()) {
-        folders.insert(folders.end(), {folder, folder / "include"});
-    }
-    for (const fs::path& folder : folders) {
-        entry->second = context_.sources.find((folder / spelled).lexically_normal());
-        if (entry->second != nullptr) {
-            break;
-        }
-    }
-    return entry->second;
+    return entry->second = header_in(folders, spelled);
 }
 
 const SourceFile* UnitText::sdk_header(std::string_view spelled) const {
-    for (const fs::path& folder : sdk_folders_) {
-        if (const SourceFile* const header = context_.sources.find(folder / spelled)) {
-            return header;
-        }
-    }
-    return nullptr;
+    return header_in({sdk_folders_.begin(), sdk_folders_.end()}, spelled);
+}
+
+const SourceFile* UnitText::header_in(const std::vector<std::string>& folders, std::string_view spelled) const {
+    const auto source_at = [this](const fs::path& path) { return context_.sources.find(path.lexically_normal()); };
+    const std::optional<std::string> path = find_header(spelled, folders, source_at);
+    return path ? source_at(*path) : nullptr;
 }
 
 bool UnitText::was_read(const SourceFile& file) const {
     return context_.facts.project_files.contains(file.path());
 }
 
-bool UnitText::was_taken(Line branch) {
+bool UnitText::was_taken(DirectiveRef branch) {
     const auto skipped = context_.facts.project_files.find(branch.file->path());
     if (skipped == context_.facts.project_files.end()) {
         return false;
     }
     // A range reaches into the directive that ends it, so only one that covers the whole branch skips it.
-    const Line end = {branch.file, outline(*branch.file).end_of(branch.index)};
+    const DirectiveRef end = {branch.file, outline(*branch.file).end_of(branch.index)};
     const std::size_t last =
         end.index < branch.file->directives().size() ? end.directive().begin : branch.directive().end;
     const auto range = std::ranges::upper_bound(skipped->second, last, {}, &ByteRange::end);

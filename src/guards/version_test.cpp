@@ -20,13 +20,14 @@ bool ends_operand(std::string_view spelling) {
 }
 
 /// The operands of the comparison at `site`, as they are written there.
-std::pair<Stretch, Stretch> written_operands(Site site) {
+std::pair<CodeRange, CodeRange> written_operands(TokenRef site) {
     const SourceFile& file = *site.file;
-    const Directive& directive = site.line().directive();
+    const Directive& directive = site.directive_ref().directive();
     std::size_t start = directive.first_token;
     if (directive.name == "define") {
-        start = form_of(file, site.line().directive()) == MacroForm::function ? file.matching_bracket(start + 1) + 1
-                                                                              : start + 1;
+        start = form_of(file, site.directive_ref().directive()) == MacroForm::function
+                    ? file.matching_bracket(start + 1) + 1
+                    : start + 1;
     }
     std::size_t first = site.token;
     while (first > start && file.spelling(first - 1) != "(" && !ends_operand(file.spelling(first - 1))) {
@@ -166,7 +167,7 @@ private:
 
 } // namespace
 
-Stretch VersionTest::text() const {
+CodeRange VersionTest::text() const {
     return {operator_site.file, std::min(version_text.first, number_text.first),
             std::max(version_text.end, number_text.end)};
 }
@@ -192,10 +193,10 @@ bool reads_as_zero(const Decision& decision, std::string_view macro) {
            !condition.holds([&](std::string_view name) { return name == macro ? std::nullopt : std::optional(0LL); });
 }
 
-bool has_parameters(UnitText& text, Stretch stretch) {
-    const Line line = stretch.start().line();
-    for (std::size_t i = stretch.first; i < stretch.end && line.directive().name == "define"; ++i) {
-        if (text.macro(line).parameter(stretch.file->spelling(i)) != no_index) {
+bool has_parameters(UnitText& text, CodeRange range) {
+    const DirectiveRef line = range.start().directive_ref();
+    for (std::size_t i = range.first; i < range.end && line.directive().name == "define"; ++i) {
+        if (text.macro(line).parameter(range.file->spelling(i)) != no_index) {
             return true;
         }
     }

@@ -13,15 +13,15 @@ struct VersionTest {
     std::optional<VersionMacro> encoding;
     std::string_view relation; ///< The operator, as if the version stood on the left.
     long long number = 0;
-    Site operator_site;
-    Stretch version_text; ///< As written beside the operator, so perhaps a macro or a parameter.
-    Stretch number_text;
-    std::vector<Site> literals; ///< The numbers in the project's files that make up the constant.
+    TokenRef operator_site;
+    CodeRange version_text; ///< As written beside the operator, so perhaps a macro or a parameter.
+    CodeRange number_text;
+    std::vector<TokenRef> literals; ///< The numbers in the project's files that make up the constant.
     /// "&&" or "||" if it is an operand of one. Operands of one run of that operator have the same `group`.
     std::string_view junction;
     std::size_t group = no_index;
 
-    Stretch text() const;
+    CodeRange text() const;
 };
 
 /// The tests in one decision of `replay`, from left to right.
@@ -32,6 +32,6 @@ std::vector<VersionTest> version_tests(Scenarios& scenarios, const Replay& repla
 bool reads_as_zero(const Decision& decision, std::string_view macro);
 
 /// Whether the text names a parameter of the macro that it is part of.
-bool has_parameters(UnitText& text, Stretch stretch);
+bool has_parameters(UnitText& text, CodeRange range);
 
 } // namespace gpucompat

@@ -36,7 +36,7 @@ public:
 
 private:
     /// Nothing is added where there is a warning already.
-    void warn(Site site, GuardFault fault, std::string message, std::vector<std::string> details) {
+    void warn(TokenRef site, GuardFault fault, std::string message, std::vector<std::string> details) {
         Finding finding = context_.finding_at(site.file->path(), site.offset(), FindingKind::guard);
         if (std::ranges::find(findings_, finding.place, &Finding::place) != findings_.end()) {
             return;
@@ -103,20 +103,20 @@ private:
 
     void check_suspects() {
         for (const Suspect& suspect : suspect_tests(scenarios_)) {
-            if (suspect.doubt == Doubt::evident &&
+            if (suspect.suspicion == Suspicion::evident &&
                 (suspect.kind != GuardFaultKind::tested_apart || has_effect(suspect))) {
                 warn(suspect);
-                faulty_lines_.insert(suspect.rewrite.old.start().line());
+                faulty_lines_.insert(suspect.rewrite.old.start().directive_ref());
             }
         }
     }
 
-    std::optional<Site> site_of_use(const Use& use) const {
+    std::optional<TokenRef> site_of_use(const Use& use) const {
         const SourceFile* const file = context_.sources.find(use.at.file);
         if (file == nullptr) {
             return std::nullopt;
         }
-        const Site site = {file, file->token_at(use.at.offset)};
+        const TokenRef site = {file, file->token_at(use.at.offset)};
         return site.token < file->tokens().size() && parsed_.is_active(site) ? std::optional(site) : std::nullopt;
     }
 
@@ -139,9 +139,9 @@ private:
         hopeless_ = scenarios_.releases();
         std::erase_if(*hopeless_, [&](Release release) { return scenarios_.on(release).error_lines().empty(); });
         for (const Use& use : context_.facts.uses) {
-            const std::optional<Site> site = site_of_use(use);
+            const std::optional<TokenRef> site = site_of_use(use);
             const std::string name = context_.rules.history.plain_name(use.name);
-            if (site && site->file->spelling(site->token) == unqualified(name) && !site->line() &&
+            if (site && site->file->spelling(site->token) == unqualified(name) && !site->directive_ref() &&
                 !releases_lacking(name).empty() && scenarios_.releases_where_active(*site) == scenarios_.releases() &&
                 !has_stand_in(name, *site, *releases_lacking(name).begin())) {
                 hopeless_->insert(releases_lacking(name).begin(), releases_lacking(name).end());
@@ -150,20 +150,20 @@ private:
         return *hopeless_;
     }
 
-    bool has_stand_in(const std::string& name, Site use, Release release) {
+    bool has_stand_in(const std::string& name, TokenRef use, Release release) {
         const Replay& replay = scenarios_.on(release);
-        return !skipped_declarations(scenarios_, replay, replay.stretches_beyond(parsed_), name, use).empty();
+        return !skipped_declarations(scenarios_, replay, replay.code_beyond(parsed_), name, use).empty();
     }
 
     /// A cheap first look: whether anything but include guards lies around the site.
-    bool may_be_guarded(Site site) {
-        return std::ranges::any_of(parsed_.path_to(site), [&](Line line) {
+    bool may_be_guarded(TokenRef site) {
+        return std::ranges::any_of(parsed_.path_to(site), [&](DirectiveRef line) {
             const IfTree& outline = scenarios_.text().outline(*line.file);
             return outline.opens_branch(line.index) && !outline.defines_own_macro(line.index);
         });
     }
 
-    void check_threshold(const std::string& name, Site site) {
+    void check_threshold(const std::string& name, TokenRef site) {
         const ReleaseSet& lacking = releases_lacking(name);
         const ReleaseSet active = lacking.empty() ? ReleaseSet() : scenarios_.releases_where_active(site);
         ReleaseSet exposed;
@@ -180,7 +180,7 @@ private:
         const Replay& other = **std::ranges::find_if(others, [&](const Replay* one) { return !one->is_active(site); });
         const std::optional<Chain> chain = trace_chain(scenarios_, site, parsed_, other);
         if (!chain || std::ranges::any_of(chain->tests, [&](const VersionTest& test) {
-                return faulty_lines_.contains(test.operator_site.line());
+                return faulty_lines_.contains(test.operator_site.directive_ref());
             })) {
             return;
         }
@@ -201,8 +201,8 @@ private:
     void check_thresholds() {
         std::set<std::tuple<const SourceFile*, std::size_t, std::string>> checked;
         for (const Use& use : context_.facts.uses) {
-            const std::optional<Site> site = site_of_use(use);
-            if (!site || site->line() || !may_be_guarded(*site)) {
+            const std::optional<TokenRef> site = site_of_use(use);
+            if (!site || site->directive_ref() || !may_be_guarded(*site)) {
                 continue;
             }
             const std::string name = context_.rules.history.plain_name(use.name);
@@ -220,7 +220,7 @@ private:
     const Replay& parsed_;
     FlagSource flags_;
     std::vector<Finding> findings_;
-    std::set<Line> faulty_lines_;
+    std::set<DirectiveRef> faulty_lines_;
     std::map<std::string, ReleaseSet> lacking_;
     std::optional<ReleaseSet> hopeless_;
 };

@@ -16,8 +16,4 @@ const std::string& build_identity() {
     return identity;
 }
 
-std::string_view clang_resource_directory() {
-    return GPUCOMPAT_CLANG_RESOURCE_DIR;
-}
-
 } // namespace gpucompat

@@ -10,7 +10,4 @@ std::string_view program_version();
 /// Differs between any two builds of the running program, whose code and rules decide what a cache may hold.
 const std::string& build_identity();
 
-/// The folder of the compiler headers (stddef.h and the like) of the libclang that this build links.
-std::string_view clang_resource_directory();
-
 } // namespace gpucompat

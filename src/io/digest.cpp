@@ -1,6 +1,8 @@
 #include "io/digest.h"
 
 #include <fmt/format.h>
+// So that neither the programs nor the library's users need its shared library.
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 namespace gpucompat {

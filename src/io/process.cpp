@@ -74,13 +74,14 @@ ProcessResult run_process(const std::vector<std::string>& arguments, const std::
 
 std::optional<std::filesystem::path> find_program(const std::string& name) {
     const char* const path = std::getenv("PATH");
-    std::istringstream folders(path != nullptr ? path : "");
+    const bool is_path = name.find('/') != std::string::npos;
+    std::istringstream folders(is_path ? "." : path != nullptr ? path : "");
     for (std::string folder; std::getline(folders, folder, ':');) {
-        std::filesystem::path program = std::filesystem::path(folder) / name;
+        const std::filesystem::path program = is_path ? name : folder + '/' + name;
         std::error_code ignored;
         if (!folder.empty() && std::filesystem::is_regular_file(program, ignored) &&
             ::access(program.c_str(), X_OK) == 0) {
-            return program;
+            return std::filesystem::absolute(program);
         }
     }
     return std::nullopt;

@@ -19,7 +19,7 @@ struct ProcessResult {
 ProcessResult run_process(const std::vector<std::string>& arguments, const std::filesystem::path& directory = {},
                           std::chrono::seconds limit = std::chrono::minutes(10));
 
-/// Where `name` is on PATH.
+/// The executable that `name` means: the one on PATH, unless it has a slash.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
 } // namespace gpucompat

@@ -1,11 +1,11 @@
 #include "listing/rule_listing.h"
 
 #include "gpucompat/error.h"
-#include "guards/behaviour.h"
 #include "io/file.h"
 #include "io/resource.h"
+#include "model/printable.h"
 #include "model/report_json.h"
-#include "report/printable.h"
+#include "rules/behaviour.h"
 #include "rules/migrations.h"
 #include "rules/rule_file.h"
 

@@ -57,7 +57,7 @@ public:
         for (unsigned i = 0; i < clang_getNumDiagnostics(unit.get()); ++i) {
             // The unit owns it.
             CXDiagnostic diagnostic = clang_getDiagnostic(unit.get(), i);
-            const Site site = site_of(clang_getDiagnosticLocation(diagnostic));
+            const Position site = site_of(clang_getDiagnosticLocation(diagnostic));
             if (site.file != nullptr && clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
                 headers_[site.file->path()].has_errors = true;
             }
@@ -66,7 +66,7 @@ public:
     }
 
 private:
-    struct Site {
+    struct Position {
         const SourceFile* file = nullptr;
         std::size_t offset = 0;
     };
@@ -78,7 +78,7 @@ private:
         std::string name;
     };
 
-    Site site_of(CXSourceLocation location) {
+    Position site_of(CXSourceLocation location) {
         const FileOffset at = expansion_of(location);
         const auto [entry, is_new] = files_.try_emplace(at.file);
         if (is_new && at.file != nullptr) {
@@ -88,14 +88,14 @@ private:
         return {entry->second, at.offset};
     }
 
-    void add(Site site, Entry entry) {
+    void add(Position site, Entry entry) {
         if (site.file != nullptr) {
             headers_[site.file->path()].entries[site.offset].push_back(std::move(entry));
         }
     }
 
     /// An entity is kept under the name that its header spells, so that the header's own macros rename it again.
-    static Entry named(CXCursor cursor, Site site, EntryKind kind, const std::string& scope) {
+    static Entry named(CXCursor cursor, Position site, EntryKind kind, const std::string& scope) {
         Entry entry{.kind = kind, .name = name_of(cursor), .text = printed(cursor)};
         const std::string_view spelled = site.file->spelling(site.file->token_at(site.offset));
         if (entry.name != spelled && entry.name.starts_with(spelled) && spelled != "operator" && spelled != "~" &&
@@ -116,7 +116,7 @@ private:
             if (clang_isDeclaration(cursor.kind) == 0 || clang_isInvalidDeclaration(cursor) != 0) {
                 continue;
             }
-            const Site site = site_of(clang_getCursorLocation(cursor));
+            const Position site = site_of(clang_getCursorLocation(cursor));
             if (cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec) {
                 read_scope(cursor, site, scope);
             } else if (site.file != nullptr && (is_record(cursor) || cursor.kind == CXCursor_EnumDecl)) {
@@ -127,8 +127,8 @@ private:
         }
     }
 
-    void read_scope(CXCursor cursor, Site site, const std::string& scope) {
-        const Site end = site_of(clang_getRangeEnd(clang_getCursorExtent(cursor)));
+    void read_scope(CXCursor cursor, Position site, const std::string& scope) {
+        const Position end = site_of(clang_getRangeEnd(clang_getCursorExtent(cursor)));
         if (cursor.kind == CXCursor_LinkageSpec) {
             // The keyword may stand under a condition of its own, which the brace then has to leave too.
             const bool is_block = end.file == nullptr || end.file->text()[end.offset - 1] == '}';
@@ -137,7 +137,7 @@ private:
                              .cxx_only = true};
             const std::vector<CXCursor> inner = is_block ? std::vector<CXCursor>() : children_of(cursor);
             const bool is_one_leaf = inner.size() == 1 && !is_record(inner[0]);
-            const Site first = is_one_leaf ? site_of(clang_getCursorLocation(inner[0])) : site;
+            const Position first = is_one_leaf ? site_of(clang_getCursorLocation(inner[0])) : site;
             add(first, open);
             read_members(cursor, scope);
             add(is_one_leaf ? first : closing(first, end), {.kind = EntryKind::end, .cxx_only = true});
@@ -151,22 +151,22 @@ private:
         add(closing(site, end), {.kind = EntryKind::end});
     }
 
-    static std::string_view printed_linkage(Site site) {
+    static std::string_view printed_linkage(Position site) {
         return site.file == nullptr ? "" : site.file->spelling(site.file->token_at(site.offset));
     }
 
     /// The last byte of what starts at `open`. What one macro declares whole stays at that macro.
-    static Site closing(Site open, Site end) {
+    static Position closing(Position open, Position end) {
         const bool is_braced = end.file != nullptr && end.offset > 0 && end.file->text()[end.offset - 1] == '}';
         if (end.file != open.file || is_braced) {
             return {end.file, end.offset - 1};
         }
         return open.file != nullptr && contains(open.file->text().substr(open.offset, end.offset - open.offset), "\n")
-                   ? Site{end.file, end.offset - 1}
+                   ? Position{end.file, end.offset - 1}
                    : open;
     }
 
-    void read_tag(CXCursor cursor, Site site, const std::string& scope, CXCursor next) {
+    void read_tag(CXCursor cursor, Position site, const std::string& scope, CXCursor next) {
         const bool is_enum = cursor.kind == CXCursor_EnumDecl;
         Entry entry = named(cursor, site, is_enum ? EntryKind::enumeration : EntryKind::record, scope);
         if (clang_isCursorDefinition(cursor) == 0) {
@@ -238,7 +238,7 @@ private:
         }
     }
 
-    void read_leaf(CXCursor cursor, Site site, const std::string& scope) {
+    void read_leaf(CXCursor cursor, Position site, const std::string& scope) {
         const bool is_out_of_line =
             clang_equalCursors(clang_getCursorSemanticParent(cursor), clang_getCursorLexicalParent(cursor)) == 0 &&
             is_record(clang_getCursorSemanticParent(cursor));
@@ -304,10 +304,10 @@ private:
                    : std::to_string(clang_getEnumConstantDeclValue(cursor));
     }
 
-    Entry read_function(CXCursor cursor, Site site, const std::string& scope) {
+    Entry read_function(CXCursor cursor, Position site, const std::string& scope) {
         Entry entry = named(cursor, site, EntryKind::function, scope);
         entry.space = execution_space(cursor);
-        const Site end = site_of(clang_getRangeEnd(clang_getCursorExtent(cursor)));
+        const Position end = site_of(clang_getRangeEnd(clang_getCursorExtent(cursor)));
         const bool is_member = is_record(clang_getCursorSemanticParent(cursor));
         entry.defined = !is_member && end.file != nullptr && !contains(entry.text, "= delete") &&
                         end.file->spelling(end.file->token_at(end.offset)) == "{";
@@ -346,7 +346,7 @@ private:
         return list.empty() ? list : list + " {}";
     }
 
-    Entry read_alias(CXCursor cursor, Site site, const std::string& scope) const {
+    Entry read_alias(CXCursor cursor, Position site, const std::string& scope) const {
         Entry entry = named(cursor, site, EntryKind::type_alias, scope);
         if (cursor.kind == CXCursor_TypedefDecl) {
             name_the_tag(cursor, entry);
@@ -359,7 +359,7 @@ private:
         return entry;
     }
 
-    Entry read_object(CXCursor cursor, Site site, const std::string& scope) const {
+    Entry read_object(CXCursor cursor, Position site, const std::string& scope) const {
         const bool is_field = cursor.kind == CXCursor_FieldDecl;
         Entry entry = named(cursor, site, is_field ? EntryKind::field : EntryKind::variable, scope);
         name_the_tag(cursor, entry);
@@ -374,7 +374,7 @@ private:
         return entry;
     }
 
-    void read_other(CXCursor cursor, Site site, const std::string& scope) {
+    void read_other(CXCursor cursor, Position site, const std::string& scope) {
         const std::string text = printed(cursor);
         const std::string name = name_of(cursor);
         const CXType type = clang_getCursorType(cursor);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parse/facts.h"
+#include "facts/facts.h"
 #include "rules/entry.h"
 #include "syntax/sources.h"
 

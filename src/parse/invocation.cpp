@@ -1,7 +1,6 @@
 #include "parse/invocation.h"
 
-#include "io/build_info.h"
-#include "io/file.h"
+#include "rules/compilers.h"
 #include "rules/components.h"
 
 #include <fmt/format.h>
@@ -19,53 +18,23 @@ void add(Words& words, std::initializer_list<std::string> more) {
     words.insert(words.end(), more);
 }
 
-void add_nvcc_macros(Words& words, Release release) {
-    add(words, {"-D__NVCC__", fmt::format("-D__CUDACC_VER_MAJOR__={}", release.major),
-                fmt::format("-D__CUDACC_VER_MINOR__={}", release.minor), "-D__CUDACC_VER_BUILD__=0"});
-    if (release >= Release{Family::cuda, 11, 5}) {
-        add(words, {"-D__NVCC_DIAG_PRAGMA_SUPPORT__=1"});
-    }
-}
-
 /// Clang's own CUDA mode replaces much of the toolkit with its own declarations, includes cuda.h unasked and
 /// overloads on __device__. So this takes only the launch syntax from it, and the rest as nvcc does: see the prelude.
-void add_cuda_dialect(Words& words, const Unit& unit, Release release, std::string_view architecture) {
+void add_cuda_dialect(Words& words, const Unit& unit) {
     add(words, {"-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.4"});
     // The one switch that lets a __global__ function call what clang takes for a host function.
     add(words, {"-Xclang", "--hipstdpar", "-Xclang", "-fno-cuda-host-device-constexpr"});
     // No NVPTX builtins, which clash with the toolkit's declarations, and none of clang's wrappers of standard headers.
     add(words, {"-Xclang", "-aux-triple", "-Xclang", "x86_64-pc-linux-gnu", "-nobuiltininc",
                 fmt::format("-isystem{}/include", clang_resource_directory())});
-    add(words, {"-U__CUDA__", "-U__HIPSTDPAR__", "-U__CUDA_ARCH_LIST__", "-D__CUDACC__",
-                "-D__NV_NO_HOST_COMPILER_CHECK", fmt::format("-include{}", nvcc_prelude_path)});
+    add(words, {"-U__CUDA__", "-U__HIPSTDPAR__", "-U__CUDA_ARCH_LIST__", "-D__NV_NO_HOST_COMPILER_CHECK",
+                fmt::format("-include{}", nvcc_prelude_path)});
     if (unit.flag_source == FlagSource::inferred) {
         add(words, {"-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RDC__"});
     }
-    std::set<int> values;
-    for (const std::string& each : unit.architectures) {
-        values.insert(cuda_arch_value(each));
-    }
-    const int value = cuda_arch_value(architecture);
-    values.insert(value);
-    values.erase(0);
-    if (!values.empty() && release >= Release{Family::cuda, 11, 5}) {
-        add(words, {fmt::format("-D__CUDA_ARCH_LIST__={}", fmt::join(values, ","))});
-    }
-    if (value != 0) {
-        add(words, {fmt::format("-D__CUDA_ARCH__={}", value), "-DCUDA_DOUBLE_MATH_FUNCTIONS"});
-    }
-    if (architecture.ends_with('a')) {
-        add(words, {fmt::format("-D__CUDA_ARCH_FEAT_SM{}_ALL", value / 10)});
-    }
-    if (release >= Release{Family::cuda, 12, 9} && (architecture.ends_with('a') || architecture.ends_with('f'))) {
-        add(words, {fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}", value)});
-        if (architecture.ends_with('a')) {
-            add(words, {fmt::format("-D__CUDA_ARCH_SPECIFIC__={}", value)});
-        }
-    }
 }
 
-void add_hip_dialect(Words& words, Release release, std::string_view architecture) {
+void add_hip_dialect(Words& words, std::string_view architecture) {
     add(words,
         {"-xhip", "-nogpulib", "-nogpuinc", fmt::format("-isystem{}/include/cuda_wrappers", clang_resource_directory()),
          "-include__clang_hip_runtime_wrapper.h"});
@@ -73,12 +42,6 @@ void add_hip_dialect(Words& words, Release release, std::string_view architectur
         add(words, {"--cuda-host-only"});
     } else {
         add(words, {"--cuda-device-only", fmt::format("--offload-arch={}", architecture)});
-    }
-    // The compilers of ROCm 5 and 6 predefine these, and their headers need them.
-    if (release.major < 7) {
-        const int width = architecture.starts_with("gfx1") ? 32 : 64;
-        add(words,
-            {fmt::format("-D__AMDGCN_WAVEFRONT_SIZE={}", width), fmt::format("-D__AMDGCN_WAVEFRONT_SIZE__={}", width)});
     }
 }
 
@@ -126,10 +89,6 @@ void add_sdk_directories(Words& words, const Unit& unit, const HeaderSet& header
 
 } // namespace
 
-bool HeaderSet::is_fetched(const std::string& path) const {
-    return std::ranges::any_of(fetched_directories, [&](const fs::path& folder) { return is_within(path, folder); });
-}
-
 std::string directory_searched_by(std::string_view argument) {
     for (const std::string_view flag : {"-I/", "-isystem/", "-iquote/", "-idirafter/"}) {
         if (argument.starts_with(flag)) {
@@ -146,11 +105,6 @@ std::set<std::string> searched_directories(const Words& arguments) {
     return directories;
 }
 
-int cuda_arch_value(std::string_view architecture) {
-    const std::string number(architecture.substr(architecture.find('_') + 1, 4));
-    return static_cast<int>(std::strtol(number.c_str(), nullptr, 10)) * 10;
-}
-
 Words clang_arguments(const Unit& unit, const HeaderSet& headers, std::string_view architecture) {
     // A wrong "did you mean" would breed false errors.
     Words words = {fmt::format("-resource-dir={}", clang_resource_directory()), "-ferror-limit=0",
@@ -165,15 +119,19 @@ Words clang_arguments(const Unit& unit, const HeaderSet& headers, std::string_vi
         add(words, {"-xc++"});
         break;
     case Language::cuda:
-        add_cuda_dialect(words, unit, headers.platform, architecture);
+        add_cuda_dialect(words, unit);
         break;
     case Language::hip:
-        add_hip_dialect(words, headers.platform, architecture);
+        add_hip_dialect(words, architecture);
         break;
     }
-    const bool is_nvcc = unit.compiler == Compiler::nvcc || unit.language == Language::cuda;
-    if (is_nvcc && headers.platform.family == Family::cuda) {
-        add_nvcc_macros(words, headers.platform);
+    const bool is_gpu_source = unit.language == Language::cuda || unit.language == Language::hip;
+    if (is_gpu_source || (unit.compiler == Compiler::nvcc && headers.platform.family == Family::cuda)) {
+        const Family platform = unit.language == Language::hip ? Family::rocm : Family::cuda;
+        const Release release = {platform, headers.platform.major, headers.platform.minor};
+        for (const std::string& macro : compiler_macros({release, is_gpu_source, architecture, unit.architectures})) {
+            words.push_back("-D" + macro);
+        }
     }
     if (unit.language != Language::c && unit.language != Language::hip && unit.compiler != Compiler::clang) {
         // Errors to clang and warnings to GCC and nvcc.

@@ -1,6 +1,6 @@
 // Builds a layer of precompiled headers.
-#include "parse/hoisting.h"
-#include "parse/summary.h"
+#include "parse/precompile/hoisting.h"
+#include "parse/precompile/summary.h"
 
 #include <algorithm>
 
@@ -30,33 +30,33 @@ bool holds_project(const Locator& locator) {
 }
 
 LayerOutcome judge_layer(const TranslationUnit& unit, const std::vector<CXCursor>& top_level, Locator& locator,
-                         const ParseRequest& request, const LayerRequest& layer, const IsWeighty& is_weighty) {
-    std::optional<Arrivals> arrivals;
+                         const ParseRequest& request, const LayerRequest& layer, const CountsAsError& counts_as_error) {
+    std::optional<IncludeOrder> include_order;
     if (layer.below != nullptr) {
-        arrivals.emplace(*layer.below, top_level, locator);
+        include_order.emplace(*layer.below, top_level, locator);
     }
     Facts facts;
     std::optional<ProjectPart> part;
     if (layer.origin == Precompiled::Origin::project) {
-        facts = read_facts(unit, top_level, locator, request, arrivals ? &*arrivals : nullptr);
+        facts = read_facts(unit, top_level, locator, request, include_order ? &*include_order : nullptr);
         part = project_part_of(unit, locator, facts);
     } else {
         read_diagnostics(unit, locator, facts);
     }
     const bool has_error = std::ranges::any_of(facts.diagnostics, [&](const Diagnostic& diagnostic) {
-        return (diagnostic.is_error && diagnostic.at.file == hoisting_source) || is_weighty(diagnostic);
+        return (diagnostic.is_error && diagnostic.at.file == hoisting_source) || counts_as_error(diagnostic);
     });
     const std::size_t files = locator.files().size() + (layer.below != nullptr ? layer.below->files().size() : 0);
     const bool is_usable =
         files < Precompiled::no_file && !has_error &&
         (layer.origin == Precompiled::Origin::project ? part.has_value() : !holds_project(locator)) &&
-        (!arrivals || hoisting_is_harmless({unit, top_level, locator, request, facts, *arrivals}));
+        (!include_order || hoisting_is_harmless({unit, top_level, locator, request, facts, *include_order}));
     return is_usable ? LayerOutcome{true, std::move(part)} : LayerOutcome();
 }
 
 } // namespace
 
-std::string precompile(const ParseRequest& request, const LayerRequest& layer, const IsWeighty& is_weighty) {
+std::string precompile(const ParseRequest& request, const LayerRequest& layer, const CountsAsError& counts_as_error) {
     const bool is_for_project = layer.origin == Precompiled::Origin::project;
     Overlay overlay = request.overlay;
     std::string& source = overlay[hoisting_source];
@@ -72,7 +72,7 @@ std::string precompile(const ParseRequest& request, const LayerRequest& layer, c
     const TranslationUnit unit(hoisting_source, arguments, overlay, ParseMode::precompiled);
     Locator locator(unit, request);
     const std::vector<CXCursor> top_level = children_of(unit.cursor());
-    const LayerOutcome outcome = judge_layer(unit, top_level, locator, request, layer, is_weighty);
+    const LayerOutcome outcome = judge_layer(unit, top_level, locator, request, layer, counts_as_error);
     std::string summary = summarise(unit, top_level, locator, layer, outcome);
     if (outcome.is_usable &&
         clang_saveTranslationUnit(unit.get(), layer.draft.c_str(), CXSaveTranslationUnit_None) != 0) {

@@ -43,7 +43,7 @@ const Lexed& Locator::lexed(CXFile handle) {
     return slot->second;
 }
 
-Spot Locator::spot(FileOffset at) {
+SourceOffset Locator::spot(FileOffset at) {
     const File& known = file(at.file);
     return {known.path, at.offset, known.owner};
 }

@@ -8,7 +8,7 @@
 
 namespace gpucompat {
 
-class Arrivals;
+class IncludeOrder;
 
 /// A diagnostic keeps no more. An operator can have hundreds of candidates, and each costs a look-up.
 inline constexpr std::size_t most_notes = 24;
@@ -18,9 +18,9 @@ class Locator {
 public:
     struct File : FileIdentity {
         std::string path;
-        CXFile includer = nullptr;       ///< The file that included it first.
-        std::optional<Spot> included_at; ///< The project's #include that first led to it.
-        bool is_read = false;            ///< By this parse, and not only for a precompiled header.
+        CXFile includer = nullptr;               ///< The file that included it first.
+        std::optional<SourceOffset> included_at; ///< The project's #include that first led to it.
+        bool is_read = false;                    ///< By this parse, and not only for a precompiled header.
     };
 
     Locator(const TranslationUnit& unit, const ParseRequest& request);
@@ -28,8 +28,8 @@ public:
     const File& file(CXFile handle);
     const std::string& main_file() const { return main_file_; }
     const Lexed& lexed(CXFile handle);
-    Spot spot(FileOffset at);
-    Spot spot(CXSourceLocation location) { return spot(written_at(location)); }
+    SourceOffset spot(FileOffset at);
+    SourceOffset spot(CXSourceLocation location) { return spot(written_at(location)); }
     Owner owner_of(CXCursor cursor) { return file(expansion_of(clang_getCursorLocation(cursor)).file).owner; }
 
     /// The declaration, if it is the SDK's.
@@ -53,13 +53,13 @@ std::string definition_of(const TranslationUnit& unit, CXCursor macro);
 /// The identifiers in the directives of the project's files that the parse read.
 std::vector<std::string> names_in_directives(Locator& locator);
 
-/// `arrivals` is null for a plain parse.
+/// `include_order` is null for a plain parse.
 Facts read_facts(const TranslationUnit& unit, const std::vector<CXCursor>& top_level, Locator& locator,
-                 const ParseRequest& request, const Arrivals* arrivals);
+                 const ParseRequest& request, const IncludeOrder* include_order);
 
 /// Each fills its part of the facts.
 void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator, const TranslationUnit& unit,
-                        const ParseRequest& request, const Arrivals* arrivals, Facts& facts);
+                        const ParseRequest& request, const IncludeOrder* include_order, Facts& facts);
 void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request,
                      Facts& facts);
 void read_diagnostics(const TranslationUnit& unit, Locator& locator, Facts& facts);

@@ -1,6 +1,6 @@
 #include "parse/parse.h"
 
-#include "parse/hoisting.h"
+#include "parse/precompile/hoisting.h"
 #include "parse/skipped.h"
 #include "syntax/text.h"
 
@@ -10,7 +10,8 @@ namespace gpucompat {
 namespace {
 
 /// The nearest header that programs may include, on the way to the one that declares what is named at `spot`.
-std::string standard_header_for(const TranslationUnit& unit, Locator& locator, const Spot& spot, const Facts& facts) {
+std::string standard_header_for(const TranslationUnit& unit, Locator& locator, const SourceOffset& spot,
+                                const Facts& facts) {
     const CXSourceLocation location = clang_getLocationForOffset(
         unit.get(), clang_getFile(unit.get(), spot.file.c_str()), static_cast<unsigned>(spot.offset));
     const CXCursor declaration = clang_getCursorReferenced(clang_getCursor(unit.get(), location));
@@ -52,7 +53,7 @@ void add_precompiled(const Precompiled& precompiled, const ParseRequest& request
 } // namespace
 
 Facts read_facts(const TranslationUnit& unit, const std::vector<CXCursor>& top_level, Locator& locator,
-                 const ParseRequest& request, const Arrivals* arrivals) {
+                 const ParseRequest& request, const IncludeOrder* include_order) {
     Facts facts;
     facts.main_file = request.file;
     facts.searched_directories = searched_directories(request.arguments);
@@ -68,10 +69,10 @@ Facts read_facts(const TranslationUnit& unit, const std::vector<CXCursor>& top_l
     facts.project_files = skipped_ranges(unit, [&](CXFile file) {
         return locator.file(file).owner == Owner::project ? locator.file(file).path : std::string();
     });
-    read_preprocessing(top_level, locator, unit, request, arrivals, facts);
+    read_preprocessing(top_level, locator, unit, request, include_order, facts);
     read_references(top_level, locator, request, facts);
     read_diagnostics(unit, locator, facts);
-    for (const Spot& spot : request.questions) {
+    for (const SourceOffset& spot : request.questions) {
         facts.standard_headers[spot] = standard_header_for(unit, locator, spot, facts);
     }
     return facts;
@@ -84,7 +85,7 @@ Facts parse(const ParseRequest& request) {
 }
 
 std::optional<Facts> parse_after(const Precompiled& precompiled, const ParseRequest& request,
-                                 const IsWeighty& is_weighty) {
+                                 const CountsAsError& counts_as_error) {
     // It may have been built for another project.
     if (std::ranges::any_of(precompiled.files(), [&](const Precompiled::File& file) {
             return file.origin != Precompiled::Origin::project &&
@@ -96,16 +97,17 @@ std::optional<Facts> parse_after(const Precompiled& precompiled, const ParseRequ
                                ParseMode::whole);
     Locator locator(unit, request);
     const std::vector<CXCursor> top_level = children_of(unit.cursor());
-    const Arrivals arrivals(precompiled, top_level, locator);
-    Facts facts = read_facts(unit, top_level, locator, request, &arrivals);
+    const IncludeOrder include_order(precompiled, top_level, locator);
+    Facts facts = read_facts(unit, top_level, locator, request, &include_order);
     add_precompiled(precompiled, request, facts);
     // After the errors in a toolkit's headers, a plain parse leaves out some of the warnings that a build can make
     // errors.
     const bool is_in_doubt = std::ranges::any_of(facts.diagnostics, [&](const Diagnostic& diagnostic) {
         return (diagnostic.is_error && diagnostic.at.file.empty()) ||
-               (is_weighty(diagnostic) && (!diagnostic.option.empty() || may_come_of_hoisting(diagnostic, arrivals)));
+               (counts_as_error(diagnostic) &&
+                (!diagnostic.option.empty() || may_come_of_hoisting(diagnostic, include_order)));
     });
-    if (is_in_doubt || !hoisting_is_harmless({unit, top_level, locator, request, facts, arrivals})) {
+    if (is_in_doubt || !hoisting_is_harmless({unit, top_level, locator, request, facts, include_order})) {
         return std::nullopt;
     }
     if (const ProjectPart* const part = precompiled.project_part()) {

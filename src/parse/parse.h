@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parse/facts.h"
+#include "facts/facts.h"
 #include "parse/invocation.h"
 
 namespace gpucompat {
@@ -18,7 +18,7 @@ struct ParseRequest {
     std::function<FileIdentity(const std::string& canonical_path)> identify;
     bool checks_sides = false;       ///< Whether __host__ and __device__ are annotations that clang does not enforce.
     bool judges_sdk_headers = false; ///< Whether an error that the SDK's headers have by themselves can be a finding.
-    std::vector<Spot> questions;     ///< For `Facts::standard_headers`.
+    std::vector<SourceOffset> questions; ///< For `Facts::standard_headers`.
 };
 
 /// Parses one file once. It can crash or stall on hostile input, so call it in a worker. Throws `Error`.

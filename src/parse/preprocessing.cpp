@@ -1,5 +1,5 @@
 #include "io/digest.h"
-#include "parse/arrivals.h"
+#include "parse/precompile/include_order.h"
 #include "syntax/lexer.h"
 
 #include <algorithm>
@@ -25,11 +25,12 @@ bool is_undefined_by_command(const std::string& name, const std::vector<std::str
 }
 
 void add_outside_macros(const TranslationUnit& unit, Locator& locator, const ParseRequest& request,
-                        const std::unordered_multimap<std::string, OutsideMacro>& macros, const Arrivals* arrivals,
-                        Facts& facts) {
+                        const std::unordered_multimap<std::string, OutsideMacro>& macros,
+                        const IncludeOrder* include_order, Facts& facts) {
     std::set<std::string> done;
     std::vector<std::string> wanted = names_in_directives(locator);
-    if (const ProjectPart* const part = arrivals != nullptr ? arrivals->precompiled.project_part() : nullptr) {
+    if (const ProjectPart* const part =
+            include_order != nullptr ? include_order->precompiled.project_part() : nullptr) {
         std::ranges::copy(part->names_in_directives, std::back_inserter(wanted));
     }
     while (!wanted.empty()) {
@@ -43,10 +44,10 @@ void add_outside_macros(const TranslationUnit& unit, Locator& locator, const Par
         for (auto [entry, end] = macros.equal_range(name); entry != end; ++entry) {
             found.emplace_back(entry->second.inclusion, definition_of(unit, entry->second.cursor));
         }
-        if (arrivals != nullptr) {
-            for (const Precompiled::Macro& macro : std::views::reverse(arrivals->precompiled.macros_named(name))) {
-                if (const std::size_t time = arrivals->of(macro.file); time != Arrivals::never) {
-                    found.emplace_back(arrivals->inclusion_at(time), macro.definition);
+        if (include_order != nullptr) {
+            for (const Precompiled::Macro& macro : std::views::reverse(include_order->precompiled.macros_named(name))) {
+                if (const std::size_t time = include_order->of(macro.file); time != IncludeOrder::never) {
+                    found.emplace_back(include_order->inclusion_at(time), macro.definition);
                 }
             }
         }
@@ -112,9 +113,9 @@ std::string definition_of(const TranslationUnit& unit, CXCursor macro) {
 }
 
 void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator, const TranslationUnit& unit,
-                        const ParseRequest& request, const Arrivals* arrivals, Facts& facts) {
-    if (arrivals != nullptr) {
-        add_precompiled_macros(arrivals->precompiled, request, facts);
+                        const ParseRequest& request, const IncludeOrder* include_order, Facts& facts) {
+    if (include_order != nullptr) {
+        add_precompiled_macros(include_order->precompiled, request, facts);
     }
     std::unordered_multimap<std::string, OutsideMacro> outside;
     for (const CXCursor cursor : top_level) {
@@ -128,8 +129,8 @@ void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator
             if (in_project) {
                 const Locator::File& included = locator.file(clang_getIncludedFile(cursor));
                 facts.inclusions.push_back({locator.spot(at), name_of(cursor), included.path, included.owner, {}});
-                if (arrivals != nullptr && arrivals->opening() == facts.inclusions.size() - 1) {
-                    std::ranges::copy(arrivals->precompiled.project_part()->facts.inclusions,
+                if (include_order != nullptr && include_order->opening() == facts.inclusions.size() - 1) {
+                    std::ranges::copy(include_order->precompiled.project_part()->facts.inclusions,
                                       std::back_inserter(facts.inclusions));
                 }
             }
@@ -146,7 +147,7 @@ void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator
             facts.macro_expansions.push_back(locator.spot(at));
         }
     }
-    add_outside_macros(unit, locator, request, outside, arrivals, facts);
+    add_outside_macros(unit, locator, request, outside, include_order, facts);
     for (const auto& [name, definition] : facts.command_macros) {
         facts.declared_names.insert(name);
     }

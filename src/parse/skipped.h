@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parse/facts.h"
+#include "facts/facts.h"
 #include "parse/libclang.h"
 
 #include <functional>

@@ -17,23 +17,23 @@ namespace {
 
 /// All that `release` has, or those of them that `only` lists.
 void write_generated(const Rules& rules, Release release, const std::set<std::string>* only, const fs::path& folder) {
-    const History::Store& store = rules.history.store();
-    std::map<const StoredHeader*, std::vector<ProjectedEntry>> projections;
-    std::set<const StoredHeader*> included;
-    for (const StoredHeader& header : store.headers(release.family)) {
+    const History& history = rules.history;
+    std::map<const HistoryHeader*, std::vector<ProjectedEntry>> projections;
+    std::set<const HistoryHeader*> included;
+    for (const HistoryHeader& header : history.headers(release.family)) {
         if (!header.is_generated || (only != nullptr && !only->contains(header.path))) {
             continue;
         }
-        projections[&header] = project_header(store, header, release);
+        projections[&header] = project_header(history, header, release);
         for (const ProjectedEntry& projected : projections[&header]) {
             if (projected.entry->kind == EntryKind::include) {
-                included.insert(included_header(store, *projected.entry));
+                included.insert(included_header(history, *projected.entry));
             }
         }
     }
     for (const auto& [header, entries] : projections) {
         // A header that is dated later may hold older declarations, so it stays if another one includes it.
-        if (header_presence(store, *header, release) != Presence::absent ||
+        if (header_presence(history, *header, release) != Presence::absent ||
             (included.contains(header) && !entries.empty())) {
             fs::create_directories((folder / header->path).parent_path());
             write_file(folder / header->path, header_text(entries, release, rules.catalog));
@@ -43,15 +43,15 @@ void write_generated(const Rules& rules, Release release, const std::set<std::st
 }
 
 /// The paths at which `release` has the header or folder that an #include spells so. Nothing if no release has it.
-std::optional<std::set<fs::path>> places_on(const History::Store& store, Release release, const std::string& spelled) {
+std::optional<std::set<fs::path>> places_on(const History& history, Release release, const std::string& spelled) {
     std::optional<std::set<fs::path>> places;
-    for (const StoredHeader& header : store.headers(release.family)) {
+    for (const HistoryHeader& header : history.headers(release.family)) {
         const std::string_view own = spelling_of_header(header.path);
         if (!own.starts_with(spelled) || (own.size() > spelled.size() && own[spelled.size()] != '/')) {
             continue;
         }
         places = places.value_or(std::set<fs::path>());
-        if (!header.is_generated && header_presence(store, header, release) != Presence::absent) {
+        if (!header.is_generated && header_presence(history, header, release) != Presence::absent) {
             places->insert(header.path.substr(0, header.path.size() - own.size()) + spelled);
         }
     }
@@ -59,13 +59,13 @@ std::optional<std::set<fs::path>> places_on(const History::Store& store, Release
 }
 
 /// Links what `source` has under `path` and the history cannot write, unless it knows that `release` lacks it.
-void link_borrowed(const History::Store& store, Release release, const fs::path& source, const fs::path& path,
+void link_borrowed(const History& history, Release release, const fs::path& source, const fs::path& path,
                    const fs::path& folder) {
     const FamilyLayout& layout = layout_of(release.family);
     for (const fs::directory_entry& item : fs::directory_iterator(source / path)) {
         const fs::path relative = path / item.path().filename();
         if (relative == cccl_folder || fs::is_directory(fs::symlink_status(folder / relative))) {
-            link_borrowed(store, release, source, relative, folder);
+            link_borrowed(history, release, source, relative, folder);
             continue;
         }
         const std::string spelled(spelling_of_header(relative.native()));
@@ -73,7 +73,7 @@ void link_borrowed(const History::Store& store, Release release, const fs::path&
         if (layout.component_of(pattern) == nullptr && !matches_any(pattern, layout.other_headers)) {
             continue;
         }
-        for (const fs::path& place : places_on(store, release, spelled).value_or(std::set<fs::path>{spelled})) {
+        for (const fs::path& place : places_on(history, release, spelled).value_or(std::set<fs::path>{spelled})) {
             if (!fs::exists(fs::symlink_status(folder / place))) {
                 fs::create_directories((folder / place).parent_path());
                 fs::create_symlink(item.path(), folder / place);
@@ -91,9 +91,9 @@ bool can_predict(const History& history, Release release) {
 
 std::set<std::string> headers_lacking_in(const Toolkit& toolkit, const History& history) {
     std::set<std::string> lacking;
-    for (const StoredHeader& header : history.store().headers(toolkit.release.family)) {
+    for (const HistoryHeader& header : history.headers(toolkit.release.family)) {
         if (header.is_generated && !has_header(toolkit, header.path) &&
-            header_presence(history.store(), header, toolkit.release) == Presence::present) {
+            header_presence(history, header, toolkit.release) == Presence::present) {
             lacking.insert(header.path);
         }
     }
@@ -116,7 +116,7 @@ fs::path generated_include_directory(const Rules& rules, const HeaderOrder& orde
     fs::create_directory(draft);
     write_generated(rules, release, order.only, draft);
     for (const fs::path& directory : order.lenders) {
-        link_borrowed(rules.history.store(), release, directory, {}, draft);
+        link_borrowed(rules.history, release, directory, {}, draft);
     }
     // It fails if another worker was quicker, whose folder is the same.
     std::error_code failure;

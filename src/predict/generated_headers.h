@@ -1,7 +1,6 @@
 #pragma once
 
 #include "io/drafts.h"
-#include "parse/invocation.h"
 #include "rules/rules.h"
 #include "sdk/toolkit.h"
 

@@ -10,12 +10,12 @@ namespace {
 class Nesting {
 public:
     struct Open {
-        const StoredEntry* entry = nullptr;
+        const HistoryEntry* entry = nullptr;
         bool is_shown = false;
     };
 
     /// A head that stands twice, under #if and #else, opens once.
-    void open(const StoredEntry& entry, bool is_shown) {
+    void open(const HistoryEntry& entry, bool is_shown) {
         if (entry.name.empty() || open_.empty() || open_.back().entry->name != entry.name) {
             open_.push_back({&entry, is_shown});
         }
@@ -37,26 +37,26 @@ private:
     std::vector<Open> open_;
 };
 
-bool opens(const StoredEntry& entry) {
+bool opens(const HistoryEntry& entry) {
     return entry.kind == EntryKind::record || entry.kind == EntryKind::enumeration || entry.kind == EntryKind::scope;
 }
 
 /// Projects a header on a release that was not extracted. The conditions and scopes are those of the extracted release
-/// next to it, the carrier. Each entity takes the form that its dates give it, which may be the older neighbour's.
+/// next to it, the reference. Each entity takes the form that its dates give it, which may be the older neighbour's.
 class Interpolation {
 public:
-    Interpolation(const History::Store& store, const StoredHeader& header, Release release, ReleaseMask carrier)
-        : store_(store), header_(header), release_(release), carrier_(carrier),
-          older_(header.component->at_or_before(release) & ~carrier) {}
+    Interpolation(const History& history, const HistoryHeader& header, Release release, ReleaseMask reference)
+        : history_(history), header_(header), release_(release), reference_(reference),
+          older_(header.component->at_or_before(release) & ~reference) {}
 
     std::vector<ProjectedEntry> run() {
-        for (std::size_t line = 0; line < header_.lines.size(); ++line) {
-            const StoredEntry& entry = header_.entry(line);
+        for (std::size_t line = 0; line < header_.size(); ++line) {
+            const HistoryEntry& entry = header_.entry(line);
             if ((entry.releases & older_) != 0) {
                 visit_older(entry);
             }
-            if ((entry.releases & carrier_) != 0) {
-                visit_carrier(entry);
+            if ((entry.releases & reference_) != 0) {
+                visit_reference(entry);
             }
             if (nesting_.body() == nullptr && (older_nesting_.body() == nullptr || !older_nesting_.body()->is_shown)) {
                 entries_.insert(entries_.end(), waiting_.begin(), waiting_.end());
@@ -71,28 +71,28 @@ private:
     const Dating& dating_of(const std::string& name) {
         const auto [slot, is_new] = datings_.try_emplace(name);
         if (is_new) {
-            slot->second = date_name(store_, *header_.component, name, release_);
+            slot->second = date_name(history_, *header_.component, name, release_);
         }
         return slot->second;
     }
 
-    bool exists_in(const StoredEntry& entry, ReleaseMask release) const {
-        return std::ranges::any_of(store_.with_name(release_.family, entry.name), [&](const StoredEntry* other) {
+    bool exists_in(const HistoryEntry& entry, ReleaseMask release) const {
+        return std::ranges::any_of(history_.with_name(release_.family, entry.name), [&](const HistoryEntry* other) {
             return other->kind == entry.kind && (other->releases & release) != 0;
         });
     }
 
-    ProjectedEntry projected(const StoredEntry& entry) {
+    ProjectedEntry projected(const HistoryEntry& entry) {
         return {&entry, entry.deprecated && !dating_of(entry.name).not_yet_deprecated};
     }
 
-    void visit_carrier(const StoredEntry& entry) {
+    void visit_reference(const HistoryEntry& entry) {
         const bool is_visible = nesting_.body() == nullptr || nesting_.body()->is_shown;
         bool is_shown = is_visible;
         if (entry.kind == EntryKind::end) {
             is_shown = nesting_.close();
         } else if (opens(entry)) {
-            // A record that both neighbours have is always the carrier's, and its members are dated one by one.
+            // A record that both neighbours have is always the reference's, and its members are dated one by one.
             is_shown = is_visible && (entry.name.empty() || exists_in(entry, dating_of(entry.name).like));
             nesting_.open(entry, is_shown);
         } else if (entry.kind > EntryKind::end) {
@@ -111,8 +111,8 @@ private:
         }
     }
 
-    /// Brings in what the carrier lacks: a whole record, a member for one of the carrier's, or a lone declaration.
-    void visit_older(const StoredEntry& entry) {
+    /// Brings in what the reference lacks: a whole record, a member for one of the reference's, or a lone declaration.
+    void visit_older(const HistoryEntry& entry) {
         const Nesting::Open* const body = older_nesting_.body();
         const bool is_copying = body != nullptr && body->is_shown;
         bool is_copied = is_copying && entry.kind < EntryKind::end;
@@ -121,9 +121,9 @@ private:
         } else if (opens(entry)) {
             is_copied = is_copying ? body->entry->name != entry.name || entry.name.empty()
                                    : body == nullptr && !entry.name.empty() && dating_of(entry.name).shows(entry) &&
-                                         !exists_in(entry, carrier_);
+                                         !exists_in(entry, reference_);
             older_nesting_.open(entry, is_copied);
-        } else if (!is_copying && entry.is_entity() && (entry.releases & carrier_) == 0 &&
+        } else if (!is_copying && entry.is_entity() && (entry.releases & reference_) == 0 &&
                    dating_of(entry.name).shows(entry)) {
             const Nesting::Open* const home = nesting_.body();
             is_copied = body == nullptr;
@@ -138,14 +138,14 @@ private:
 
     /// What only the supplement knows goes last, inside the include guard.
     void add_vanished() {
-        std::map<std::string_view, const StoredEntry*> vanished;
-        for (const auto& [name, facts] : store_.facts(release_.family)) {
-            if (std::ranges::none_of(facts, [&](const StoredFact& fact) {
+        std::map<std::string_view, const HistoryEntry*> vanished;
+        for (const auto& [name, facts] : history_.facts(release_.family)) {
+            if (std::ranges::none_of(facts, [&](const HistoryFact& fact) {
                     return fact.older_form && fact.older_form->header == &header_;
                 })) {
                 continue;
             }
-            const StoredEntry* const older = dating_of(name).older_form;
+            const HistoryEntry* const older = dating_of(name).older_form;
             if (older != nullptr && !placed_.contains(older) && older->kind != EntryKind::field) {
                 vanished[name] = older;
             }
@@ -180,51 +180,39 @@ private:
         return entries_.begin() + static_cast<std::ptrdiff_t>(longest.second);
     }
 
-    const History::Store& store_;
-    const StoredHeader& header_;
+    const History& history_;
+    const HistoryHeader& header_;
     Release release_;
-    ReleaseMask carrier_;
+    ReleaseMask reference_;
     ReleaseMask older_;
     std::unordered_map<std::string, Dating> datings_;
     Nesting nesting_;
     Nesting older_nesting_;               ///< Here, what is shown is what is being copied.
-    std::vector<ProjectedEntry> waiting_; ///< The older neighbour's, until the carrier is outside any record.
-    std::set<const StoredEntry*> placed_;
+    std::vector<ProjectedEntry> waiting_; ///< The older neighbour's, until the reference is outside any record.
+    std::set<const HistoryEntry*> placed_;
     std::vector<ProjectedEntry> entries_;
 };
 
 } // namespace
 
-std::vector<ProjectedEntry> project_header(const History::Store& store, const StoredHeader& header, Release release) {
+std::vector<ProjectedEntry> project_header(const History& history, const HistoryHeader& header, Release release) {
     const ReleaseMask before = header.component->at_or_before(release) & header.releases;
     const ReleaseMask after = header.component->at_or_after(release) & header.releases;
     if (before == 0 && after == 0) {
         return {};
     }
     if (before != after) {
-        const bool is_removed = after == 0 && header_presence(store, header, release) == Presence::absent;
+        const bool is_removed = after == 0 && header_presence(history, header, release) == Presence::absent;
         return is_removed ? std::vector<ProjectedEntry>()
-                          : Interpolation(store, header, release, after != 0 ? after : before).run();
+                          : Interpolation(history, header, release, after != 0 ? after : before).run();
     }
     std::vector<ProjectedEntry> entries;
-    for (std::size_t line = 0; line < header.lines.size(); ++line) {
-        if (const StoredEntry& entry = header.entry(line); (entry.releases & after) != 0) {
+    for (std::size_t line = 0; line < header.size(); ++line) {
+        if (const HistoryEntry& entry = header.entry(line); (entry.releases & after) != 0) {
             entries.push_back({&entry, entry.deprecated});
         }
     }
     return entries;
-}
-
-const StoredHeader* included_header(const History::Store& store, const StoredEntry& include) {
-    const std::string spelled = include.text.substr(1, include.text.size() - 2);
-    const std::filesystem::path beside = std::filesystem::path(include.header->path).parent_path() / spelled;
-    for (const std::string& path : {beside.lexically_normal().string(), spelled}) {
-        const std::vector<const StoredHeader*> found = store.find_header(include.header->component->family, path);
-        if (!found.empty()) {
-            return found.front();
-        }
-    }
-    return nullptr;
 }
 
 } // namespace gpucompat

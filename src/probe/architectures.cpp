@@ -1,3 +1,4 @@
+#include "compdb/command_line.h"
 #include "probe/project.h"
 
 #include <algorithm>

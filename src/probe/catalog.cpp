@@ -31,7 +31,7 @@ std::optional<Outcome> toolkit_obstacle(const Probe& probe, const Setup& setup, 
                        "Use a newer toolkit."};
     }
     // The launch probes show such a pair failing. Each feature would only say it again.
-    if (probe.kernel != "affine" && setup.platform == Platform::cuda && setup.verdict() == Verdict::unsupported) {
+    if (probe.kernel != "affine" && setup.platform == Platform::cuda && setup.verdict() == Compatibility::unsupported) {
         return Outcome{Status::skipped, "the driver is too old for code from " + release};
     }
     return std::nullopt;

@@ -1,5 +1,7 @@
 #include "probe/compile.h"
 
+#include "io/file.h"
+#include "io/process.h"
 #include "probe/cuda_api.h"
 #include "probe/hip_api.h"
 
@@ -19,25 +21,6 @@ namespace gpucompat::probe {
 namespace {
 
 namespace fs = std::filesystem;
-
-class ScratchFolder {
-public:
-    ScratchFolder() {
-        std::string pattern = fs::temp_directory_path() / "gpucompat-probe-XXXXXX";
-        if (mkdtemp(pattern.data()) == nullptr) {
-            throw std::system_error(errno, std::generic_category(), "cannot make " + pattern + " (set TMPDIR)");
-        }
-        path = fs::absolute(pattern);
-    }
-    ~ScratchFolder() {
-        std::error_code ignored;
-        fs::remove_all(path, ignored);
-    }
-    ScratchFolder(const ScratchFolder&) = delete;
-    ScratchFolder& operator=(const ScratchFolder&) = delete;
-
-    fs::path path;
-};
 
 bool mentions(const std::string& text, const Words& phrases) {
     return std::ranges::any_of(phrases,
@@ -160,15 +143,14 @@ std::string compile_with_command(const Compilation& compilation, const fs::path&
     words.insert(words.begin(), compilation.compiler);
     words.insert(words.end(), compilation.flags.begin(), compilation.flags.end());
     words.insert(words.end(), {folder / file, "-o", folder / "image"});
-    const CommandResult result = run_command(words);
-    const std::ifstream image(folder / "image", std::ios::binary);
-    if (result.status != 0 || !image) {
-        refuse(compilation, result.output);
+    // The worker's own time limit ends it.
+    const ProcessResult result = run_process(words, {}, std::chrono::hours(24));
+    if (result.status != 0 || !fs::exists(folder / "image")) {
+        refuse(compilation, result.out + result.err);
     }
-    std::ostringstream bytes;
-    bytes << image.rdbuf();
+    const std::string image = read_file(folder / "image");
     const bool host_object = compilation.platform == Platform::cuda && compilation.dialect == Dialect::clang;
-    return host_object ? fat_binary_in(bytes.str()) : bytes.str();
+    return host_object ? fat_binary_in(image) : image;
 }
 
 /// Those that this process may use, which under a batch scheduler are fewer than the machine has.
@@ -187,7 +169,7 @@ std::string Compilation::compiler_name() const {
 }
 
 Images compile_all(const std::set<Compilation>& compilations, Seconds limit) {
-    std::optional<ScratchFolder> scratch;
+    std::optional<TemporaryDirectory> scratch;
     std::deque<Worker> running;
     Images images;
     auto oldest = compilations.begin();
@@ -206,7 +188,7 @@ Images compile_all(const std::set<Compilation>& compilations, Seconds limit) {
         const std::string number = std::to_string(images.size() + running.size());
         running.emplace_back([&](const Worker::Send& send) {
             send({{Status::pass, ""},
-                  {compilation.rtc.empty() ? compile_with_command(compilation, scratch->path / number)
+                  {compilation.rtc.empty() ? compile_with_command(compilation, scratch->path() / number)
                                            : compile_in_process(compilation)}});
         });
     }

@@ -1,4 +1,5 @@
 #include "probe/run.h"
+#include "syntax/text.h"
 
 #include <CLI/CLI.hpp>
 

@@ -2,8 +2,11 @@
 
 #include <compare>
 #include <string>
+#include <vector>
 
 namespace gpucompat::probe {
+
+using Words = std::vector<std::string>;
 
 enum class Platform { cuda, rocm };
 

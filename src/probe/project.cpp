@@ -1,32 +1,19 @@
 #include "probe/project.h"
-
-#include <nlohmann/json.hpp>
+#include "compdb/command_line.h"
+#include "compdb/database.h"
+#include "gpucompat/error.h"
+#include "io/file.h"
+#include "io/json.h"
+#include "sdk/folders.h"
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <optional>
-#include <sstream>
 #include <stdexcept>
 
 namespace gpucompat::probe {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
-
-Json read_json(const fs::path& file, const std::string& remedy) {
-    std::ifstream stream(file);
-    if (!stream || fs::is_directory(file)) {
-        throw std::runtime_error("cannot read " + file.string() + ": " + std::strerror(stream ? EISDIR : errno) + ". " +
-                                 remedy);
-    }
-    try {
-        return Json::parse(stream);
-    } catch (const Json::exception& error) {
-        throw std::runtime_error(file.string() + " is not JSON in UTF-8: " + error.what() + ". " + remedy);
-    }
-}
 
 bool among(const std::string& word, const Words& choices) {
     return std::ranges::find(choices, word) != choices.end();
@@ -43,7 +30,7 @@ struct Command {
     std::string file;
     std::string compiler = {};
     std::vector<Flag> flags = {};
-    Words unread_files = {};
+    std::string unread = {}; ///< Why its options files could not be read.
 
     bool has(const Words& names) const {
         return std::ranges::any_of(flags, [&](const Flag& flag) { return among(flag.name, names); });
@@ -68,29 +55,21 @@ const Words clang_architecture_flags = {"--offload-arch",        "--cuda-gpu-arc
                                         "--offload-compress"};
 const Words clang_toolchain_flags = {"--cuda-path", "--rocm-path",     "--hip-path",        "--rocm-device-lib-path",
                                      "-nogpulib",   "--gcc-toolchain", "--gcc-install-dir", "--hip-device-lib-path"};
-const Words options_file_flags = {"-optf", "--options-file"};
 
-void add_flags(Command& command, const Words& words, int depth);
-
-void add_options_file(Command& command, const std::string& name, int depth) {
-    const std::ifstream stream(command.directory / name);
-    if (!stream || depth > 8) {
-        command.unread_files.push_back(name);
-        return;
+Command command_of(const CompileCommand& entry) {
+    Command command = {entry.directory, display_path(entry.file, gpucompat::resolved(entry.directory)), entry.program};
+    Words words = entry.words;
+    try {
+        words = expand_response_files(words, entry.directory);
+    } catch (const Error& error) {
+        command.unread = error.what();
     }
-    std::ostringstream text;
-    text << stream.rdbuf();
-    const std::string content = text.str();
-    add_flags(command, split_command(content.starts_with("\xEF\xBB\xBF") ? content.substr(3) : content), depth + 1);
-}
-
-void add_flags(Command& command, const Words& words, int depth) {
     for (std::size_t i = 0; i < words.size(); ++i) {
         const std::string& word = words[i];
         const std::size_t equals = word.find('=');
         Flag flag = {word.substr(0, equals), equals == std::string::npos ? "" : word.substr(equals + 1)};
         const bool takes_next =
-            among(word, nvcc_architecture_flags) || among(word, options_file_flags) ||
+            among(word, nvcc_architecture_flags) ||
             among(word, {"-x", "--x", "-ccbin", "--compiler-bindir", "-Xcompiler", "-Xptxas", "-Xlinker", "-Xclang"});
         if (takes_next && i + 1 < words.size()) {
             flag.value = words[++i];
@@ -98,30 +77,7 @@ void add_flags(Command& command, const Words& words, int depth) {
             flag = {"-x", word.substr(2)};
         }
 
-        if (word.starts_with('@')) {
-            add_options_file(command, word.substr(1), depth);
-        } else if (among(flag.name, options_file_flags)) {
-            std::istringstream names(flag.value);
-            for (std::string name; std::getline(names, name, ',');) {
-                add_options_file(command, name, depth);
-            }
-        } else {
-            command.flags.push_back(flag);
-        }
-    }
-}
-
-Command command_of(const Json& entry, const fs::path& database) {
-    Command command = {database.parent_path() / entry.value("directory", ""), entry.at("file").get<std::string>()};
-    Words words = entry.contains("arguments") ? entry.at("arguments").get<Words>()
-                                              : split_command(entry.at("command").get<std::string>());
-    const auto compiler = std::ranges::find_if(words, [](const std::string& word) {
-        return !among(fs::path(word).filename(), {"ccache", "sccache", "distcc", "icecc", "env"}) &&
-               word.find('=') == std::string::npos;
-    });
-    if (compiler != words.end()) {
-        command.compiler = *compiler;
-        add_flags(command, {compiler + 1, words.end()}, 0);
+        command.flags.push_back(flag);
     }
     return command;
 }
@@ -172,10 +128,9 @@ std::optional<Build> build_of(const Command& command) {
         }
     }
     // CMake keeps only include paths in options files, so one that is gone matters only if it may hold these flags.
-    if (build.architecture_flags.empty() && !command.unread_files.empty()) {
-        throw std::runtime_error("cannot read " + command.unread_files.front() +
-                                 ", which may name the architectures of " + command.file +
-                                 ". Configure the project again, or use --arch without -p.");
+    if (build.architecture_flags.empty() && !command.unread.empty()) {
+        throw Error(command.unread + ". It may name the architectures of " + command.file +
+                    ". Configure the project again, or use --arch without -p.");
     }
     return build;
 }
@@ -194,20 +149,14 @@ void add_distinct(std::vector<Build>& builds, const Build& build) {
 
 std::vector<Build> read_builds(const fs::path& path) {
     const fs::path file = fs::is_directory(path) ? path / "compile_commands.json" : path;
-    const std::string remedy = "CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON; or use --arch instead.";
-    const Json entries = read_json(file, remedy);
-    if (!entries.is_array()) {
-        throw std::runtime_error(file.string() + " is not a list of compile commands. " + remedy);
+    if (!is_present(file)) {
+        throw Error("there is no " + file.string() +
+                    ". CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON; or use --arch instead.");
     }
     std::vector<Build> builds;
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-        try {
-            if (const std::optional<Build> build = build_of(command_of(entries[i], file))) {
-                add_distinct(builds, *build);
-            }
-        } catch (const Json::exception&) {
-            throw std::runtime_error("entry " + std::to_string(i + 1) + " of " + file.string() +
-                                     " needs a \"file\", and a \"command\" or \"arguments\". " + remedy);
+    for (const CompileCommand& entry : read_database(file)) {
+        if (const std::optional<Build> build = build_of(command_of(entry))) {
+            add_distinct(builds, *build);
         }
     }
     if (builds.empty()) {
@@ -239,7 +188,7 @@ std::vector<Build> with_architectures(std::vector<Build> builds, const std::vect
 
 Words read_driver_symbols(const fs::path& report) {
     const std::string remedy = "Write one with `gpucompat scan --format json`.";
-    const Json content = read_json(report, remedy);
+    const Json content = read_json(report);
     try {
         if (content.at("schema") != 1) {
             throw std::runtime_error(report.string() + " has schema " + content.at("schema").dump() +

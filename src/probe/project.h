@@ -1,6 +1,5 @@
 #pragma once
 
-#include "probe/command.h"
 #include "probe/platform.h"
 
 #include <filesystem>

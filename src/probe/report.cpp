@@ -1,6 +1,7 @@
 #include "probe/report.h"
 
 #include "probe/catalog.h"
+#include "syntax/text.h"
 
 #include <nlohmann/json.hpp>
 
@@ -70,7 +71,7 @@ void add_outcome(Json& object, const Outcome& outcome) {
 }
 
 Json versions_of(const Setup& setup) {
-    const std::optional<Verdict> verdict = setup.verdict();
+    const std::optional<Compatibility> verdict = setup.verdict();
     return {
         {"driver", or_null(setup.driver.version)},
         {"driver_release", or_null(setup.driver.release)},

@@ -1,20 +1,21 @@
 #include "probe/setup.h"
+#include "io/process.h"
 
 #include <algorithm>
 
 namespace gpucompat::probe {
 
-std::string name_of(Verdict verdict) {
-    return verdict == Verdict::full               ? "full"
-           : verdict == Verdict::minor_compatible ? "minor-compatible"
-                                                  : "unsupported";
+std::string name_of(Compatibility verdict) {
+    return verdict == Compatibility::full               ? "full"
+           : verdict == Compatibility::minor_compatible ? "minor-compatible"
+                                                        : "unsupported";
 }
 
 Version Setup::needed_version() const {
     return std::max(toolkit.version, toolkit.runtime_version);
 }
 
-std::optional<Verdict> Setup::verdict() const {
+std::optional<Compatibility> Setup::verdict() const {
     const Version needed = needed_version();
     if (!needed.known()) {
         return std::nullopt;
@@ -22,13 +23,13 @@ std::optional<Verdict> Setup::verdict() const {
     const bool same_major = driver.version.major == needed.major;
     // Each major release of HIP has a library name of its own, so a newer one does not serve.
     if (platform == Platform::rocm && !same_major) {
-        return Verdict::unsupported;
+        return Compatibility::unsupported;
     }
     if (driver.version >= needed) {
-        return Verdict::full;
+        return Compatibility::full;
     }
     const bool before_cuda_11 = platform == Platform::cuda && needed.major < 11;
-    return same_major && !before_cuda_11 ? Verdict::minor_compatible : Verdict::unsupported;
+    return same_major && !before_cuda_11 ? Compatibility::minor_compatible : Compatibility::unsupported;
 }
 
 int Setup::best_sm(const Device& device) const {
@@ -76,7 +77,8 @@ Compilation Setup::compilation(const std::string& architecture, const std::strin
 }
 
 Compilation Setup::compilation(const Build& build) const {
-    const std::filesystem::path compiler = build.compiler.empty() ? toolkit.compiler : find_program(build.compiler);
+    const std::filesystem::path compiler =
+        build.compiler.empty() ? toolkit.compiler : find_program(build.compiler).value_or("");
     Compilation result = {platform, "affine", "", compiler, build.dialect, build.output, build.architecture_flags};
     result.flags.insert(result.flags.end(), build.toolchain_flags.begin(), build.toolchain_flags.end());
     return result;

@@ -12,13 +12,13 @@
 namespace gpucompat::probe {
 
 /// How well a driver serves programs built with a toolkit.
-enum class Verdict {
+enum class Compatibility {
     full,
     minor_compatible, ///< Native code runs, but newer PTX and newer entry points do not.
     unsupported,
 };
 
-std::string name_of(Verdict verdict);
+std::string name_of(Compatibility verdict);
 
 /// One platform on this machine, and what the user's project asks of it.
 struct Setup {
@@ -32,7 +32,7 @@ struct Setup {
     Version needed_version() const;
 
     /// Empty without a toolkit.
-    std::optional<Verdict> verdict() const;
+    std::optional<Compatibility> verdict() const;
 
     /// The newest architecture of the toolkit whose code can run on `device`; 0 if it has none.
     int best_sm(const Device& device) const;

@@ -1,15 +1,19 @@
 #include "probe/toolkit.h"
 
-#include "probe/command.h"
+#include "compdb/command_line.h"
+#include "io/file.h"
+#include "io/process.h"
 #include "probe/cuda_api.h"
 #include "probe/hip_api.h"
+#include "sdk/folders.h"
+#include "sdk/toolkit.h"
+#include "syntax/source_file.h"
 
 #include <dlfcn.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 #include <sstream>
 
 namespace gpucompat::probe {
@@ -18,32 +22,26 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Layout {
-    std::string header;
+    Family family;
     std::string compiler;
     std::string rtc;
     std::string runtime;
-    Words variables;
+
     std::string usual_root;
     Words loader_suffixes;
 };
 
 Layout layout_of(Platform platform) {
     if (platform == Platform::cuda) {
-        return {"cuda.h",
-                "nvcc",
-                "libnvrtc",
-                "libcudart",
-                {"CUDA_HOME", "CUDA_PATH"},
-                "/usr/local/cuda",
-                {".so", ".so.13", ".so.12", ".so.11.2", ".so.11.0"}};
+        return {Family::cuda,      "nvcc",
+                "libnvrtc",        "libcudart",
+
+                "/usr/local/cuda", {".so", ".so.13", ".so.12", ".so.11.2", ".so.11.0"}};
     }
-    return {"hip/hip_version.h",
-            "hipcc",
-            "libhiprtc",
-            "libamdhip64",
-            {"ROCM_PATH", "HIP_PATH"},
-            "/opt/rocm",
-            {".so", ".so.7", ".so.6", ".so.5"}};
+    return {Family::rocm, "hipcc",
+            "libhiprtc",  "libamdhip64",
+
+            "/opt/rocm",  {".so", ".so.7", ".so.6", ".so.5"}};
 }
 
 /// The folders that may hold `include` and `lib`: NVIDIA's and conda's packages keep them under `targets`.
@@ -69,37 +67,10 @@ fs::path library_under(const fs::path& root, const std::string& stem) {
     return {};
 }
 
-/// The first definition of each macro in a header, as text.
-std::map<std::string, std::string> macros_in(const fs::path& header) {
-    std::map<std::string, std::string> macros;
-    std::ifstream stream(header);
-    for (std::string line; std::getline(stream, line);) {
-        if (line.find("#define") == std::string::npos) {
-            continue;
-        }
-        std::istringstream words(line);
-        std::string directive;
-        std::string name;
-        std::string value;
-        if (words >> directive >> name >> value && directive == "#define") {
-            macros.emplace(name, value);
-        }
-    }
-    return macros;
-}
-
 int leading_number(const std::string& text) {
     int number = 0;
     std::istringstream(text) >> number;
     return number;
-}
-
-Version header_version(const Toolkit& toolkit) {
-    std::map<std::string, std::string> macros = macros_in(toolkit.headers / layout_of(toolkit.platform).header);
-    if (toolkit.platform == Platform::cuda) {
-        return Version::from_cuda(leading_number(macros["CUDA_VERSION"]));
-    }
-    return {leading_number(macros["HIP_VERSION_MAJOR"]), leading_number(macros["HIP_VERSION_MINOR"])};
 }
 
 /// A library that is there but does not load is as good as absent.
@@ -134,13 +105,13 @@ void ask_nvrtc(Toolkit& toolkit) {
 }
 
 void ask_nvcc(Toolkit& toolkit) {
-    const std::string banner = run_command({toolkit.compiler, "--version"}).output;
+    const std::string banner = run_process({toolkit.compiler, "--version"}).out;
     if (const std::size_t at = banner.find("release "); at != std::string::npos) {
         std::string word;
         char dot = 0;
         std::istringstream(banner.substr(at)) >> word >> toolkit.version.major >> dot >> toolkit.version.minor;
     }
-    for (const std::string& word : split_command(run_command({toolkit.compiler, "--list-gpu-code"}).output)) {
+    for (const std::string& word : split_command(run_process({toolkit.compiler, "--list-gpu-code"}).out)) {
         if (word.starts_with("sm_")) {
             toolkit.architectures.push_back(leading_number(word.substr(3)));
         }
@@ -180,15 +151,13 @@ fs::path library_in(const fs::path& folder, const std::string& stem) {
 Toolkit toolkit_at(const fs::path& root, Platform platform) {
     const Layout layout = layout_of(platform);
     Toolkit toolkit = {.platform = platform, .root = fs::absolute(root)};
-    std::error_code ignored;
-    for (const fs::path& prefix : prefixes_of(toolkit.root, machine_name())) {
-        if (fs::exists(prefix / "include" / layout.header, ignored)) {
-            toolkit.headers = prefix / "include";
-            toolkit.version = header_version(toolkit);
-            break;
+    for (const gpucompat::Toolkit& found : toolkits_under(root, "")) {
+        if (found.release.family == layout.family) {
+            toolkit.headers = found.include_directories.front();
+            toolkit.version = {found.release.major, found.release.minor};
         }
     }
-    toolkit.compiler = find_program(toolkit.root / "bin" / layout.compiler);
+    toolkit.compiler = find_program(toolkit.root / "bin" / layout.compiler).value_or("");
     toolkit.runtime = library_under(toolkit.root, layout.runtime);
     toolkit.rtc = library_under(toolkit.root, layout.rtc);
     if (platform == Platform::rocm && toolkit.rtc.empty()) {
@@ -205,24 +174,14 @@ bool holds_toolkit(const fs::path& root, Platform platform) {
 Toolkit find_toolkit(Platform platform, const fs::path& compiler) {
     const Layout layout = layout_of(platform);
     std::vector<fs::path> roots;
-    const auto add_roots_of = [&roots](const fs::path& program) {
-        if (program.empty()) {
-            return;
-        }
+    if (const std::optional<fs::path> program = find_program(compiler)) {
         // ROCm keeps its clang as deep as ROOT/lib/llvm/bin.
-        fs::path folder = fs::canonical(program).parent_path();
-        for (int depth = 0; depth < 3 && folder.parent_path() != folder.root_path(); ++depth) {
-            folder = folder.parent_path();
-            roots.push_back(folder);
-        }
-    };
-    add_roots_of(find_program(compiler));
-    for (const std::string& variable : layout.variables) {
-        if (const char* value = std::getenv(variable.c_str()); value != nullptr && *value != '\0') {
-            roots.emplace_back(value);
+        for (fs::path folder = resolved(*program).parent_path();
+             roots.size() < 3 && folder.parent_path() != folder.root_path();) {
+            folder = roots.emplace_back(folder.parent_path());
         }
     }
-    add_roots_of(find_program(layout.compiler));
+    std::ranges::transform(named_roots({layout.family}), std::back_inserter(roots), &NamedRoot::path);
     roots.emplace_back(layout.usual_root);
 
     for (const fs::path& root : roots) {
@@ -270,10 +229,15 @@ std::map<std::string, std::string> renamed_driver_functions(const Toolkit& toolk
     if (toolkit.headers.empty()) {
         return names;
     }
-    for (const auto& [name, value] : macros_in(toolkit.headers / "cuda.h")) {
+    const SourceFile header("cuda.h", read_file(toolkit.headers / "cuda.h"));
+    for (const Directive& line : header.directives()) {
+        if (line.name != "define" || line.first_token + 2 > line.end_token) {
+            continue;
+        }
         // The value may be wrapped: __CUDA_API_PTDS(cuMemcpyHtoD_v2).
-        const std::size_t open = value.find('(');
-        const std::string target = open == std::string::npos ? value : value.substr(open + 1, value.size() - open - 2);
+        const std::string name(header.spelling(line.first_token));
+        const std::string_view target =
+            header.spelling(line.first_token + (line.first_token + 5 == line.end_token ? 3 : 1));
         // A bare _ptsz name is the header's own inline function, for builds with per-thread default streams.
         if (name.starts_with("cu") && target.starts_with("cu") && !target.ends_with("_ptsz")) {
             names.emplace(name, target);

@@ -104,8 +104,7 @@ private:
                 if (is_taken) {
                     note_code(*reached.outline, branch);
                 }
-                const std::size_t end = reached.outline->branches->end_of(branch);
-                if (!is_taken || (end < file.directives().size() && reached.outline->branches->opens_branch(end))) {
+                if (!is_taken || reached.outline->branches->has_next(branch)) {
                     result_.skipped.push_back({&reached, branch});
                 }
                 return is_taken;

@@ -1,6 +1,6 @@
 #include "project/header_index.h"
 
-#include "project/file_kind.h"
+#include "compdb/file_kind.h"
 #include "syntax/text.h"
 
 #include <algorithm>
@@ -32,10 +32,6 @@ std::ptrdiff_t remoteness(std::string_view path_from_scope) {
 }
 
 } // namespace
-
-std::string_view folder_above(std::string_view path) {
-    return path.size() < 2 ? "" : path.substr(0, path.rfind('/', path.size() - 2) + 1);
-}
 
 HeaderIndex::HeaderIndex(std::set<std::string> files, const HeaderFamily& family_of) : files_(std::move(files)) {
     for (const std::string_view file : files_) {

@@ -1,13 +1,11 @@
 #pragma once
 
+#include "project/include_search.h"
 #include "project/project.h"
 
 #include <unordered_map>
 
 namespace gpucompat {
-
-/// "/a/b/" for "/a/b/c.h" and for "/a/b/c/". Empty for "/".
-std::string_view folder_above(std::string_view path);
 
 /// The project's files by each way in which an #include could spell them. Folders end in a slash.
 class HeaderIndex {

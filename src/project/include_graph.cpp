@@ -1,7 +1,7 @@
 #include "project/include_graph.h"
 
+#include "compdb/file_kind.h"
 #include "io/file.h"
-#include "project/file_kind.h"
 #include "sdk/folders.h"
 
 #include <algorithm>
@@ -51,8 +51,8 @@ std::vector<std::string> search_flags(std::vector<NeededFolder> folders, std::st
 
 } // namespace
 
-IncludeGraph::IncludeGraph(const HeaderFamily& family_of, fs::path root, Overlay overlay)
-    : family_of_(family_of), root_(std::move(root)), overlay_(std::move(overlay)) {}
+IncludeGraph::IncludeGraph(HeaderFamily family_of, fs::path root, Overlay overlay)
+    : family_of_(std::move(family_of)), root_(std::move(root)), overlay_(std::move(overlay)) {}
 
 IncludeGraph::Node& IncludeGraph::node_for(const std::string& canonical_path) {
     return nodes_.try_emplace(canonical_path, Node{.path = canonical_path}).first->second;
@@ -66,6 +66,16 @@ IncludeGraph::Node* IncludeGraph::find(const std::string& path) {
         entry->second = &node_for(resolved(path));
     }
     return entry->second;
+}
+
+IncludeGraph::Guess IncludeGraph::find_in(const std::vector<std::string>& folders, const std::string& spelled) {
+    const std::optional<std::string> path =
+        find_header(spelled, folders, [this](const std::string& each) { return find(each) != nullptr; });
+    if (!path) {
+        return {};
+    }
+    const auto& [kept_path, node] = *found_.find(*path);
+    return {node, std::string_view(kept_path).substr(0, path->size() - spelled.size())};
 }
 
 const IncludeGraph::Name& IncludeGraph::name_for(const std::string& spelled) {
@@ -109,8 +119,8 @@ IncludeGraph::Node* IncludeGraph::search(const Name& name, const std::vector<std
         return nullptr;
     }
     const auto [entry, is_new] = known.try_emplace(&name, nullptr);
-    for (std::size_t i = 0; is_new && entry->second == nullptr && i < folders.size(); ++i) {
-        entry->second = find(folders[i] + '/' + name.text);
+    if (is_new) {
+        entry->second = find_in(folders, name.text).node;
     }
     return entry->second;
 }
@@ -131,15 +141,8 @@ IncludeGraph::Guess IncludeGraph::guess(const Node& includer, Edge& edge, const 
         result = {find(std::string(folder) + spelled), folder};
     }
     // The index lacks ignored files, linked folders, unusual extensions and spellings with dots.
-    for (folder = folder_above(includer.path);
-         result.node == nullptr && !edge.name->is_standard && is_within(folder, root_); folder = folder_above(folder)) {
-        for (const char* const below : {"", "include/"}) {
-            const std::string path = std::string(folder) + below + spelled;
-            if (result.node == nullptr && find(path) != nullptr) {
-                result = {find(path),
-                          std::string_view(found_.find(path)->first).substr(0, path.size() - spelled.size())};
-            }
-        }
+    if (result.node == nullptr && !edge.name->is_standard) {
+        result = find_in(folders_around(includer.path, root_), spelled);
     }
     // vendors/x.h that includes <x.h> means another one.
     result = result.node == &includer ? Guess() : result;

@@ -39,7 +39,7 @@ struct Reach {
 /// Follows #includes without preprocessing. Each file is read once.
 class IncludeGraph {
 public:
-    IncludeGraph(const HeaderFamily& family_of, std::filesystem::path root, Overlay overlay);
+    IncludeGraph(HeaderFamily family_of, std::filesystem::path root, Overlay overlay);
 
     /// Searches the folders in `unit.arguments`, and then, given an index, the whole project. The result points into
     /// this object.
@@ -75,12 +75,13 @@ private:
 
     Node& node_for(const std::string& canonical_path);
     Node* find(const std::string& path);
+    Guess find_in(const std::vector<std::string>& folders, const std::string& spelled);
     const Name& name_for(const std::string& spelled);
     void read(Node& node);
     Node* search(const Name& name, const std::vector<std::string>& folders, Lookups& known);
     Guess guess(const Node& includer, Edge& edge, const Node& unit, HeaderIndex& index);
 
-    const HeaderFamily& family_of_;
+    HeaderFamily family_of_;
     std::filesystem::path root_;
     Overlay overlay_;
     std::unordered_map<std::string, Node> nodes_;

@@ -1,6 +1,6 @@
 #include "project/inference.h"
 
-#include "project/file_kind.h"
+#include "compdb/file_kind.h"
 #include "project/switches.h"
 
 #include <algorithm>

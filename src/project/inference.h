@@ -1,6 +1,6 @@
 #pragma once
 
-#include "project/flags.h"
+#include "compdb/flags.h"
 #include "project/include_graph.h"
 #include "project/python_environment.h"
 

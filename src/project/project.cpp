@@ -1,9 +1,9 @@
 #include "project/project.h"
 
+#include "compdb/command_line.h"
+#include "compdb/database.h"
+#include "compdb/file_kind.h"
 #include "io/file.h"
-#include "project/command_line.h"
-#include "project/database.h"
-#include "project/file_kind.h"
 #include "project/file_tree.h"
 #include "project/header_template.h"
 #include "project/ignore_rules.h"
@@ -58,7 +58,7 @@ public:
         list_tree();
         Overlay overlay = options_.overlay;
         overlay.insert(project_.filled_templates.begin(), project_.filled_templates.end());
-        graph_.emplace(family_of_, project_.root, std::move(overlay));
+        project_.includes = std::make_shared<IncludeGraph>(family_of_, project_.root, std::move(overlay));
         for (const CompileCommand& command : commands_) {
             if (is_scanned(command.file)) {
                 add_command(command);
@@ -195,7 +195,7 @@ private:
         count_toolkits(toolkits_named_by(command, flags));
         Unit unit = make_unit(command.file, extra_.language.value_or(*language), command.compiler, flags, extra_);
         unit.flag_source = FlagSource::database;
-        const Reach reach = graph_->reach(unit, nullptr);
+        const Reach reach = project_.includes->reach(unit, nullptr);
         unit.families = families_of(unit.language, reach);
         unit.sdk_includes = reach.sdk_includes;
         note_included(unit.language, reach);
@@ -215,7 +215,8 @@ private:
     /// Of two files that include each other, the first stays one that nothing includes.
     void add_unlisted(const fs::path& file, Language usual) {
         UnlistedFile source{file, usual, borrowed_flags(file)};
-        source.reach = graph_->reach(make_unit(file, usual, Compiler::gcc, source.borrowed, extra_), &*index_);
+        source.reach =
+            project_.includes->reach(make_unit(file, usual, Compiler::gcc, source.borrowed, extra_), &*index_);
         const auto included = included_as_.find(source.reach.files[0].path);
         if (!source_language(file.native())) {
             const bool may_be_c = usual == Language::c && file.extension() == ".h" && !source.reach.own().has_cxx;
@@ -340,7 +341,7 @@ private:
     std::vector<UnlistedFile> unlisted_;
     FileTree tree_;
     std::optional<HeaderIndex> index_;
-    std::optional<IncludeGraph> graph_;
+
     std::map<std::string, std::string> template_of_;
     std::unordered_map<const std::string*, Language> included_as_; ///< By the graph's own copy of each path.
     std::unordered_set<const std::string*> optional_sources_;
@@ -348,18 +349,6 @@ private:
 };
 
 } // namespace
-
-bool sets_macro(const Unit& unit, std::string_view name) {
-    return std::ranges::any_of(unit.arguments, [name](std::string_view argument) {
-        return (argument.starts_with("-D") || argument.starts_with("-U")) &&
-               argument.substr(2, argument.find('=') - 2) == name;
-    });
-}
-
-void assume_defined(Unit& unit, const std::string& definition) {
-    unit.arguments.push_back("-D" + definition);
-    unit.assumptions.push_back({AssumptionKind::switch_on, definition});
-}
 
 fs::path project_root(const std::vector<fs::path>& paths) {
     const fs::path first = resolved(paths.empty() ? "." : paths[0]);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "compdb/unit.h"
 #include "gpucompat/scan.h"
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,48 +13,12 @@
 
 namespace gpucompat {
 
-enum class Language { c, cxx, cuda, hip };
-
-/// The compiler that a command names, which decides the macros and include folders that come unasked.
-enum class Compiler { gcc, clang, nvcc, hipcc };
-
-enum class FlagSource { database, inferred };
-
-/// One way to compile one file. All paths are absolute and canonical.
-struct Unit {
-    std::filesystem::path file;
-    Language language = Language::cxx;
-    Compiler compiler = Compiler::gcc;
-    FlagSource flag_source = FlagSource::inferred;
-    /// What clang needs of the command, each flag one word (-I/x, -isystem/x, -iquote/x, -include/x, -DX=1, -UX, -W...,
-    /// -f...), with the macros that nvcc derives from its flags. Only flags in the table get here, so none runs code or
-    /// writes. It has no -x, -std, architecture or toolkit folder.
-    std::vector<std::string> arguments;
-    std::string standard;                   ///< As spelled after -std=, or empty.
-    std::vector<std::string> architectures; ///< Each one named, as spelled: sm_75, compute_80, gfx90a, native.
-    /// The folders under a toolkit's include folder that the command searches, such as "cccl" or "hipblas".
-    std::vector<std::string> toolkit_subdirectories;
-    /// The families whose headers an #include names, in any branch of the file or of the headers that it reaches.
-    /// CUDA and HIP sources have their own.
-    std::set<Family> families;
-    std::set<std::string> sdk_includes;  ///< Those headers, as they are spelled.
-    std::vector<Assumption> assumptions; ///< What inference added to the arguments. They have no targets yet.
-    std::vector<std::filesystem::path> library_directories; ///< Not the project's, even if they lie under its root.
-    /// For a host file that names nothing like the SDK's, and all of whose headers that do are parsed with another
-    /// unit: the file and its headers. Otherwise empty.
-    std::vector<std::string> bystander_files;
-};
-
-/// Whether the unit's arguments define or undefine the macro.
-bool sets_macro(const Unit& unit, std::string_view name);
-
-/// Adds -D`definition`, and notes that it is assumed.
-void assume_defined(Unit& unit, const std::string& definition);
-
 struct SkippedFile {
     std::filesystem::path file;
     std::string reason;
 };
+
+class IncludeGraph;
 
 struct Project {
     std::filesystem::path root;
@@ -67,6 +33,7 @@ struct Project {
     std::optional<std::filesystem::path> database; ///< The compile_commands.json in use.
     /// The .cu and .hip files under the scanned paths that the database neither lists nor reaches.
     std::vector<std::filesystem::path> unlisted_sources;
+    std::shared_ptr<IncludeGraph> includes; ///< It has read every unit.
 };
 
 /// The family of the SDK header that an #include spells so, if it is one.

@@ -1,5 +1,5 @@
+#include "model/printable.h"
 #include "report/formats.h"
-#include "report/printable.h"
 #include "report/summary.h"
 #include "syntax/text.h"
 

@@ -1,8 +1,8 @@
 #include "io/build_info.h"
+#include "model/printable.h"
 #include "model/report_names.h"
 #include "report/formats.h"
 #include "report/html_style.h"
-#include "report/printable.h"
 #include "report/summary.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
+#include "model/printable.h"
 #include "model/report_names.h"
 #include "report/formats.h"
-#include "report/printable.h"
 #include "report/summary.h"
 
 #include <fmt/format.h>

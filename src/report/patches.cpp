@@ -1,6 +1,6 @@
 #include "report/patches.h"
 
-#include "report/printable.h"
+#include "model/printable.h"
 #include "syntax/source_file.h"
 
 #include <algorithm>

@@ -1,9 +1,9 @@
 #include "io/build_info.h"
+#include "model/printable.h"
 #include "model/report_json.h"
 #include "model/report_names.h"
 #include "report/fingerprint.h"
 #include "report/formats.h"
-#include "report/printable.h"
 #include "report/summary.h"
 #include "syntax/text.h"
 

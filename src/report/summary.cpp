@@ -1,7 +1,7 @@
 #include "report/summary.h"
 
+#include "model/printable.h"
 #include "model/report_names.h"
-#include "report/printable.h"
 #include "rules/catalog.h"
 
 #include <fmt/format.h>
@@ -225,10 +225,6 @@ std::vector<std::string> describe_assumptions(const Report& report, std::size_t 
                                                                      list, detail.empty() ? "" : "; ", detail)));
     }
     return lines;
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string file_and_line(const Place& place) {

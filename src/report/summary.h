@@ -1,6 +1,7 @@
 #pragma once
 
 #include "report/outcome.h"
+#include "syntax/text.h"
 
 #include <string>
 #include <string_view>
@@ -67,9 +68,6 @@ std::string full_message(const Unchecked& unchecked);
 
 /// What the verdict takes for granted, as a printable line for each kind of thing.
 std::vector<std::string> describe_assumptions(const Report& report, std::size_t most_names);
-
-/// "1 file", "2 files"
-std::string counted(std::size_t count, std::string_view noun);
 
 /// "src/a.c:10"
 std::string file_and_line(const Place& place);

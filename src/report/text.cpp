@@ -1,7 +1,7 @@
 #include "report/text.h"
 
+#include "model/printable.h"
 #include "model/report_names.h"
-#include "report/printable.h"
 #include "report/summary.h"
 #include "syntax/text.h"
 

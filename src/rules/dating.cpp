@@ -11,8 +11,8 @@ namespace {
 
 /// Applies the facts that fall between the two extracted releases around `release`. `differs` says whether the two
 /// have different forms, which some fact then has to account for.
-Dating apply_facts(const History::Store& store, const StoredComponent& component, const std::string& name,
-                   Release release, const std::function<bool(ReleaseMask, ReleaseMask)>& differs) {
+Dating apply_facts(const History& history, const HistoryComponent& component, const std::string& name, Release release,
+                   const std::function<bool(ReleaseMask, ReleaseMask)>& differs) {
     const ReleaseMask before = component.at_or_before(release);
     const ReleaseMask after = component.at_or_after(release);
     if (before == after || after == 0) {
@@ -21,7 +21,7 @@ Dating apply_facts(const History::Store& store, const StoredComponent& component
     Dating dating{.like = after};
     bool is_dated = false;
     bool is_undone = false;
-    for (const StoredFact& fact : store.facts(component.family, name)) {
+    for (const HistoryFact& fact : history.facts(component.family, name)) {
         if (fact.after >= component.release_of(after) || (before != 0 && fact.by <= component.release_of(before))) {
             continue;
         }
@@ -50,13 +50,13 @@ Dating apply_facts(const History::Store& store, const StoredComponent& component
     }
     if (!is_dated) {
         dating.is_settled =
-            before != 0 ? !differs(before, after) : store.supplement.is_complete(release, component.layout->name);
+            before != 0 ? !differs(before, after) : history.supplement.is_complete(release, component.layout->name);
     }
     return dating;
 }
 
 /// "cublasSgemm_v2" for `#define cublasSgemm cublasSgemm_v2`, or nothing.
-std::string_view alias_target(const StoredEntry& macro) {
+std::string_view alias_target(const HistoryEntry& macro) {
     const std::vector<Token> tokens = lex(macro.text).tokens;
     return macro.kind == EntryKind::macro && tokens.size() == 2 && tokens[1].kind == TokenKind::identifier &&
                    tokens[1].text != macro.name
@@ -64,13 +64,13 @@ std::string_view alias_target(const StoredEntry& macro) {
                : std::string_view();
 }
 
-Forms own_forms(const History::Store& store, std::string_view name, Release release) {
+Forms own_forms(const History& history, std::string_view name, Release release) {
     Forms forms;
-    std::map<std::pair<const StoredComponent*, std::string_view>, Dating> datings;
-    const auto date = [&](const StoredEntry& entry) -> const Dating& {
+    std::map<std::pair<const HistoryComponent*, std::string_view>, Dating> datings;
+    const auto date = [&](const HistoryEntry& entry) -> const Dating& {
         const auto [slot, is_new] = datings.try_emplace({entry.header->component, entry.name});
         if (is_new) {
-            slot->second = date_name(store, *entry.header->component, entry.name, release);
+            slot->second = date_name(history, *entry.header->component, entry.name, release);
             forms.is_settled = forms.is_settled && slot->second.is_settled;
             forms.not_yet_deprecated = forms.not_yet_deprecated || slot->second.not_yet_deprecated;
             if (slot->second.older_form != nullptr && entry.name == name) {
@@ -79,12 +79,12 @@ Forms own_forms(const History::Store& store, std::string_view name, Release rele
         }
         return slot->second;
     };
-    for (const StoredEntry* const entry : store.with_name(release.family, name)) {
+    for (const HistoryEntry* const entry : history.with_name(release.family, name)) {
         if (date(*entry).shows(*entry)) {
             forms.entries.push_back(entry);
         }
     }
-    for (const StoredFact& fact : store.facts(release.family, std::string(name))) {
+    for (const HistoryFact& fact : history.facts(release.family, std::string(name))) {
         if (fact.older_form) {
             date(*fact.older_form);
         }
@@ -93,23 +93,23 @@ Forms own_forms(const History::Store& store, std::string_view name, Release rele
     return forms;
 }
 
-Forms follow(const History::Store& store, std::string_view name, Release release, int steps_left) {
-    Forms forms = own_forms(store, name, release);
-    const auto is_macro = [](const StoredEntry* entry) { return entry->kind == EntryKind::macro; };
+Forms follow(const History& history, std::string_view name, Release release, int steps_left) {
+    Forms forms = own_forms(history, name, release);
+    const auto is_macro = [](const HistoryEntry* entry) { return entry->kind == EntryKind::macro; };
     if (!std::ranges::all_of(forms.entries, is_macro)) {
         // Two headers can give one name two meanings, as the old and the new interface of a library do.
         const auto macro = std::ranges::find_if(forms.entries, is_macro);
         const bool is_apart = macro != forms.entries.end() && steps_left > 0 &&
-                              std::ranges::all_of(forms.entries, [&](const StoredEntry* entry) {
+                              std::ranges::all_of(forms.entries, [&](const HistoryEntry* entry) {
                                   return is_macro(entry) || (entry->link.empty() && entry->header != (*macro)->header);
                               });
         if (is_apart) {
-            const Forms target = follow(store, alias_target(**macro), release, steps_left - 1);
+            const Forms target = follow(history, alias_target(**macro), release, steps_left - 1);
             forms.entries.insert(forms.entries.end(), target.entries.begin(), target.entries.end());
         }
         std::erase_if(forms.entries, is_macro);
     } else if (!forms.entries.empty() && steps_left > 0) {
-        Forms target = follow(store, alias_target(*forms.entries.front()), release, steps_left - 1);
+        Forms target = follow(history, alias_target(*forms.entries.front()), release, steps_left - 1);
         if (!target.entries.empty() && !is_macro(target.entries.front())) {
             target.is_settled = target.is_settled && forms.is_settled;
             return target;
@@ -120,22 +120,21 @@ Forms follow(const History::Store& store, std::string_view name, Release release
 
 } // namespace
 
-bool Dating::shows(const StoredEntry& entry) const {
+bool Dating::shows(const HistoryEntry& entry) const {
     const bool is_replaced = older_form != nullptr && older_form->kind == entry.kind && !entry.cxx_only;
     return (entry.releases & like) != 0 && !is_replaced;
 }
 
-Dating date_name(const History::Store& store, const StoredComponent& component, const std::string& name,
-                 Release release) {
-    Dating dating = apply_facts(store, component, name, release, [&](ReleaseMask before, ReleaseMask after) {
-        const std::vector<const StoredEntry*> entries = store.with_name(component.family, name);
-        if (std::ranges::all_of(entries, [=](const StoredEntry* entry) {
+Dating date_name(const History& history, const HistoryComponent& component, const std::string& name, Release release) {
+    Dating dating = apply_facts(history, component, name, release, [&](ReleaseMask before, ReleaseMask after) {
+        const std::vector<const HistoryEntry*> entries = history.with_name(component.family, name);
+        if (std::ranges::all_of(entries, [=](const HistoryEntry* entry) {
                 return ((entry->releases & before) != 0) == ((entry->releases & after) != 0);
             })) {
             return false;
         }
         std::set<std::string_view> shapes[2];
-        for (const StoredEntry* const entry : entries) {
+        for (const HistoryEntry* const entry : entries) {
             for (const ReleaseMask side : {before, after}) {
                 if (entry->header->component == &component && (entry->releases & side) != 0) {
                     shapes[side == after ? 1 : 0].insert(entry->shape ? *entry->shape
@@ -145,15 +144,15 @@ Dating date_name(const History::Store& store, const StoredComponent& component, 
         }
         return shapes[0] != shapes[1];
     });
-    if (store.catalog.version_macro(name) != nullptr) {
+    if (history.catalog.version_macro(name) != nullptr) {
         return {.like = component.at_or_after(release), .is_settled = component.at_or_after(release) != 0};
     }
     return dating;
 }
 
-Presence header_presence(const History::Store& store, const StoredHeader& header, Release release) {
+Presence header_presence(const History& history, const HistoryHeader& header, Release release) {
     const Dating dating =
-        apply_facts(store, *header.component, header.path, release, [&](ReleaseMask before, ReleaseMask after) {
+        apply_facts(history, *header.component, header.path, release, [&](ReleaseMask before, ReleaseMask after) {
             return ((header.releases & before) != 0) != ((header.releases & after) != 0);
         });
     return !dating.is_settled                     ? Presence::unknown
@@ -161,9 +160,9 @@ Presence header_presence(const History::Store& store, const StoredHeader& header
                                                   : Presence::absent;
 }
 
-Forms forms_on(const History::Store& store, std::string_view name, Release release) {
+Forms forms_on(const History& history, std::string_view name, Release release) {
     constexpr int longest_alias_chain = 4;
-    Forms forms = follow(store, name, release, longest_alias_chain);
+    Forms forms = follow(history, name, release, longest_alias_chain);
     const std::size_t colons = name.find("::");
     if (!forms.entries.empty() || colons == std::string_view::npos) {
         return forms;
@@ -171,18 +170,18 @@ Forms forms_on(const History::Store& store, std::string_view name, Release relea
     // A typedef can stand for one record on one release and for another on the next.
     const std::string_view owner = name.substr(0, colons);
     const std::string member(name.substr(colons));
-    const Forms owners = follow(store, owner, release, longest_alias_chain);
-    for (const StoredEntry* const alias : owners.entries) {
-        for (const std::string& record : store.records_behind(release.family, alias->record)) {
-            Forms members = own_forms(store, record + member, release);
+    const Forms owners = follow(history, owner, release, longest_alias_chain);
+    for (const HistoryEntry* const alias : owners.entries) {
+        for (const std::string& record : history.records_behind(release.family, alias->record)) {
+            Forms members = own_forms(history, record + member, release);
             if (!members.entries.empty()) {
                 return members;
             }
         }
     }
-    for (const std::string& record : store.records_behind(release.family, owner)) {
-        if (!store.with_name(release.family, record + member).empty()) {
-            return {.is_settled = own_forms(store, record + member, release).is_settled};
+    for (const std::string& record : history.records_behind(release.family, owner)) {
+        if (!history.with_name(release.family, record + member).empty()) {
+            return {.is_settled = own_forms(history, record + member, release).is_settled};
         }
     }
     return forms;

@@ -1,35 +1,34 @@
 #pragma once
 
-#include "rules/history_store.h"
+#include "rules/history.h"
 
 namespace gpucompat {
 
 /// The form that a name has on a release. Where that release's headers were not extracted, it is the form of the next
 /// newer one that was, with the changes undone that the supplement dates in between.
 struct Dating {
-    ReleaseMask like = 0;                    ///< The extracted release whose entries serve; 0 if the name is absent.
-    const StoredEntry* older_form = nullptr; ///< Takes the place of those of the entries that are of its kind.
+    ReleaseMask like = 0;                     ///< The extracted release whose entries serve; 0 if the name is absent.
+    const HistoryEntry* older_form = nullptr; ///< Takes the place of those of the entries that are of its kind.
     bool not_yet_deprecated = false;
     bool is_settled = true; ///< False if it changed at an unknown date, so that `like` is only a guess.
 
     /// Whether `entry`, which has this name, is part of that form.
-    bool shows(const StoredEntry& entry) const;
+    bool shows(const HistoryEntry& entry) const;
 };
 
-Dating date_name(const History::Store& store, const StoredComponent& component, const std::string& name,
-                 Release release);
+Dating date_name(const History& history, const HistoryComponent& component, const std::string& name, Release release);
 
-Presence header_presence(const History::Store& store, const StoredHeader& header, Release release);
+Presence header_presence(const History& history, const HistoryHeader& header, Release release);
 
 /// The entities that have `name` on `release`, and whether that is certain.
 struct Forms {
-    std::vector<const StoredEntry*> entries;
+    std::vector<const HistoryEntry*> entries;
     bool is_settled = true;
     bool not_yet_deprecated = false;
 };
 
 /// It follows a macro that is just another name, and a typedef before a member. Nothing is settled about a name that
 /// the family never had.
-Forms forms_on(const History::Store& store, std::string_view name, Release release);
+Forms forms_on(const History& history, std::string_view name, Release release);
 
 } // namespace gpucompat

@@ -1,7 +1,8 @@
 #include "rules/differences.h"
 
-#include "rules/history_store.h"
+#include "rules/history.h"
 #include "rules/signature.h"
+#include "syntax/arguments.h"
 #include "syntax/statement.h"
 #include "syntax/text.h"
 
@@ -38,7 +39,7 @@ void ApiDifferences::note_records(const SourceFile& file) {
     for (const Token& token : file.tokens()) {
         if (token.kind == TokenKind::identifier && !seen_.contains(token.text)) {
             seen_.emplace(token.text);
-            records_.merge(history_.store().records_behind(family_, token.text));
+            records_.merge(history_.records_behind(family_, token.text));
         }
     }
 }
@@ -59,7 +60,7 @@ std::vector<std::string> ApiDifferences::names_at(const SourceFile& file, std::s
     std::set<std::string> names;
     if (file.spelling(token - 1) == "." || file.spelling(token - 1) == "->") {
         const bool is_telling = std::ranges::any_of(word, [](char c) { return c >= 'A' && c <= 'Z'; });
-        for (const StoredEntry* const entry : history_.store().with_identifier(family_, word)) {
+        for (const HistoryEntry* const entry : history_.with_identifier(family_, word)) {
             const std::string record = entry->name.substr(0, entry->name.find("::"));
             if (entry->kind == EntryKind::field && (is_telling || records_.contains(record))) {
                 const std::string path = entry->name.substr(record.size() + 2);

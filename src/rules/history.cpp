@@ -10,7 +10,7 @@ namespace gpucompat {
 namespace {
 
 /// Reserved names are the SDK's own business, save for the device functions and the half types.
-bool is_public(const History::Store& store, Family family, std::string_view name) {
+bool is_public(const History& history, Family family, std::string_view name) {
     if (name.starts_with("std::") || contains(name, "operator") || contains(name, "<") || contains(name, "_impl::") ||
         contains(name, "::_") || (name.starts_with('_') && contains(name, "::"))) {
         return false;
@@ -18,30 +18,29 @@ bool is_public(const History::Store& store, Family family, std::string_view name
     if (!name.starts_with('_') && !name.ends_with("_H") && !name.ends_with("_H_")) {
         return true;
     }
-    return std::ranges::any_of(store.with_name(family, name),
-                               [](const StoredEntry* entry) { return entry->kind != EntryKind::macro; });
+    return std::ranges::any_of(history.with_name(family, name),
+                               [](const HistoryEntry* entry) { return entry->kind != EntryKind::macro; });
 }
 
-std::string identity_of(const StoredEntry& entry, const Declaration& declaration) {
+std::string identity_of(const HistoryEntry& entry, const Declaration& declaration) {
     return shape_of(entry) + '|' + declaration.value + '|' + declaration.link_name +
            (declaration.deprecated ? "|d" : "");
 }
 
 /// By what tells them apart. The host's, the device's and the defining declaration of a function are one.
-std::map<std::string, Declaration> declarations_on(const History::Store& store, std::string_view name,
-                                                   Release release) {
-    const Forms forms = forms_on(store, name, release);
+std::map<std::string, Declaration> declarations_on(const History& history, std::string_view name, Release release) {
+    const Forms forms = forms_on(history, name, release);
     std::map<std::string, Declaration> found;
     if (!forms.is_settled) {
         return found;
     }
-    for (const StoredEntry* const entry : forms.entries) {
+    for (const HistoryEntry* const entry : forms.entries) {
         Declaration declaration = describe_entry(*entry);
         if (entry->name != name && !contains(name, "::")) {
             declaration.link_name = entry->link.empty() ? entry->name : entry->link == name ? "" : entry->link;
             declaration.text = replaced(declaration.text, entry->name + '(', std::string(name) + '(');
         }
-        if (const VersionMacro* const macro = store.catalog.version_macro(name);
+        if (const VersionMacro* const macro = history.catalog.version_macro(name);
             macro != nullptr && !macro->has_patch) {
             declaration.value = std::to_string(macro->value_on(release));
             declaration.text = "#define " + macro->name + ' ' + declaration.value;
@@ -60,10 +59,10 @@ std::map<std::string, Declaration> declarations_on(const History::Store& store, 
     return found;
 }
 
-bool is_known(const History::Store& store, Family family, std::string_view name) {
-    return store.may_know(family, unqualified(name)) &&
-           (!store.with_identifier(family, unqualified(name)).empty() ||
-            !store.facts(family, std::string(name)).empty() || !store.with_name(family, name).empty());
+bool is_known(const History& history, Family family, std::string_view name) {
+    return history.may_know(family, unqualified(name)) &&
+           (!history.with_identifier(family, unqualified(name)).empty() ||
+            !history.facts(family, std::string(name)).empty() || !history.with_name(family, name).empty());
 }
 
 std::vector<Declaration> values_of(std::map<std::string, Declaration> declarations) {
@@ -97,11 +96,6 @@ std::optional<ChangeKind> compare(const std::map<std::string, Declaration>& befo
 
 } // namespace
 
-History::History(const Catalog& catalog, const Supplement& supplement)
-    : store_(std::make_unique<Store>(catalog, supplement)) {}
-
-History::~History() = default;
-
 std::vector<Declaration> History::declarations(std::string_view name) const {
     std::vector<Declaration> all;
     for (const Family family : all_families) {
@@ -112,12 +106,12 @@ std::vector<Declaration> History::declarations(std::string_view name) const {
 
 std::vector<Declaration> History::declarations(std::string_view name, Family family) const {
     std::vector<Declaration> all;
-    if (!is_known(*store_, family, name)) {
+    if (!is_known(*this, family, name)) {
         return all;
     }
     std::map<std::string, std::size_t> positions;
-    for (const Release release : store_->catalog.releases(family)) {
-        for (auto& [identity, declaration] : declarations_on(*store_, name, release)) {
+    for (const Release release : catalog.releases(family)) {
+        for (auto& [identity, declaration] : declarations_on(*this, name, release)) {
             const auto [slot, is_new] = positions.try_emplace(identity, all.size());
             if (is_new) {
                 all.push_back(std::move(declaration));
@@ -139,7 +133,7 @@ std::string History::plain_name(std::string_view name) const {
         }
         const std::string_view versioned = suffix.starts_with("_v") ? name.substr(0, name.find('_', cut + 1)) : base;
         for (const Family family : all_families) {
-            for (const StoredEntry* const entry : store_->with_name(family, base)) {
+            for (const HistoryEntry* const entry : with_name(family, base)) {
                 if (entry->kind == EntryKind::macro && contains(std::string_view(entry->text).substr(cut), versioned)) {
                     return std::string(base);
                 }
@@ -151,11 +145,10 @@ std::string History::plain_name(std::string_view name) const {
 
 std::string History::member_name(std::string_view record, std::string_view member, Family family) const {
     std::set<std::string> owners = {plain_name(record)};
-    for (const StoredEntry* const declared : store_->with_name(family, record)) {
-        for (std::size_t line = 0; declared->kind == EntryKind::record && line < declared->header->lines.size();
-             ++line) {
-            if (contains(declared->header->lines[line], std::string(R"("record":")").append(record).append("\""))) {
-                owners.insert(declared->header->entry(line).name);
+    for (const HistoryEntry* const declared : with_name(family, record)) {
+        if (declared->kind == EntryKind::record) {
+            for (const HistoryEntry* const alias : declared->header->aliases_of(record)) {
+                owners.insert(alias->name);
             }
         }
     }
@@ -167,14 +160,14 @@ std::string History::member_name(std::string_view record, std::string_view membe
 }
 
 Presence History::presence(std::string_view name, Release release) const {
-    const Forms forms = forms_on(*store_, name, release);
+    const Forms forms = forms_on(*this, name, release);
     return !forms.is_settled ? Presence::unknown : forms.entries.empty() ? Presence::absent : Presence::present;
 }
 
 ReleaseSet History::releases_with(std::string_view name, Family family) const {
     ReleaseSet releases;
-    if (is_known(*store_, family, name)) {
-        std::ranges::copy_if(store_->catalog.releases(family), std::inserter(releases, releases.end()),
+    if (is_known(*this, family, name)) {
+        std::ranges::copy_if(catalog.releases(family), std::inserter(releases, releases.end()),
                              [&](Release release) { return presence(name, release) == Presence::present; });
     }
     return releases;
@@ -182,7 +175,7 @@ ReleaseSet History::releases_with(std::string_view name, Family family) const {
 
 ReleaseSet History::extracted_releases(Family family) const {
     ReleaseSet releases;
-    for (const StoredComponent& component : store_->components(family)) {
+    for (const HistoryComponent& component : components(family)) {
         releases.insert(component.releases.begin(), component.releases.end());
     }
     return releases;
@@ -190,8 +183,8 @@ ReleaseSet History::extracted_releases(Family family) const {
 
 std::vector<std::string> History::names(Family family) const {
     std::vector<std::string> names;
-    for (const std::string_view name : store_->names(family)) {
-        if (is_public(*store_, family, name)) {
+    for (const std::string_view name : all_names(family)) {
+        if (is_public(*this, family, name)) {
             names.emplace_back(name);
         }
     }
@@ -201,14 +194,14 @@ std::vector<std::string> History::names(Family family) const {
 std::vector<Change> History::diff(Release from, Release to) const {
     std::vector<Change> changes;
     for (std::string& name : names(from.family)) {
-        const Forms old_forms = forms_on(*store_, name, from);
-        const Forms new_forms = forms_on(*store_, name, to);
+        const Forms old_forms = forms_on(*this, name, from);
+        const Forms new_forms = forms_on(*this, name, to);
         if (!old_forms.is_settled || !new_forms.is_settled ||
             (old_forms.entries == new_forms.entries && old_forms.not_yet_deprecated == new_forms.not_yet_deprecated)) {
             continue;
         }
-        std::map<std::string, Declaration> before = declarations_on(*store_, name, from);
-        std::map<std::string, Declaration> after = declarations_on(*store_, name, to);
+        std::map<std::string, Declaration> before = declarations_on(*this, name, from);
+        std::map<std::string, Declaration> after = declarations_on(*this, name, to);
         if (const std::optional<ChangeKind> kind = compare(before, after)) {
             changes.push_back({*kind, std::move(name), values_of(std::move(before)), values_of(std::move(after))});
         }
@@ -218,7 +211,7 @@ std::vector<Change> History::diff(Release from, Release to) const {
 
 std::optional<Family> History::family_of_header(std::string_view spelled) const {
     for (const Family family : all_families) {
-        if (!store_->find_header(family, spelled).empty()) {
+        if (!find_header(family, spelled).empty()) {
             return family;
         }
     }
@@ -231,10 +224,10 @@ std::optional<Family> History::family_of_header(std::string_view spelled) const 
 }
 
 Presence History::presence_of_header(std::string_view spelled, Release release) const {
-    const std::vector<const StoredHeader*> headers = store_->find_header(release.family, spelled);
+    const std::vector<const HistoryHeader*> headers = find_header(release.family, spelled);
     std::set<Presence> answers;
-    for (const StoredHeader* const header : headers) {
-        answers.insert(header_presence(*store_, *header, release));
+    for (const HistoryHeader* const header : headers) {
+        answers.insert(header_presence(*this, *header, release));
     }
     return answers.contains(Presence::present)                      ? Presence::present
            : answers.contains(Presence::unknown) || answers.empty() ? Presence::unknown
@@ -244,9 +237,9 @@ Presence History::presence_of_header(std::string_view spelled, Release release) 
 ReleaseSet History::releases_with_header(std::string_view spelled) const {
     ReleaseSet releases;
     if (const std::optional<Family> family = family_of_header(spelled)) {
-        std::ranges::copy_if(
-            store_->catalog.releases(*family), std::inserter(releases, releases.end()),
-            [&](Release release) { return presence_of_header(spelled, release) == Presence::present; });
+        std::ranges::copy_if(catalog.releases(*family), std::inserter(releases, releases.end()), [&](Release release) {
+            return presence_of_header(spelled, release) == Presence::present;
+        });
     }
     return releases;
 }

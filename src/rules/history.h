@@ -1,17 +1,19 @@
 #pragma once
 
-#include "gpucompat/release.h"
-
+#include "rules/catalog.h"
+#include "rules/history_header.h"
 #include <cstdint>
+#include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace gpucompat {
 
-class Catalog;
-class Supplement;
+struct HeaderStructure;
 
 enum class EntityKind { function, variable, record, field, enumeration, enumerator, type_alias, macro, name };
 
@@ -53,8 +55,7 @@ struct Change {
 /// It reads only the entries that it is asked about.
 class History {
 public:
-    History(const Catalog& catalog, const Supplement& supplement);
-    ~History();
+    History(const Catalog& known, const Supplement& dated) : catalog(known), supplement(dated) {}
 
     /// Every form that `name` has had in any family, oldest first. A member may be named through any typedef of
     /// its record. Empty if the history does not know the name.
@@ -90,12 +91,60 @@ public:
     /// The known releases that have that header.
     ReleaseSet releases_with_header(std::string_view spelled) const;
 
-    /// The entries as they are stored, for generating headers from them.
-    class Store;
-    const Store& store() const { return *store_; }
+    // The declarations as the headers have them, of all releases at once. `rules/dating.h` says which hold on one.
+
+    const std::deque<HistoryHeader>& headers(Family family) const { return load(family).headers; }
+    const std::deque<HistoryComponent>& components(Family family) const { return load(family).components; }
+
+    /// The headers that an #include spells so: two where one moved into the cccl folder.
+    std::vector<const HistoryHeader*> find_header(Family family, std::string_view spelled) const;
+
+    /// The entities, of any release, whose name or link name ends in this identifier. Operators are under "operator".
+    std::vector<const HistoryEntry*> with_identifier(Family family, std::string_view identifier) const;
+
+    /// The entities, of any release, with this name or link name.
+    std::vector<const HistoryEntry*> with_name(Family family, std::string_view name) const;
+
+    /// False if neither the family's history nor its supplement spells the identifier. That is quicker to tell than to
+    /// index them, so long as few are asked about.
+    bool may_know(Family family, std::string_view identifier) const;
+
+    /// Every name, the reserved ones too, sorted.
+    std::vector<std::string_view> all_names(Family family) const;
+
+    const std::vector<HistoryFact>& facts(Family family, const std::string& name) const;
+    const std::unordered_map<std::string, std::vector<HistoryFact>>& facts(Family family) const;
+
+    /// The records that `name` is or stands for, on any release.
+    std::set<std::string> records_behind(Family family, std::string_view name) const;
+
+    const Catalog& catalog;
+    const Supplement& supplement;
 
 private:
-    std::unique_ptr<Store> store_;
+    friend const HeaderStructure& structure_of(const History&, const HistoryHeader&, ReleaseMask);
+
+    struct Line {
+        std::string_view identifier;
+        std::string_view name;
+        const HistoryHeader* header = nullptr;
+        std::size_t number = 0;
+    };
+
+    struct FamilyData {
+        std::deque<HistoryComponent> components;
+        std::deque<HistoryHeader> headers;
+        std::unordered_multimap<std::string_view, const HistoryHeader*> by_spelling;
+        std::vector<std::pair<std::uint64_t, Line>> index; ///< Sorted by the identifier's hash.
+        std::optional<std::unordered_map<std::string, std::vector<HistoryFact>>> facts;
+    };
+
+    FamilyData& load(Family family) const;
+    const FamilyData& indexed(Family family) const;
+
+    mutable std::map<Family, FamilyData> families_;
+    mutable std::map<Family, std::map<std::string, bool, std::less<>>> searched_;
+    mutable std::map<std::pair<const HistoryHeader*, ReleaseMask>, std::shared_ptr<const HeaderStructure>> structures_;
 };
 
 } // namespace gpucompat

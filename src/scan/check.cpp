@@ -16,8 +16,8 @@ namespace {
 
 using Passes = std::vector<std::unique_ptr<Pass>>;
 
-bool has_error(const Judgement& verdict) {
-    return std::ranges::count(verdict.findings, Severity::error, &Finding::severity) > 0;
+bool has_error(const Judgement& judgement) {
+    return std::ranges::count(judgement.findings, Severity::error, &Finding::severity) > 0;
 }
 
 /// Whether the branches that this parse took lead to another platform's headers, and not to the target's.
@@ -83,7 +83,7 @@ private:
             assume_defined(unit, definition);
         }
         const bool lacks_header = std::ranges::count(pass.facts.inclusions, "", &Inclusion::resolved) > 0;
-        for (const std::string& header : lacks_header ? judge(pass.trial).needed_headers : std::set<std::string>()) {
+        for (const std::string& header : lacks_header ? judge(pass.parsed).needed_headers : std::set<std::string>()) {
             unit.arguments.push_back("-include" + header);
         }
         if (unit.arguments.size() > workspace_.unit.arguments.size()) {
@@ -105,7 +105,7 @@ private:
         const bool lacks_component = std::ranges::any_of(first.facts.inclusions, [&](const Inclusion& inclusion) {
             return inclusion.resolved.empty() && workspace_.rules.history.family_of_header(inclusion.spelled);
         });
-        if (has_real_templates(first.trial)) {
+        if (has_real_templates(first.parsed)) {
             return alike;
         }
         if (is_parsed(own) && (!can_predict(workspace_.rules.history, own) || lacks_component ||
@@ -164,28 +164,28 @@ private:
         if (workspace_.unit.flag_source == FlagSource::inferred) {
             add_hidden_code(pass, releases);
         }
-        Judgement verdict = judge(pass.trial);
-        if (!pass.facts.reaches_sdk && verdict.findings.empty() && verdict.trust != Trust::partial) {
+        Judgement judgement = judge(pass.parsed);
+        if (!pass.facts.reaches_sdk && judgement.findings.empty() && judgement.trust != Trust::partial) {
             return;
         }
         report.checked_files.insert(file_);
-        if (verdict.trust != Trust::partial && workspace_.role == Role::source) {
-            settle_doubts(pass, verdict);
+        if (judgement.trust != Trust::partial && workspace_.role == Role::source) {
+            settle_doubts(pass, judgement);
         }
-        add_open_errors(pass, verdict, releases);
-        add_assumptions(pass, verdict, releases);
-        add_findings(std::move(verdict.findings), releases);
+        add_open_errors(pass, judgement, releases);
+        add_assumptions(pass, judgement, releases);
+        add_findings(std::move(judgement.findings), releases);
         for (const Release release : releases) {
-            for (const std::string& reason : verdict.unchecked) {
-                const bool is_settled_by_fetch = verdict.lacks_component && workspace_.targets.could_fetch(release);
+            for (const std::string& reason : judgement.unchecked) {
+                const bool is_settled_by_fetch = judgement.lacks_component && workspace_.targets.could_fetch(release);
                 add_unchecked(reason + (is_settled_by_fetch ? "; add --fetch" : ""), {release});
             }
         }
-        if (pass.trial.evidence == Evidence::predicted || !predicted_headers_of(pass).empty()) {
+        if (pass.parsed.evidence == Evidence::predicted || !predicted_headers_of(pass).empty()) {
             add_limits(pass, releases);
         }
         add_where_concerned(pass.guards.check_guards(workspace_.unit.flag_source), releases);
-        add_where_concerned(behaviour_.check(pass.context), releases);
+        add_where_concerned(check_behaviour(behaviour_, pass.context), releases);
         for (const Use& use : pass.facts.uses) {
             const Component* const component = layout_of(Family::cuda).component_of(use.header);
             if (use.is_function && component != nullptr && component->name == "driver") {
@@ -201,10 +201,10 @@ private:
         compared.insert(*workspace_.rules.history.extracted_releases(pass.context.release.family).begin());
         ApiDifferences differences(workspace_.rules.history, workspace_.rules.catalog, compared);
         for (HiddenCode& code : pass.guards.hidden_code(fixed_macros())) {
-            const bool differs = std::ranges::any_of(code.stretches, [&](const Stretch& stretch) {
-                return std::ranges::any_of(std::views::iota(stretch.first, stretch.end), [&](std::size_t token) {
-                    return !pass.facts.declared_names.contains(stretch.file->spelling(token)) &&
-                           differences.differs_at(*stretch.file, token);
+            const bool differs = std::ranges::any_of(code.ranges, [&](const CodeRange& range) {
+                return std::ranges::any_of(std::views::iota(range.first, range.end), [&](std::size_t token) {
+                    return !pass.facts.declared_names.contains(range.file->spelling(token)) &&
+                           differences.differs_at(*range.file, token);
                 });
             });
             if (differs) {
@@ -216,29 +216,31 @@ private:
     }
 
     /// The errors that are no findings leave the file unchecked only if they may hide one.
-    void add_open_errors(const Pass& pass, Judgement& verdict, const ReleaseSet& releases) {
-        const bool is_open = verdict.unchecked.empty() && !has_error(verdict);
-        const auto about_sdk =
-            is_open ? std::ranges::find(verdict.doubts, true, &OpenError::is_about_sdk) : verdict.doubts.end();
+    void add_open_errors(const Pass& pass, Judgement& judgement, const ReleaseSet& releases) {
+        const bool is_open = judgement.unchecked.empty() && !has_error(judgement);
+        const auto about_sdk = is_open ? std::ranges::find(judgement.open_errors, true, &OpenError::is_about_sdk)
+                                       : judgement.open_errors.end();
         const auto failure = [](const Finding& error) {
             return fmt::format("{}:{} does not parse", error.place.file, error.place.line);
         };
-        if (about_sdk != verdict.doubts.end()) {
-            verdict.unchecked.insert(fmt::format("{}, which may hide a use of the SDK: {}", failure(about_sdk->finding),
-                                                 about_sdk->finding.message));
-            verdict.doubts.erase(about_sdk);
-        } else if (is_open && (!verdict.doubts.empty() || !verdict.passed_over.empty() || verdict.has_broken_library)) {
+        if (about_sdk != judgement.open_errors.end()) {
+            judgement.unchecked.insert(fmt::format("{}, which may hide a use of the SDK: {}",
+                                                   failure(about_sdk->finding), about_sdk->finding.message));
+            judgement.open_errors.erase(about_sdk);
+        } else if (is_open &&
+                   (!judgement.open_errors.empty() || !judgement.passed_over.empty() || judgement.has_broken_library)) {
             if (const std::optional<std::string> name =
-                    unjudged_name(pass.trial, workspace_.targets.releases_of(releases.begin()->family))) {
-                const std::string cause = !verdict.passed_over.empty() ? *verdict.passed_over.begin() + " was not found"
-                                          : !verdict.doubts.empty()    ? failure(verdict.doubts.front().finding)
-                                                                       : "a library's header does not parse";
-                verdict.unchecked.insert(
+                    unjudged_name(pass.parsed, workspace_.targets.releases_of(releases.begin()->family))) {
+                const std::string cause =
+                    !judgement.passed_over.empty()   ? *judgement.passed_over.begin() + " was not found"
+                    : !judgement.open_errors.empty() ? failure(judgement.open_errors.front().finding)
+                                                     : "a library's header does not parse";
+                judgement.unchecked.insert(
                     fmt::format("{}, so {} could not be judged, and it differs between releases", cause, *name));
             }
         }
-        for (const OpenError& doubt : verdict.doubts) {
-            checked_.report.ignored_errors.insert({doubt.finding.place, doubt.finding.message});
+        for (const OpenError& open_error : judgement.open_errors) {
+            checked_.report.ignored_errors.insert({open_error.finding.place, open_error.finding.message});
         }
     }
 
@@ -253,9 +255,9 @@ private:
         return headers;
     }
 
-    void add_assumptions(const Pass& pass, const Judgement& verdict, const ReleaseSet& releases) {
+    void add_assumptions(const Pass& pass, const Judgement& judgement, const ReleaseSet& releases) {
         std::vector<Assumption> assumptions = workspace_.unit.assumptions;
-        for (const std::string& header : verdict.passed_over) {
+        for (const std::string& header : judgement.passed_over) {
             const PythonPackage* const package = python_package_of(header);
             assumptions.push_back(
                 {AssumptionKind::missing_header, header,
@@ -282,11 +284,11 @@ private:
 
     /// After a finding, any other error may be its echo, which would build on another release too. And where the
     /// history falls short, the error may come from what stands in for the real headers.
-    void settle_doubts(const Pass& pass, Judgement& verdict) const {
-        const bool is_guessed = pass.trial.evidence == Evidence::predicted && !verdict.doubts.empty() &&
+    void settle_doubts(const Pass& pass, Judgement& judgement) const {
+        const bool is_guessed = pass.parsed.evidence == Evidence::predicted && !judgement.open_errors.empty() &&
                                 !pass.footprint().limits_on(pass.context.release).empty();
-        if (!has_error(verdict) && !is_guessed) {
-            seek_witnesses(workspace_, pass, verdict);
+        if (!has_error(judgement) && !is_guessed) {
+            seek_witnesses(workspace_, pass, judgement);
         }
     }
 

@@ -1,16 +1,10 @@
 #pragma once
 
-#include "guards/behaviour.h"
+#include "behaviour/check.h"
+#include "cache/fingerprints.h"
 #include "scan/passes.h"
 
 namespace gpucompat {
-
-/// What a result was derived from.
-struct Inputs {
-    std::set<std::string> files;
-    std::set<std::string> directories; ///< Where an #include may look.
-    std::set<std::string> spellings;   ///< What was looked for there.
-};
 
 struct Checked {
     Report report;

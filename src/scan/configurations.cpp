@@ -13,8 +13,15 @@ namespace gpucompat {
 namespace {
 
 Workspace with_unit(const Workspace& workspace, const Unit& unit) {
-    return {workspace.rules, workspace.targets, workspace.sources, workspace.parser_overlay, workspace.root, unit,
-            workspace.role,  workspace.demand};
+    return {workspace.rules,
+            workspace.targets,
+            workspace.sources,
+            workspace.parser_overlay,
+            workspace.includes,
+            workspace.root,
+            unit,
+            workspace.role,
+            workspace.demand};
 }
 
 void merge_into(Inputs& whole, Inputs part) {

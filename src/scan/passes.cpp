@@ -1,9 +1,10 @@
 #include "scan/passes.h"
 
+#include "facts/diagnosis.h"
 #include "io/digest.h"
-#include "rules/diagnostic_rules.h"
-#include "scan/precompile.h"
-#include "scan/workers.h"
+#include "io/workers.h"
+#include "parse/precompile/layers.h"
+#include "rules/compilers.h"
 
 #include <fmt/format.h>
 
@@ -50,7 +51,7 @@ bool follows_toolkit(const std::string& argument, const VersionMacro& macro, con
 }
 
 Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
-                 const std::vector<Spot>& questions) {
+                 const std::vector<SourceOffset>& questions) {
     Unit unit = workspace.unit;
     for (std::string& argument : unit.arguments) {
         for (const VersionMacro& macro : workspace.rules.catalog.version_macros()) {
@@ -70,9 +71,20 @@ Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std
         // The CUDA toolkit's lean on what is built into nvcc, and a prediction's are not the release's own.
         .judges_sdk_headers = unit.language != Language::cuda && headers.evidence == Evidence::parsed,
         .questions = questions};
+    if (workspace.demand == nullptr) {
+        return parse(request);
+    }
     const std::vector<std::string> sides = architectures_of(unit, headers.platform, workspace.rules.catalog);
     const PassOrder order = sides.empty() || sides.front() == architecture ? PassOrder::first : PassOrder::later;
-    return workspace.demand != nullptr ? parse_sharing_headers(workspace, headers, request, order) : parse(request);
+    const LayerSource source = {workspace.unit,
+                                *workspace.demand,
+                                leading_headers(workspace.unit, workspace.includes, workspace.sources),
+                                workspace.sources,
+                                workspace.rules.history,
+                                workspace.root,
+                                workspace.targets.header_folder(),
+                                workspace.targets.drafts()};
+    return parse_sharing_headers(source, headers, request, order);
 }
 
 MacroChanges architecture_change(std::string_view architecture) {
@@ -85,50 +97,51 @@ MacroChanges architecture_change(std::string_view architecture) {
     return changes;
 }
 
+bool tests_architecture(const Pass& pass, Family platform) {
+    return std::ranges::any_of(pass.guards.tested_macros(),
+                               [platform](const std::string& macro) { return is_architecture_macro(macro, platform); });
+}
+
 /// Whether another side or architecture can matter other than through the project's own #if lines.
 bool depends_on_architecture(const Pass& pass) {
-    const History::Store& store = pass.context.rules.history.store();
+    const History& history = pass.context.rules.history;
     const auto is_by_architecture = [&](const std::string& name) {
-        return std::ranges::any_of(store.with_name(Family::cuda, name), [&](const StoredEntry* entry) {
+        return std::ranges::any_of(history.with_name(Family::cuda, name), [&](const HistoryEntry* entry) {
             const ReleaseMask oldest = entry->releases & -entry->releases;
             return pass.facts.sdk_headers.contains(entry->header->path) &&
-                   structure_of(store, *entry->header, oldest).is_under_test_of(entry->line, "__CUDA_ARCH");
+                   structure_of(history, *entry->header, oldest).is_under_test_of(entry->line, "__CUDA_ARCH");
         });
     };
     // What is deprecated on one architecture may be gone on a later one, and a project's stand-in collides only where
     // the toolkit has the real thing.
     const auto is_going = [&](const Diagnostic& diagnostic) {
-        const Reading reading = diagnostic.at.owner == Owner::project ? read_diagnostic(diagnostic) : Reading();
-        return reading.meaning == Meaning::deprecated && is_by_architecture(reading.name);
+        const Diagnosis diagnosis = diagnostic.at.owner == Owner::project ? diagnose(diagnostic) : Diagnosis();
+        return diagnosis.meaning == Meaning::deprecated && is_by_architecture(diagnosis.name);
     };
-    const auto is_feature_macro = [](const std::string& macro) {
-        return macro.starts_with("__CUDA_ARCH_") && macro != "__CUDA_ARCH__" && macro != "__CUDA_ARCH_LIST__";
-    };
-    return std::ranges::any_of(pass.facts.diagnostics, is_going) ||
-           std::ranges::any_of(pass.guards.tested_macros(), is_feature_macro) ||
+    return std::ranges::any_of(pass.facts.diagnostics, is_going) || tests_architecture(pass, Family::cuda) ||
            std::ranges::any_of(pass.facts.device_functions, is_by_architecture);
 }
 
 } // namespace
 
 Pass::Pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
-           const std::vector<Spot>& questions)
+           const std::vector<SourceOffset>& questions)
     : headers(headers), facts(parse_pass(workspace, headers, architecture, questions)),
       context{facts, headers.release, workspace.rules, workspace.sources, workspace.root}, guards(context),
-      trial{context, guards, workspace.unit, workspace.role, headers.evidence, this->headers, architecture},
+      parsed{context, guards, workspace.unit, workspace.role, headers.evidence, this->headers, architecture},
       workspace_(workspace) {}
 
 const Footprint& Pass::footprint() const {
-    return footprint_ ? *footprint_ : footprint_.emplace(trial);
+    return footprint_ ? *footprint_ : footprint_.emplace(parsed);
 }
 
 std::string Pass::architecture_on(Release release) const {
     const Catalog& catalog = workspace_.rules.catalog;
-    if (trial.architecture.empty() || platform_of(release.family) != release.family) {
-        return trial.architecture;
+    if (parsed.architecture.empty() || platform_of(release.family) != release.family) {
+        return parsed.architecture;
     }
     const std::vector<std::string> there = architectures_of(workspace_.unit, release, catalog);
-    return there.size() == 1 ? there.front() : trial.architecture;
+    return there.size() == 1 ? there.front() : parsed.architecture;
 }
 
 HeaderImage Pass::image_on(Release release) const {
@@ -144,27 +157,33 @@ HeaderImage Pass::image_on(Release release) const {
             changes.redefined[macro.name] = fmt::format(" {}", macro.value_on(release));
         }
     }
-    // ROCm 7's compiler stopped defining the wavefront size.
-    const bool is_new_compiler = workspace_.unit.language == Language::hip && release.major >= 7;
+    // Those of nvcc are among the changes, and count only where they are tested.
+    const std::vector<std::string> hip_macros =
+        workspace_.unit.language == Language::hip && release.family == Family::rocm
+            ? compiler_macros({release, true, architecture})
+            : std::vector<std::string>();
     HeaderImage image =
-        (likeness_ ? *likeness_ : likeness_.emplace(trial, footprint())).image_on(release, architecture);
+        (likeness_ ? *likeness_ : likeness_.emplace(parsed, footprint())).image_on(release, architecture);
     const FamilyLayout& layout = layout_of(release.family);
     const bool lacks_old_name =
         release > layout.last_at_top && std::ranges::any_of(facts.inclusions, [&](const Inclusion& inclusion) {
             return !layout.moved_to(inclusion.spelled).empty();
         });
-    image.key =
-        hash_of(fmt::format("{:x} {} {} {}", image.key, is_new_compiler, lacks_old_name, guards.outcomes(changes)));
+    // Equal headers are not enough: the project's own version tests must come out alike too.
+    image.key = hash_of(
+        fmt::format("{:x} {} {} {}", image.key, fmt::join(hip_macros, " "), lacks_old_name, guards.outcomes(changes)));
     return image;
 }
 
 std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const HeaderSet& headers) {
+    // The device comes first, because the host side leaves out much of the kernels' bodies, and those can break between
+    // releases. A CUDA unit needs a further pass only where its #if lines bring in other code there, or leave out
+    // something that the rest may lean on.
     std::vector<std::string> sides = architectures_of(workspace.unit, headers.platform, workspace.rules.catalog);
     sides.emplace_back();
     std::vector<std::unique_ptr<Pass>> passes;
     passes.push_back(std::make_unique<Pass>(workspace, headers, sides.front()));
     const Pass& first = *passes.front();
-    const std::set<std::string> tested = sides.size() > 2 ? first.guards.tested_macros() : std::set<std::string>();
     for (std::size_t i = 1; i < sides.size(); ++i) {
         bool is_needed = sides[i].empty();
         if (workspace.unit.language == Language::cuda) {
@@ -173,10 +192,7 @@ std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const 
                             return pass->guards.adds_nothing(architecture_change(sides[i]));
                         });
         } else {
-            is_needed =
-                is_needed || std::ranges::any_of(tested, [](const std::string& macro) {
-                    return macro.starts_with("__gfx") || macro.starts_with("__GFX") || macro.starts_with("__AMDGCN");
-                });
+            is_needed = is_needed || tests_architecture(first, Family::rocm);
         }
         if (is_needed) {
             passes.push_back(std::make_unique<Pass>(workspace, headers, sides[i]));

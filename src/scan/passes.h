@@ -1,9 +1,9 @@
 #pragma once
 
 #include "analysis/judge.h"
-#include "predict/likeness.h"
-#include "scan/demand.h"
+#include "parse/precompile/demand.h"
 #include "scan/targets.h"
+#include "sharing/likeness.h"
 
 #include <memory>
 
@@ -15,6 +15,7 @@ struct Workspace {
     const Targets& targets;
     Sources& sources;
     const Overlay& parser_overlay; ///< That of `sources`, with the spellings that only nvcc takes put into clang's.
+    IncludeGraph& includes;
     std::filesystem::path root;
     const Unit& unit;
     Role role = Role::source;
@@ -27,13 +28,13 @@ class Pass {
 public:
     /// `architecture` is empty for the host pass. Throws `Error`.
     Pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
-         const std::vector<Spot>& questions = {});
+         const std::vector<SourceOffset>& questions = {});
 
     const HeaderSet headers;
     const Facts facts;
     const Context context;
     const Guards guards;
-    const Trial trial;
+    const UnitParse parsed;
 
     const Footprint& footprint() const;
 

@@ -1,13 +1,13 @@
 #include "gpucompat/scan.h"
 
-#include "doctor/advisories.h"
+#include "cache/result_cache.h"
 #include "io/build_info.h"
 #include "io/digest.h"
+#include "io/workers.h"
 #include "rules/migrations.h"
 #include "rules/rule_file.h"
-#include "scan/cache.h"
 #include "scan/configurations.h"
-#include "scan/workers.h"
+#include "toolchain/advisories.h"
 
 #include <fmt/format.h>
 
@@ -147,10 +147,11 @@ private:
         has_written_ = options_.caching == Caching::on;
         progress_ = {0, jobs.size()};
         if (options_.caching == Caching::on) {
-            std::vector<HeaderDemand::Order> orders(jobs.size());
-            std::ranges::transform(jobs, orders.begin(),
-                                   [](const Job& job) { return HeaderDemand::Order{job.unit, job.releases.size()}; });
-            const HeaderDemand demand(orders, sources_.overlay(), rules_.history, worker_count());
+            std::map<const Unit*, std::size_t> releases;
+            for (const Job& job : jobs) {
+                releases[job.unit] += job.releases.size();
+            }
+            const HeaderDemand demand(releases, *project_.includes, sources_.overlay());
             jobs = run_in_workers(jobs, &demand);
         }
         run_in_workers(jobs, nullptr);
@@ -185,17 +186,17 @@ private:
 
     /// Done before the fork, this is done once.
     void load_history(std::size_t jobs) const {
-        const History::Store& store = rules_.history.store();
+        const History& history = rules_.history;
         if (jobs == 1) {
             return;
         }
         for (const Family family : all_families) {
-            store.facts(family);
+            history.facts(family);
         }
         for (const Release release : targets_.releases()) {
-            for (const StoredHeader& header : store.headers(release.family)) {
+            for (const HistoryHeader& header : history.headers(release.family)) {
                 if (targets_.toolkit_of(release) == nullptr) {
-                    structure_of(store, header, carrier_of(header, release));
+                    structure_of(history, header, reference_for(header, release));
                 }
             }
         }
@@ -203,11 +204,11 @@ private:
 
     Report run_job(const Job& job, const HeaderDemand* demand) {
         const fs::file_time_type started = fs::file_time_type::clock::now();
-        const Workspace workspace{rules_,        targets_,  sources_, parser_overlay_,
+        const Workspace workspace{rules_,        targets_,  sources_, parser_overlay_, *project_.includes,
                                   project_.root, *job.unit, job.role, demand};
         Checked checked = check_configurations(workspace, job.releases, behaviour_, options_.caching);
         if (options_.caching == Caching::on) {
-            cache_.keep(key_of(job), checked, started, targets_.drafts());
+            cache_.keep(key_of(job), checked.report, checked.dependencies, started, targets_.drafts());
         }
         return std::move(checked.report);
     }

@@ -1,6 +1,6 @@
 #include "scan/witness.h"
 
-#include "rules/diagnostic_rules.h"
+#include "facts/diagnosis.h"
 
 #include <fmt/format.h>
 
@@ -28,27 +28,28 @@ std::vector<Release> candidates(const Workspace& workspace, const Pass& pass) {
     return order;
 }
 
-bool builds_in(const Pass& witness, const OpenError& doubt) {
-    const std::optional<TokenSite> site = site_at(witness.context, doubt.at);
-    if (!site || !witness.context.is_active(doubt.at.file, doubt.at.offset)) {
+bool builds_in(const Pass& witness, const OpenError& open_error) {
+    const std::optional<TokenRef> site = site_at(witness.context, open_error.at);
+    if (!site || !witness.context.is_active(open_error.at.file, open_error.at.offset)) {
         return false;
     }
     // Another error in the file could have made clang drop the line.
     return std::ranges::none_of(witness.facts.diagnostics, [&](const Diagnostic& diagnostic) {
-        const Spot& at = diagnostic.reached_from.value_or(diagnostic.at);
+        const SourceOffset& at = diagnostic.reached_from.value_or(diagnostic.at);
         const bool is_own = diagnostic.at.owner == Owner::project || diagnostic.is_instantiated;
-        return is_own && weight_for(diagnostic, witness.trial.unit) == Weight::error &&
-               (read_diagnostic(diagnostic).meaning == Meaning::missing_header ||
-                (at.file == doubt.at.file && site->statement().holds(site->file->token_at(at.offset))));
+        return is_own && real_severity(diagnostic, witness.parsed.unit) == RealSeverity::error &&
+               (diagnose(diagnostic).meaning == Meaning::missing_header ||
+                (at.file == open_error.at.file && site->statement().contains(site->file->token_at(at.offset))));
     });
 }
 
-Finding confirmed(const Pass& pass, const Pass& witness, const OpenError& doubt) {
-    Finding finding = doubt.finding;
-    const std::string header = witness.facts.standard_headers.at(doubt.at);
+Finding confirmed(const Pass& pass, const Pass& witness, const OpenError& open_error) {
+    Finding finding = open_error.finding;
+    const std::string header = witness.facts.standard_headers.at(open_error.at);
     const std::string other = title_of(witness.context.release);
-    if (doubt.is_about_name && !header.empty()) {
-        const Finding plain = pass.context.finding_at(doubt.at.file, doubt.at.offset, FindingKind::missing_include);
+    if (open_error.is_about_name && !header.empty()) {
+        const Finding plain =
+            pass.context.finding_at(open_error.at.file, open_error.at.offset, FindingKind::missing_include);
         finding.kind = plain.kind;
         finding.rule = plain.rule;
         finding.needed_header = header;
@@ -64,23 +65,23 @@ Finding confirmed(const Pass& pass, const Pass& witness, const OpenError& doubt)
 
 } // namespace
 
-void seek_witnesses(const Workspace& workspace, const Pass& pass, Judgement& verdict) {
-    if (verdict.doubts.empty()) {
+void seek_witnesses(const Workspace& workspace, const Pass& pass, Judgement& judgement) {
+    if (judgement.open_errors.empty()) {
         return;
     }
-    std::vector<Spot> questions(verdict.doubts.size());
-    std::ranges::transform(verdict.doubts, questions.begin(), &OpenError::at);
+    std::vector<SourceOffset> questions(judgement.open_errors.size());
+    std::ranges::transform(judgement.open_errors, questions.begin(), &OpenError::at);
     for (const Release release : candidates(workspace, pass)) {
         const Pass witness(workspace, workspace.targets.headers_for(release, Evidence::predicted, workspace.unit),
                            pass.architecture_on(release), questions);
-        std::erase_if(verdict.doubts, [&](const OpenError& doubt) {
-            const bool builds = builds_in(witness, doubt);
+        std::erase_if(judgement.open_errors, [&](const OpenError& open_error) {
+            const bool builds = builds_in(witness, open_error);
             if (builds) {
-                verdict.findings.push_back(confirmed(pass, witness, doubt));
+                judgement.findings.push_back(confirmed(pass, witness, open_error));
             }
             return builds;
         });
-        if (verdict.doubts.empty()) {
+        if (judgement.open_errors.empty()) {
             return;
         }
     }

@@ -4,8 +4,8 @@
 
 namespace gpucompat {
 
-/// Parses the unit against other releases, and turns each doubt into a finding whose line builds on one of them: the
-/// difference between the two releases accounts for it.
-void seek_witnesses(const Workspace& workspace, const Pass& pass, Judgement& verdict);
+/// Parses the unit against other releases, and turns each open error into a finding whose line builds on one of them:
+/// the difference between the two releases accounts for it.
+void seek_witnesses(const Workspace& workspace, const Pass& pass, Judgement& judgement);
 
 } // namespace gpucompat

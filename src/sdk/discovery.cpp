@@ -8,6 +8,27 @@
 namespace gpucompat {
 namespace fs = std::filesystem;
 
+std::vector<NamedRoot> named_roots(const std::set<Family>& families) {
+    constexpr std::pair<Family, const char*> variables[] = {
+        {Family::cuda, "CUDA_HOME"}, {Family::cuda, "CUDA_PATH"},   {Family::cuda, "CUDAToolkit_ROOT"},
+        {Family::cuda, "CUDA_ROOT"}, {Family::rocm, "ROCM_PATH"},   {Family::rocm, "ROCM_HOME"},
+        {Family::rocm, "HIP_PATH"},  {Family::cudnn, "CUDNN_ROOT"}, {Family::cudnn, "CUDNN_PATH"},
+        {Family::nccl, "NCCL_ROOT"}, {Family::nccl, "NCCL_HOME"}};
+    std::vector<NamedRoot> roots;
+    for (const auto& [family, variable] : variables) {
+        for (const fs::path& root : families.contains(family) ? folders_in(variable) : std::vector<fs::path>()) {
+            roots.push_back({root, variable});
+        }
+    }
+    for (const auto& [family, compiler] : {std::pair(Family::cuda, "nvcc"), std::pair(Family::rocm, "hipcc")}) {
+        if (const std::optional<fs::path> program = families.contains(family) ? find_program(compiler) : std::nullopt) {
+            roots.push_back({resolved(*program).parent_path().parent_path(), "PATH"});
+            roots.push_back({resolved(program->parent_path()).parent_path(), "PATH"});
+        }
+    }
+    return roots;
+}
+
 std::vector<Toolkit> installed_toolkits() {
     std::vector<Toolkit> toolkits;
     std::set<fs::path> tried;
@@ -23,22 +44,16 @@ std::vector<Toolkit> installed_toolkits() {
             }
         }
     };
-    const auto look_in_variables = [&](std::initializer_list<const char*> variables) {
-        for (const char* const variable : variables) {
-            for (const fs::path& root : folders_in(variable)) {
-                look_in(root, variable);
-            }
+    const auto look_in_variable = [&](const char* variable) {
+        for (const fs::path& root : folders_in(variable)) {
+            look_in(root, variable);
         }
     };
-    look_in_variables({"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT", "CUDA_ROOT", "ROCM_PATH", "ROCM_HOME", "HIP_PATH",
-                       "CUDNN_ROOT", "CUDNN_PATH", "NCCL_ROOT", "NCCL_HOME"});
-    for (const char* const compiler : {"nvcc", "hipcc"}) {
-        if (const std::optional<fs::path> program = find_program(compiler)) {
-            look_in(resolved(*program).parent_path().parent_path(), "PATH");
-            look_in(resolved(program->parent_path()).parent_path(), "PATH");
-        }
+
+    for (const NamedRoot& root : named_roots({std::begin(all_families), std::end(all_families)})) {
+        look_in(root.path, root.origin);
     }
-    look_in_variables({"CONDA_PREFIX"});
+    look_in_variable("CONDA_PREFIX");
     for (const char* const pattern : {"{usr/local/cuda,opt/cuda,opt/rocm}", "usr", "{usr/local,opt}/{cuda,rocm}-*",
                                       "opt/nvidia/hpc_sdk/*/*/cuda/[0-9]*"}) {
         for (const fs::path& root : matches_under("/", pattern)) {
@@ -46,7 +61,7 @@ std::vector<Toolkit> installed_toolkits() {
         }
     }
     // Wheels come last: PyTorch brings them along, and few builds compile against them.
-    look_in_variables({"VIRTUAL_ENV"});
+    look_in_variable("VIRTUAL_ENV");
     look_in("/usr/local", "usual prefix");
     for (const fs::path& home : folders_in("HOME")) {
         look_in(home / ".local", "pip");

@@ -29,6 +29,14 @@ std::vector<Toolkit> identify_toolkits(const std::filesystem::path& root);
 /// The same, but empty if there is none or `root` does not exist.
 std::vector<Toolkit> toolkits_under(const std::filesystem::path& root, const std::string& origin);
 
+struct NamedRoot {
+    std::filesystem::path path;
+    std::string origin; ///< The variable that names it.
+};
+
+/// Where the environment and the compilers on PATH say that the toolkits of these families are, in a build's order.
+std::vector<NamedRoot> named_roots(const std::set<Family>& families);
+
 /// The toolkits on this machine, the one that a build would pick first in each family.
 std::vector<Toolkit> installed_toolkits();
 

@@ -12,6 +12,7 @@ IfTree::IfTree(const SourceFile& file) : file_(file), entries_(file.directives()
         const std::size_t group = continues ? entries_[open].group : i;
         if (continues || (open != no_index && name == "endif")) {
             entries_[open].end = i;
+            entries_[i].ended = open;
             open = entries_[open].around;
         }
         entries_[i].around = open;
@@ -33,8 +34,15 @@ std::size_t IfTree::around_token(std::size_t token) const {
     if (const std::size_t own = file_.tokens()[token].directive; own != no_index) {
         return around(own);
     }
-    const std::size_t before = before_token(token);
-    return before == no_index || opens_branch(before) ? before : around(before);
+    return open_after(before_token(token));
+}
+
+std::vector<std::size_t> IfTree::branches_up_to(std::size_t branch) const {
+    std::vector<std::size_t> branches;
+    for (std::size_t i = group_of(branch); i <= branch; i = end_of(i)) {
+        branches.push_back(i);
+    }
+    return branches;
 }
 
 bool IfTree::defines_own_macro(std::size_t branch) const {
@@ -69,6 +77,21 @@ void IfTree::walk(const std::function<bool(std::size_t)>& decide,
 
 std::string_view subject_of(const SourceFile& file, const Directive& directive) {
     return directive.first_token < directive.end_token ? file.spelling(directive.first_token) : "";
+}
+
+std::string_view header_named_by(const SourceFile& file, const Directive& directive) {
+    const std::string_view subject = subject_of(file, directive);
+    const bool is_named = (directive.name.starts_with("include") || directive.name == "import") && subject.size() > 2 &&
+                          (subject[0] == '<' || subject[0] == '"');
+    return is_named ? subject.substr(1, subject.size() - 2) : "";
+}
+
+std::string condition_text(const SourceFile& file, const Directive& directive) {
+    std::string text = file.joined(directive.first_token, directive.end_token);
+    if (directive.name.ends_with("def")) {
+        text = (directive.name.ends_with("ndef") ? "!defined(" : "defined(") + text + ')';
+    }
+    return text;
 }
 
 MacroTokens as_condition(const Directive& directive, MacroTokens operands) {

@@ -18,11 +18,21 @@ public:
     std::size_t end_of(std::size_t branch) const { return entries_[branch].end; }
     /// The innermost branch around a directive, or `no_index`.
     std::size_t around(std::size_t directive) const { return entries_[directive].around; }
+    /// The innermost branch that is open after a directive, or `no_index`. So it is too after none.
+    std::size_t open_after(std::size_t directive) const {
+        return directive == no_index || opens_branch(directive) ? directive : around(directive);
+    }
     /// The innermost branch around a token, or `no_index`.
     std::size_t around_token(std::size_t token) const;
     /// The last directive that ends before a token, or `no_index`.
     std::size_t before_token(std::size_t token) const;
 
+    /// The branches of a group, from its #if up to this one.
+    std::vector<std::size_t> branches_up_to(std::size_t branch) const;
+    /// Whether an #elif or #else follows the branch.
+    bool has_next(std::size_t branch) const { return end_of(branch) < entries_.size() && opens_branch(end_of(branch)); }
+    /// The branch that this #elif, #else or #endif ends, or `no_index`.
+    std::size_t ended_by(std::size_t directive) const { return entries_[directive].ended; }
     /// Whether the branch is `#ifndef X` or the like, and begins with `#define X`.
     bool defines_own_macro(std::size_t branch) const;
 
@@ -36,6 +46,7 @@ private:
         std::size_t group = no_index;
         std::size_t end = no_index;
         std::size_t around = no_index;
+        std::size_t ended = no_index;
     };
 
     const SourceFile& file_;
@@ -44,6 +55,13 @@ private:
 
 /// The token after a directive's name: the macro of a #define or #ifdef, or the header of an #include. May be empty.
 std::string_view subject_of(const SourceFile& file, const Directive& directive);
+
+/// The header that an #include names, without its quotes or brackets. Empty if a macro computes it, and for any other
+/// directive.
+std::string_view header_named_by(const SourceFile& file, const Directive& directive);
+
+/// What an #if, #ifdef, #ifndef or #elif tests, written as an expression.
+std::string condition_text(const SourceFile& file, const Directive& directive);
 
 /// The condition of an #if, given the `operands` of a directive that may be an #ifdef or an #ifndef.
 MacroTokens as_condition(const Directive& directive, MacroTokens operands);

@@ -21,6 +21,14 @@ struct Token {
     std::size_t end() const { return offset + text.size(); }
 };
 
+/// Token indexes, from `first` up to `end`.
+struct TokenRange {
+    std::size_t first = 0;
+    std::size_t end = 0;
+
+    bool contains(std::size_t index) const { return first <= index && index < end; }
+};
+
 /// A preprocessor line, with its continuation lines.
 struct Directive {
     std::string_view name;       ///< "if", "define" and so on; empty for a lone `#`.

@@ -17,11 +17,11 @@ bool separates(const SourceFile& file, std::size_t index, std::size_t from) {
 
 } // namespace
 
-TokenSpan statement_around(const SourceFile& file, std::size_t index) {
+TokenRange statement_around(const SourceFile& file, std::size_t index) {
     if (index >= file.tokens().size()) {
         return {index, index};
     }
-    TokenSpan span{index, index + 1};
+    TokenRange span{index, index + 1};
     while (span.first > 0 && index - span.first < farthest && !separates(file, span.first - 1, index)) {
         --span.first;
     }
@@ -53,26 +53,6 @@ std::vector<std::size_t> enclosing_callees(const SourceFile& file, std::size_t i
         }
     }
     return callees;
-}
-
-std::optional<std::size_t> argument_count(const SourceFile& file, std::size_t callee) {
-    const std::size_t close = file.spelling(callee + 1) == "(" ? file.matching_bracket(callee + 1) : no_index;
-    if (close == no_index) {
-        return std::nullopt;
-    }
-    std::size_t count = close == callee + 2 ? 0 : 1;
-    for (std::size_t i = callee + 2; i < close; ++i) {
-        const std::string_view token = file.spelling(i);
-        // The commas of a macro's `...`, or of one branch of an #if, cannot be told from the tokens.
-        if (token == "__VA_ARGS__" || token == "..." || file.tokens()[i].directive != file.tokens()[callee].directive) {
-            return std::nullopt;
-        }
-        if (token == "(" || token == "[" || token == "{") {
-            i = std::min(file.matching_bracket(i), close);
-        }
-        count += token == "," ? 1U : 0U;
-    }
-    return count;
 }
 
 std::string qualified_at(const SourceFile& file, std::size_t index) {

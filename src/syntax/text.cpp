@@ -1,6 +1,7 @@
 #include "syntax/text.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <numeric>
 #include <utility>
 
@@ -24,8 +25,20 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     return pieces;
 }
 
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+    return fmt::to_string(fmt::join(pieces, separator));
+}
+
 bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
+}
+
+bool is_one_of(std::string_view token, std::initializer_list<std::string_view> spellings) {
+    return std::ranges::find(spellings, token) != spellings.end();
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {

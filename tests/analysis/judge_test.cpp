@@ -1,158 +1,142 @@
-#include "support/scanning.h"
-#include "syntax/source_file.h"
+// The analysis on facts that are written out, with no toolkit and no parser.
+#include "analysis/judge.h"
 #include "syntax/text.h"
 
 #include <catch2/catch.hpp>
-#include <fmt/format.h>
 
 using namespace gpucompat;
-using namespace gpucompat::test;
+using Catch::Contains;
 
 namespace {
 
-using Lines = std::vector<std::string>;
+using Texts = std::vector<std::string>;
 
-/// Scans one file, and checks that its errors are exactly `symbols`, at the marks (`@`) in turn.
-Report check_marks(const std::string& toolkit, const std::string& name, std::string source, const Lines& symbols,
-                   const Lines& flags = {}) {
-    Lines expected;
-    for (const std::string& symbol : symbols) {
-        const std::size_t mark = source.find('@');
-        source.erase(mark, 1);
-        const SourceFile file(name, source);
-        expected.push_back(fmt::format("{}:{}:{} {}", name, file.line_of(mark), file.column_of(mark), symbol));
+/// One file, in which an `@` marks the place of each fact in turn.
+class Told {
+public:
+    Told(std::string_view release, std::string text) : release_(*parse_release(release)) {
+        for (std::size_t at = text.find('@'); at != std::string::npos; at = text.find('@', at)) {
+            marks_.push_back(at);
+            text.erase(at, 1);
+        }
+        sources_.emplace(Overlay{{path, text}});
+        unit.file = facts.main_file = path;
+        unit.flag_source = FlagSource::database;
+        facts.project_files[path];
+        facts.sdk_headers = {"cuda.h", "cuda_runtime_api.h", "driver_types.h"};
+        facts.reaches_sdk = true;
     }
-    const Tree tree{{name, source}};
-    write_database(tree, {name}, flags);
-    Report report = scan(options_for(tree, {toolkit}));
-    CHECK(errors_on(report, replaced(toolkit, "-", "@")) == expected);
-    return report;
-}
+
+    SourceOffset next_mark() { return {path, marks_.at(used_++), Owner::project}; }
+
+    Diagnostic& error(const std::string& message) {
+        return facts.diagnostics.emplace_back(Diagnostic{.is_error = true, .message = message, .at = next_mark()});
+    }
+
+    void missing_header(const std::string& header) { facts.inclusions.push_back({next_mark(), header}); }
+
+    Judgement judgement() { return with_parse(judge); }
+
+    std::optional<std::string> unjudged(const ReleaseSet& targets) {
+        return with_parse([&](const UnitParse& parsed) { return unjudged_name(parsed, targets); });
+    }
+
+    /// "line:column symbol"
+    Texts errors() {
+        Texts found;
+        for (const Finding& finding : judgement().findings) {
+            if (finding.severity == Severity::error) {
+                found.push_back(fmt::format("{}:{} {}", finding.place.line, finding.place.column, finding.symbol));
+            }
+        }
+        return found;
+    }
+
+    Unit unit;
+    Facts facts;
+
+private:
+    template <class Ask>
+    std::invoke_result_t<Ask, UnitParse> with_parse(Ask ask) {
+        static const Rules rules;
+        const Context context{facts, release_, rules, *sources_, "/project"};
+        const Guards guards(context);
+        const HeaderSet headers{release_, release_};
+        return ask(UnitParse{context, guards, unit, Role::source, Evidence::parsed, headers, ""});
+    }
+
+    static constexpr const char* path = "/project/a.cpp";
+    Release release_;
+    std::optional<Sources> sources_;
+    std::vector<std::size_t> marks_;
+    std::size_t used_ = 0;
+};
 
 } // namespace
 
-TEST_CASE("a name is reported where it is spelled, once") {
-    if (!have(sdk("cuda-13.0"))) {
-        return;
-    }
-    const std::string head = "#include <cuda.h>\nCUcontext c; void take(int);\n";
-    SECTION("in a macro's argument") {
-        const Report report = check_marks(
-            "cuda-13.0", "a.c", head + "#define CHECK(x) take(x)\nvoid f() { CHECK(@cuCtxCreate(&c, 0, 0)); }",
-            {"cuCtxCreate"});
-        CHECK(report.findings.at(0).message == "cuCtxCreate takes 4 arguments since CUDA 13.0; this call passes 3");
-    }
-    SECTION("in a macro's body") {
-        check_marks("cuda-13.0", "a.c", head + "#define OPEN(d) @cuCtxCreate(&c, 0, d)\nvoid f() { OPEN(0); OPEN(1); }",
-                    {"cuCtxCreate"});
-    }
-    SECTION("behind an alias of the project's") {
-        check_marks("cuda-13.0", "a.cpp", head + "#define gpuOpen @cuCtxCreate\nvoid f() { gpuOpen(&c, 0, 0); }",
-                    {"cuCtxCreate"});
-    }
-    SECTION("in a template") {
-        check_marks("cuda-13.0", "a.cpp",
-                    "#include <cuda_runtime_api.h>\ntemplate <class P> int f(P p) { return p.@clockRate; }\nint x = "
-                    "f(cudaDeviceProp{});",
-                    {"cudaDeviceProp::clockRate"});
-    }
-    SECTION("with a byte-order mark and CRLF") {
-        check_marks("cuda-13.0", "a.c",
-                    "\xEF\xBB\xBF#include <cuda_runtime_api.h>\r\n/* é */ void f() {\r\n\t@cudaThreadExit();\r\n}\r\n",
-                    {"cudaThreadExit"});
-    }
+TEST_CASE("an undeclared name that the history dates is a finding with its date") {
+    Told told("cuda@13.0", "void f() { @cudaThreadExit(); }");
+    told.error("use of undeclared identifier 'cudaThreadExit'");
+    CHECK(told.errors() == Texts{"1:12 cudaThreadExit"});
+    CHECK(told.judgement().findings.at(0).message == "cudaThreadExit was removed in CUDA 13.0");
 }
 
-TEST_CASE("a missing header leaves the file unchecked, and what the history accounts for is still found") {
-    if (!have(sdk("cuda-13.0"))) {
-        return;
-    }
-    const Report report = check_marks("cuda-13.0", "a.cpp", R"(#include <absent.h>
-#include <cuda_runtime_api.h>
-int f(cudaDeviceProp p) {
-    unknown_t u = make(@cudaThreadSynchronize(), p.@clockRate);
-    return cudaSetDevice(other, u);
-})",
-                                      {"cudaThreadSynchronize", "cudaDeviceProp::clockRate"});
-    CHECK(report.unchecked.at(0).reason == "absent.h was not found");
+TEST_CASE("a missing member is named with its record") {
+    Told told("cuda@13.0", "int f(cudaDeviceProp p) { return p.@clockRate; }");
+    told.error("no member named 'clockRate' in 'cudaDeviceProp'");
+    CHECK(told.errors() == Texts{"1:36 cudaDeviceProp::clockRate"});
 }
 
-TEST_CASE("a file whose lines end in CR alone is unchecked, with that cause") {
-    if (!have(sdk("cuda-12.4"))) {
-        return;
-    }
-    const Report report = check_marks("cuda-12.4", "a.cu", "// a\rint x;\r", {});
-    REQUIRE(report.unchecked.size() == 1);
-    CHECK_THAT(report.unchecked[0].reason, Catch::Contains("CR alone"));
+TEST_CASE("a removed name is found in code that the parser dropped after another error") {
+    Told told("cuda@13.0", "void f() {\n for (@Unknown x : all) { cudaThreadExit(); }\n}");
+    told.error("unknown type name 'Unknown'");
+    CHECK(told.errors() == Texts{"2:26 cudaThreadExit"});
 }
 
-TEST_CASE("an error of the project's own is only counted, unless it may hide a use of the SDK") {
-    if (!have(sdk("cuda-12.4"))) {
-        return;
-    }
-    const Report apart = check_marks("cuda-12.4", "a.c", "#include <cuda.h>\nint f(void) { return typo; }", {});
-    CHECK(status_on(apart, "cuda@12.4") == Status::ok);
-    CHECK(apart.ignored_errors.size() == 1);
-    const Report beside =
-        check_marks("cuda-12.4", "a.c", "#include <cuda.h>\nint f(void) { return cuInit(typo); }", {});
-    CHECK(status_on(beside, "cuda@12.4") == Status::incomplete);
+TEST_CASE("an error that the history does not explain stays open") {
+    Told told("cuda@12.4", "void f() { @ours(); }");
+    told.error("use of undeclared identifier 'ours'");
+    CHECK(told.errors().empty());
+    CHECK(told.judgement().open_errors.size() == 1);
 }
 
-TEST_CASE("CUDA sources are seen as nvcc sees them") {
-    if (!have(sdk("cuda-11.8")) || !have(sdk("cuda-12.4"))) {
-        return;
-    }
-    SECTION("what only clang would refuse is accepted") {
-        const Report report = check_marks("cuda-12.4", "a.cu", R"(#include <cmath>
-#if defined(CUDA_VERSION) || defined(__CUDA__) || __CUDACC_VER_MAJOR__ != 12
-#error not nvcc
-#endif
-__global__ void k(float* p) { asm("mov.u64 %0, 0;" : "=l"(p)); *p = std::sqrt(max(1.f, 2.f)); __syncthreads(); assert(p); }
-void f(int n) { dim3 grid{n, 1, 1}; k<<<grid, max(n, 1)>>>(nullptr); })",
-                                          {});
-        CHECK(status_on(report, "cuda@12.4") == Status::ok);
-        CHECK(report.ignored_errors.empty());
-    }
-    SECTION("a host function in device code, in a template's instantiation") {
-        const std::string source =
-            "template <int N> __global__ void k() { @cudaDeviceSynchronize(); }\nvoid f() { k<1><<<1, 1>>>(); }";
-        check_marks("cuda-12.4", "a.cu", source, {"cudaDeviceSynchronize"}, {"-rdc=true", "-arch=sm_80"});
-        check_marks("cuda-11.8", "a.cu", replaced(source, "@", ""), {}, {"-rdc=true", "-arch=sm_80"});
-    }
-    SECTION("a function that the architecture lacks") {
-        const std::string source = "__global__ void k(unsigned* p) { *p = @__reduce_add_sync(~0u, *p); }";
-        check_marks("cuda-12.4", "a.cu", source, {"__reduce_add_sync"}, {"-arch=sm_75"});
-        check_marks("cuda-12.4", "a.cu", replaced(source, "@", ""), {}, {"-arch=sm_80"});
-    }
+TEST_CASE("another library's missing header is passed over only where the flags are inferred") {
+    Told told("cuda@12.4", "@#include <mpi.h>\n");
+    told.missing_header("mpi.h");
+    CHECK(told.judgement().unchecked == std::set<std::string>{"mpi.h was not found"});
+    told.unit.flag_source = FlagSource::inferred;
+    CHECK(told.judgement().unchecked.empty());
+    CHECK(told.judgement().passed_over == std::set<std::string>{"mpi.h"});
 }
 
-TEST_CASE("a library's macro or internal header that is gone is an error, though the history lacks it") {
-    if (!have(sdk("cuda-13.0")) || !have(sdk("rocm-6.4"))) {
-        return;
-    }
-    check_marks("cuda-13.0", "a.cu", "#include <cub/util_macro.cuh>\nint x = @CUB_MAX(1, 2);", {"CUB_MAX"});
-    check_marks("rocm-6.4", "a.c", "#include @<hip/hcc_detail/host_defines.h>\n", {"hip/hcc_detail/host_defines.h"});
-    check_marks("rocm-6.4", "a.c", "#include @<hipblas.h>\n", {"hipblas.h"});
+TEST_CASE("a header that the release lacks is a finding on its name") {
+    Told told("cuda@11.8", "\n@#include <cuda_fp4.h>\n");
+    told.missing_header("cuda_fp4.h");
+    CHECK(told.errors() == Texts{"2:10 cuda_fp4.h"});
 }
 
-TEST_CASE("a break in a header outside the root is found, or is unchecked if the header is a system one") {
-    if (!have(sdk("cuda-13.0"))) {
-        return;
-    }
-    const Tree library{{"far.h", "#include <cuda_runtime_api.h>\ninline void stop() { cudaThreadExit(); }\n"}};
-    const Tree tree{{"a.cpp", "#include <cuda.h>\n#include <far.h>\n"}};
-    write_database(tree, {"a.cpp"}, {"-I", library.path()});
-    CHECK(status_on(scan(options_for(tree, {"cuda-13.0"})), "cuda@13.0") == Status::broken);
-    write_database(tree, {"a.cpp"}, {"-isystem", library.path()});
-    CHECK(status_on(scan(options_for(tree, {"cuda-13.0"})), "cuda@13.0") == Status::incomplete);
+TEST_CASE("a call that the parser never resolved counts only if it differs among the targets") {
+    Told told("cuda@12.4", "void f(Buffer b) { cudaFree(b.p); cudaMemAdvise(b.p, 1, b.advice, b.device); }");
+    CHECK(!told.unjudged({{Family::cuda, 11, 8}, {Family::cuda, 12, 4}}));
+    CHECK(told.unjudged({{Family::cuda, 12, 4}, {Family::cuda, 13, 0}}) == "cudaMemAdvise at a.cpp:1");
 }
 
-TEST_CASE("a deprecation is a warning, and an error under the build's own -Werror") {
-    if (!have(sdk("cuda-12.4"))) {
-        return;
-    }
-    const std::string source = "#include <cuda_runtime_api.h>\nvoid f(void) { @cudaThreadExit(); }";
-    CHECK(check_marks("cuda-12.4", "a.c", replaced(source, "@", ""), {}).findings.at(0).kind ==
-          FindingKind::deprecated);
-    check_marks("cuda-12.4", "a.c", source, {"cudaThreadExit"}, {"-Werror"});
+TEST_CASE("a call from the host to a device function is a finding") {
+    Told told("cuda@12.4", "void f() { @__syncthreads(); }");
+    told.unit.language = Language::cuda;
+    told.facts.wrong_side_calls.push_back(
+        {{told.next_mark(), "__syncthreads", "crt/device_functions.h", true}, Side::host});
+    REQUIRE(told.errors() == Texts{"1:12 __syncthreads"});
+    CHECK(told.judgement().findings.at(0).kind == FindingKind::execution_space);
+}
+
+TEST_CASE("an architecture is held against each release's compiler") {
+    const Catalog catalog;
+    const Unit unit{.file = "/project/a.cu",
+                    .language = Language::cuda,
+                    .compiler = Compiler::nvcc,
+                    .flag_source = FlagSource::database,
+                    .architectures = {"sm_50"}};
+    CHECK(judge_flags(unit, {Family::cuda, 12, 4}, catalog, "/project").empty());
+    CHECK_THAT(judge_flags(unit, {Family::cuda, 13, 0}, catalog, "/project").at(0).message, Contains("sm_50"));
 }

@@ -1,6 +1,6 @@
-#include "doctor/advisories.h"
 #include "doctor/host_compiler.h"
 #include "support/support.h"
+#include "toolchain/advisories.h"
 
 #include <catch2/catch.hpp>
 

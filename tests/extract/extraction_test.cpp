@@ -22,8 +22,8 @@ TEST_CASE("the built-in history holds just what the extractor reads from real he
     for (const auto& [path, entries] : facts.outlines) {
         INFO(path);
         std::vector<Entry> stored;
-        const StoredHeader& header = *rules.history.store().find_header(Family::rocm, path).at(0);
-        for (const ProjectedEntry& projected : project_header(rules.history.store(), header, toolkit.release)) {
+        const HistoryHeader& header = *rules.history.find_header(Family::rocm, path).at(0);
+        for (const ProjectedEntry& projected : project_header(rules.history, header, toolkit.release)) {
             stored.push_back(*projected.entry);
         }
         CHECK((stored == entries));

@@ -1,4 +1,4 @@
-#include "guards/behaviour.h"
+#include "behaviour/check.h"
 #include "guards/scene.h"
 #include "io/json.h"
 #include "rules/rule_file.h"

@@ -12,11 +12,9 @@ set_target_properties(gpucompat_probe_tests PROPERTIES OUTPUT_NAME gpucompat-pro
 target_link_libraries(gpucompat_probe_tests PRIVATE gpucompat_probe_core gpucompat_test_main nlohmann_json::nlohmann_json)
 set_source_files_properties(support.cpp PROPERTIES COMPILE_DEFINITIONS
     "GPUCOMPAT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";GPUCOMPAT_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
-add_dependencies(gpucompat_probe_tests gpucompat_probe gpucompat_probe_stand_in)
+add_dependencies(gpucompat_probe_tests gpucompat_probe_cli gpucompat_probe_stand_in)
 
 foreach(file IN LISTS test_files)
     get_filename_component(name "${file}" NAME_WE)
-    add_test(NAME "probe/${file}"
-        COMMAND gpucompat_probe_tests --filenames-as-tags --warn NoTests "[#${name}]")
+    gpucompat_test("probe/${file}" gpucompat_probe_tests --filenames-as-tags --warn NoTests "[#${name}]")
 endforeach()
-set_tests_properties(probe/gpu_test.cpp PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: no GPU")

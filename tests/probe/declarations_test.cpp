@@ -181,6 +181,6 @@ TEST_CASE("each name that a real cuda.h gives to a function is one that its driv
             unexported.push_back(exported);
         }
     }
-    INFO(join(unexported, ", "));
+    INFO(gpucompat::join(unexported, ", "));
     CHECK(unexported.empty());
 }

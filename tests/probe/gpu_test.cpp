@@ -9,7 +9,7 @@ TEST_CASE("nothing fails on this machine's own GPU") {
     const Run run({}, {});
     if (run.probes.empty()) {
         REQUIRE(run.status == 3);
-        WARN("skipped: no GPU: " << run.at("/problems/0/message"));
+        gpucompat::test::skip("no GPU: " + run.at("/problems/0/message"));
         return;
     }
     INFO(run.output);

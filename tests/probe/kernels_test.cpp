@@ -102,7 +102,7 @@ TEST_CASE("a project's flags reach its compiler") {
 }
 
 TEST_CASE("a project that compiles CUDA with clang gives a fat binary too") {
-    if (!have(sdk("cuda-12.4") / "bin/ptxas") || !have(find_program("clang++-22"))) {
+    if (!have(sdk("cuda-12.4") / "bin/ptxas") || !have(gpucompat::find_program("clang++-22").value_or("clang++-22"))) {
         return;
     }
     const Build build = {.dialect = Dialect::clang,
@@ -127,7 +127,7 @@ TEST_CASE("the real hiprtc makes code objects of the HIP kernels") {
 }
 
 TEST_CASE("clang compiles the HIP kernels with the newest headers") {
-    if (!have(sdk("rocm-7.2")) || !have(find_program("clang++-22"))) {
+    if (!have(sdk("rocm-7.2")) || !have(gpucompat::find_program("clang++-22").value_or("clang++-22"))) {
         return;
     }
     const auto [kernel, target] =

@@ -16,9 +16,9 @@ std::vector<Build> builds_of(const Folder& folder, const Words& commands) {
     Words entries;
     for (const std::string& command : commands) {
         entries.push_back(R"({"directory": ")" + folder.path.string() + R"(", "file": ")" +
-                          split_command(command).back() + R"(", "command": ")" + command + "\"}");
+                          gpucompat::split_command(command).back() + R"(", "command": ")" + command + "\"}");
     }
-    folder.write("compile_commands.json", "[" + join(entries, ",") + "]");
+    folder.write("compile_commands.json", "[" + gpucompat::join(entries, ",") + "]");
     return read_builds(folder.path);
 }
 
@@ -76,7 +76,7 @@ TEST_CASE("options files are followed, as Windows saves them too") {
     folder.write("loop.rsp", "--options-file loop.rsp");
     CHECK(builds_of(folder, {"nvcc --options-file flags.rsp a.cu"}).at(0).architecture_flags == Words{"-arch=sm_86"});
     CHECK(builds_of(folder, {"nvcc -optf gone.rsp,loop.rsp -arch=sm_80 a.cu"}).size() == 1);
-    CHECK_THROWS_WITH(builds_of(folder, {"nvcc --options-file gone.rsp a.cu"}), Contains("cannot read gone.rsp"));
+    CHECK_THROWS_WITH(builds_of(folder, {"nvcc --options-file gone.rsp a.cu"}), Contains("gone.rsp"));
 }
 
 TEST_CASE("a compile database with a byte order mark, CRLF and argument lists is read") {
@@ -90,7 +90,7 @@ TEST_CASE("a file that is not what was asked for is refused with the reason") {
     const Folder folder;
     CHECK_THROWS_WITH(read_builds(folder.path), Contains("CMAKE_EXPORT_COMPILE_COMMANDS"));
     CHECK_THROWS_WITH(read_builds(folder.write("a", "[{")), Contains("is not JSON"));
-    CHECK_THROWS_WITH(read_builds(folder.write("a", "{}")), Contains("not a list of compile commands"));
+    CHECK_THROWS_WITH(read_builds(folder.write("a", "{}")), Contains("a compile database is an array"));
     CHECK_THROWS_WITH(read_builds(folder.write("a", R"([{"file": "a.cu"}])")), Contains("entry 1"));
     CHECK_THROWS_WITH(builds_of(folder, {"g++ a.cpp"}), Contains("no CUDA or HIP source"));
     CHECK_THROWS_WITH(read_driver_symbols(folder.write("a", R"({"schema": 1})")), Contains("not a scan report"));

@@ -24,26 +24,6 @@ fs::path stand_in_library() {
     return GPUCOMPAT_BUILD_DIR "/tests/probe/stand-ins/libstand-in.so";
 }
 
-fs::path sdk(const std::string& name) {
-    const char* folder = std::getenv("GPUCOMPAT_TEST_SDKS");
-    return fs::path(folder != nullptr ? folder : "$GPUCOMPAT_TEST_SDKS") / name;
-}
-
-bool have(const fs::path& path) {
-    if (fs::exists(path)) {
-        return true;
-    }
-    WARN("skipped: " << path << " is missing; scripts/test installs it");
-    CHECK(std::getenv("CI") == nullptr);
-    return false;
-}
-
-std::string read_file(const fs::path& file) {
-    std::ostringstream text;
-    text << std::ifstream(file).rdbuf();
-    return text.str();
-}
-
 Folder::Folder() {
     std::string pattern = fs::temp_directory_path() / "probe test-XXXXXX";
     REQUIRE(mkdtemp(pattern.data()) != nullptr);

@@ -1,7 +1,11 @@
 #pragma once
 
-#include "probe/command.h"
-
+#include "compdb/command_line.h"
+#include "io/file.h"
+#include "io/process.h"
+#include "probe/platform.h"
+#include "skip.h"
+#include "syntax/text.h"
 #include <filesystem>
 #include <map>
 #include <string>
@@ -11,13 +15,10 @@ namespace gpucompat::probe::test {
 std::filesystem::path source_directory();
 std::filesystem::path stand_in_library();
 
-/// The folder of a real toolkit such as "cuda-12.4", under $GPUCOMPAT_TEST_SDKS.
-std::filesystem::path sdk(const std::string& name);
+using gpucompat::test::have;
+using gpucompat::test::sdk;
 
-/// Whether `path` exists. If not, the test is marked as skipped with that reason, which is a failure in CI.
-bool have(const std::filesystem::path& path);
-
-std::string read_file(const std::filesystem::path& file);
+using gpucompat::read_file;
 
 /// A temporary folder, with a space in its name.
 class Folder {
@@ -34,6 +35,16 @@ public:
 };
 
 /// Runs the built program, with `environment` added to that of the tests.
+struct CommandResult {
+    int status = 0;
+    std::string output; ///< Standard output, and then standard error.
+};
+
+inline CommandResult run_command(const Words& words) {
+    const ProcessResult result = run_process(words);
+    return {result.status, result.out + result.err};
+}
+
 CommandResult run_program(const Words& environment, const Words& arguments);
 
 /// A run with JSON output, and its outcomes on the first device.

@@ -1,5 +1,5 @@
-#include "project/command_line.h"
-#include "project/flags.h"
+#include "compdb/command_line.h"
+#include "compdb/flags.h"
 #include "support/support.h"
 
 #include <catch2/catch.hpp>

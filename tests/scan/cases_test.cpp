@@ -38,23 +38,6 @@ void check_verdict(const Json& spec, const Report& report, const std::string& to
     CHECK(is_named == (status == Status::broken));
 }
 
-/// Runs `check` on each case of the family, in a scratch copy with a compile database.
-void for_each_case(const std::string& family, const std::function<void(const Tree&, const Json&)>& check) {
-    for (const auto& folder : std::filesystem::directory_iterator(source_directory() / "tests/cases")) {
-        if (!folder.is_directory()) {
-            continue;
-        }
-        const Json spec = read_json(folder.path() / "case.json");
-        if (spec["family"] == family) {
-            INFO(folder.path().filename());
-            const Tree tree;
-            std::filesystem::copy(folder, tree.path(), std::filesystem::copy_options::recursive);
-            write_database(tree, spec["files"], spec.value("flags", std::vector<std::string>()));
-            check(tree, spec);
-        }
-    }
-}
-
 /// The report, once it is seen to be what plain parses give.
 Report scan_both_ways(ScanOptions options) {
     Report report = scan(options);
@@ -63,33 +46,44 @@ Report scan_both_ways(ScanOptions options) {
     return report;
 }
 
-void check_family(const std::string& family, const std::vector<std::string>& toolkits) {
+/// Parsed and predicted, with and without the caches, in a scratch copy with a compile database.
+void check_case() {
+    const std::filesystem::path folder = source_directory() / "tests" / Catch::getResultCapture().getCurrentTestName();
+    const Json spec = read_json(folder / "case.json");
+    const std::vector<std::string> toolkits = spec["family"] == "cuda"
+                                                  ? std::vector<std::string>{"cuda-11.8", "cuda-12.4", "cuda-13.0"}
+                                                  : std::vector<std::string>{"rocm-5.7", "rocm-6.4", "rocm-7.2"};
     if (!std::ranges::all_of(toolkits, [](const std::string& name) { return have(sdk(name)); })) {
         return;
     }
-    for_each_case(family, [&](const Tree& tree, const Json& spec) {
-        const Report parsed = scan_both_ways(options_for(tree, {toolkits.front(), toolkits.back()}));
-        check_verdict(spec, parsed, toolkits.front(), false);
-        check_verdict(spec, parsed, toolkits.back(), false);
+    const Tree tree;
+    std::filesystem::copy(folder, tree.path(), std::filesystem::copy_options::recursive);
+    write_database(tree, spec["files"], spec.value("flags", std::vector<std::string>()));
 
-        const std::string ends = replaced(toolkits.front() + ',' + toolkits.back(), "-", "@");
-        const Report predicted =
-            scan_both_ways(options_for(tree, {toolkits[1]}, ends + ',' + replaced(toolkits[1], "-", "@")));
-        const bool uses_templates = std::ranges::any_of(predicted.unchecked, [](const Unchecked& unchecked) {
-            return contains(unchecked.reason, "thrust/") || contains(unchecked.reason, "cub/");
-        });
-        for (const std::string& toolkit : toolkits) {
-            check_verdict(spec, predicted, toolkit, uses_templates && toolkit != toolkits[1]);
-        }
-    });
+    const Report parsed = scan_both_ways(options_for(tree, {toolkits.front(), toolkits.back()}));
+    check_verdict(spec, parsed, toolkits.front(), false);
+    check_verdict(spec, parsed, toolkits.back(), false);
+
+    const std::string ends = replaced(toolkits.front() + ',' + toolkits.back(), "-", "@");
+    const Report predicted =
+        scan_both_ways(options_for(tree, {toolkits[1]}, ends + ',' + replaced(toolkits[1], "-", "@")));
+    const bool uses_templates = std::ranges::any_of(
+        predicted.unchecked, [](const Unchecked& unchecked) { return contains(unchecked.reason, "Thrust"); });
+    for (const std::string& toolkit : toolkits) {
+        check_verdict(spec, predicted, toolkit, uses_templates && toolkit != toolkits[1]);
+    }
 }
+
+/// Each folder is a test named "cases/FOLDER".
+[[maybe_unused]] const bool are_cases_registered = []() noexcept {
+    std::error_code ignored;
+    for (const auto& folder : std::filesystem::directory_iterator(source_directory() / "tests/cases", ignored)) {
+        if (folder.is_directory()) {
+            const std::string name = "cases/" + folder.path().filename().string();
+            REGISTER_TEST_CASE(check_case, name);
+        }
+    }
+    return true;
+}();
 
 } // namespace
-
-TEST_CASE("the CUDA cases get the compilers' verdicts, parsed and predicted, with and without the caches") {
-    check_family("cuda", {"cuda-11.8", "cuda-12.4", "cuda-13.0"});
-}
-
-TEST_CASE("the ROCm cases get the compilers' verdicts, parsed and predicted, with and without the caches") {
-    check_family("rocm", {"rocm-5.7", "rocm-6.4", "rocm-7.2"});
-}

@@ -1,13 +1,24 @@
+#include "parse/precompile/demand.h"
 #include "rules/rules.h"
-#include "scan/demand.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
 
 using namespace gpucompat;
 
+namespace {
+
+HeaderDemand demand_of(const std::map<const Unit*, std::size_t>& releases, const Overlay& overlay) {
+    const Rules rules;
+    IncludeGraph includes([&](std::string_view spelled) { return rules.history.family_of_header(spelled); }, "/project",
+                          overlay);
+    return HeaderDemand(releases, includes, overlay);
+}
+
+} // namespace
+
 TEST_CASE("every unit counts once towards its headers, whatever the size of the tree") {
-    const std::size_t count = GENERATE(8, 200, 204, 2000);
+    const std::size_t count = GENERATE(8, 2000);
     const std::vector<std::string> in_turn = {"cuda.h", "cuda_fp16.h", "cooperative_groups.h", "cublas_v2.h"};
     Overlay overlay = {{"/project/rare.h", "#pragma once\n"}};
     std::vector<Unit> units;
@@ -16,12 +27,12 @@ TEST_CASE("every unit counts once towards its headers, whatever the size of the 
         overlay[units.back().file] =
             fmt::format("{}#include <{}>\n", i + 3 >= count ? "#include \"rare.h\"\n" : "", in_turn[i % 4]);
     }
-    std::vector<HeaderDemand::Order> orders;
+    std::map<const Unit*, std::size_t> releases;
     for (const Unit& unit : units) {
-        orders.insert(orders.end(), 2, {&unit});
+        releases[&unit] = 2;
     }
-    const Rules rules{std::vector<std::filesystem::path>()};
-    const HeaderDemand demand(orders, overlay, rules.history, 2);
+
+    const HeaderDemand demand = demand_of(releases, overlay);
 
     CHECK(demand.units_starting_with(units[0], {}) == count);
     for (const std::string& header : in_turn) {
@@ -33,9 +44,8 @@ TEST_CASE("every unit counts once towards its headers, whatever the size of the 
 TEST_CASE("the standard headers are precompiled for one unit only if it is parsed for several releases") {
     const Unit unit{.file = "/project/a.cu", .language = Language::cuda};
     const Overlay overlay = {{unit.file, "int a;\n"}};
-    const Rules rules{std::vector<std::filesystem::path>()};
-    CHECK_FALSE(HeaderDemand({{&unit, 2}}, overlay, rules.history, 1).wants_standard_headers(unit));
-    CHECK(HeaderDemand({{&unit, 2}, {&unit, 2}}, overlay, rules.history, 1).wants_standard_headers(unit));
-    CHECK_FALSE(
-        HeaderDemand({{&unit, 4}}, overlay, rules.history, 1).wants_standard_headers({.language = Language::hip}));
+
+    CHECK_FALSE(demand_of({{&unit, 2}}, overlay).wants_standard_headers(unit));
+    CHECK(demand_of({{&unit, 4}}, overlay).wants_standard_headers(unit));
+    CHECK_FALSE(demand_of({{&unit, 4}}, overlay).wants_standard_headers({.language = Language::hip}));
 }

@@ -1,5 +1,5 @@
+#include "parse/precompile/opening.h"
 #include "rules/rules.h"
-#include "scan/opening.h"
 #include "support/cached_project.h"
 #include "syntax/text.h"
 
@@ -11,7 +11,7 @@ using namespace gpucompat::test;
 namespace {
 
 std::set<std::string> lines_of(const Facts& facts) {
-    const auto text = [](const Spot& at) { return fmt::format("{}:{}", at.file, at.offset); };
+    const auto text = [](const SourceOffset& at) { return fmt::format("{}:{}", at.file, at.offset); };
     std::set<std::string> lines(facts.declared_names.begin(), facts.declared_names.end());
     lines.insert(facts.sdk_headers.begin(), facts.sdk_headers.end());
     for (const auto& [path, skipped] : facts.project_files) {
@@ -60,7 +60,7 @@ bool starts_precompiled(const Tree& tree) {
     if (opening.empty()) {
         return false;
     }
-    const IsWeighty is_error = &Diagnostic::is_error;
+    const CountsAsError is_error = &Diagnostic::is_error;
     const auto saved = tree.path() / "layer.pch";
     const auto summary =
         precompile(request, {nullptr, Precompiled::Origin::project, {opening.back().subject}, saved, saved}, is_error);

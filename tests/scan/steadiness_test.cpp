@@ -1,5 +1,5 @@
-#include "scan/cache.h"
-#include "scan/workers.h"
+#include "cache/result_cache.h"
+#include "io/workers.h"
 #include "support/scanning.h"
 
 #include <catch2/catch.hpp>

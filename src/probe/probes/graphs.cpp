@@ -1,6 +1,7 @@
 // Graphs. The affine kernel does not commute with itself, so a wrong order or a stale factor changes the result.
 #include "probe/catalog.h"
 #include "probe/gpu.h"
+#include "syntax/text.h"
 
 namespace gpucompat::probe {
 namespace {

@@ -8,18 +8,18 @@ namespace {
 Outcome versions(const Setup& setup) {
     const std::string driver = (setup.platform == Platform::cuda ? "the driver is for CUDA " : "the runtime is HIP ") +
                                setup.driver.version.text();
-    const std::optional<Verdict> verdict = setup.verdict();
+    const std::optional<Compatibility> verdict = setup.verdict();
     if (!verdict) {
         return {Status::pass, driver + "; there is no toolkit to compare it with"};
     }
     const std::string needed = setup.needed_version().text();
     const std::string message = name_of(*verdict) + ": " + driver + ", the toolkit is " + needed;
-    if (verdict == Verdict::unsupported) {
+    if (verdict == Compatibility::unsupported) {
         return {Status::fail, message, "",
                 (setup.platform == Platform::cuda ? "Install a driver for CUDA " : "Install the runtime of ROCm ") +
                     needed + ", or use toolkit " + setup.driver.version.text() + "."};
     }
-    if (verdict == Verdict::minor_compatible) {
+    if (verdict == Compatibility::minor_compatible) {
         return {Status::pass, message, "",
                 setup.platform == Platform::cuda
                     ? "Native code runs. This toolkit's PTX and newer entry points need a newer driver."
@@ -121,7 +121,7 @@ Outcome ptx_jit(Gpu& gpu) {
         gpu.prove(gpu.load(compilation));
     } catch (Stop& stop) {
         // A driver does not claim to read the PTX of a later toolkit.
-        if (stop.outcome.error == "CUDA_ERROR_UNSUPPORTED_PTX_VERSION" && gpu.setup.verdict() != Verdict::full) {
+        if (stop.outcome.error == "CUDA_ERROR_UNSUPPORTED_PTX_VERSION" && gpu.setup.verdict() != Compatibility::full) {
             stop.outcome.status = Status::unsupported;
         }
         stop.outcome.message = subject + ": " + stop.outcome.message;

@@ -1,6 +1,7 @@
 // The kinds of memory. Each is proved by a kernel that reads and writes it.
 #include "probe/catalog.h"
 #include "probe/gpu.h"
+#include "syntax/text.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,7 @@
 // Whether the user's own project would run here.
 #include "probe/catalog.h"
 #include "probe/gpu.h"
+#include "syntax/text.h"
 
 namespace gpucompat::probe {
 namespace {

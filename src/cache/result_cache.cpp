@@ -1,0 +1,119 @@
+#include "cache/result_cache.h"
+
+#include "io/digest.h"
+#include "io/file.h"
+#include "model/report_json.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t digest_length = 32;
+
+fs::path entry_path(const std::string& key) {
+    return cache_directory() / "results" / digest_of(key);
+}
+
+std::string cbor_of(const Json& json) {
+    std::string bytes;
+    Json::to_cbor(json, bytes);
+    return bytes;
+}
+
+std::string joined(const std::set<std::string>& words) {
+    std::string text;
+    for (const std::string& word : words) {
+        text.append(word).push_back('\0');
+    }
+    return text;
+}
+
+std::set<std::string> words_in(std::string_view text) {
+    std::set<std::string> words;
+    for (std::size_t end = text.find('\0'); end != std::string_view::npos; end = text.find('\0')) {
+        words.emplace_hint(words.end(), text.substr(0, end));
+        text.remove_prefix(end + 1);
+    }
+    return words;
+}
+
+} // namespace
+
+std::string to_bytes(const Report& report) {
+    return cbor_of(to_json(report));
+}
+
+Report report_from_bytes(std::string_view bytes) {
+    return report_from_json(Json::from_cbor(bytes));
+}
+
+std::optional<Report> ResultCache::find(const std::string& key) {
+    try {
+        const std::string bytes = read_file(entry_path(key));
+        const std::string_view body = std::string_view(bytes).substr(std::min(digest_length, bytes.size()));
+        if (!bytes.starts_with(digest_of(body))) {
+            return std::nullopt;
+        }
+        const Json entry = Json::from_cbor(body);
+        const auto words = [&entry](const char* name) {
+            return words_in(entry.at(name).get_ref<const std::string&>());
+        };
+        if (entry.at("fingerprint") == fingerprints_.of({words("files"), words("directories"), words("spellings")})) {
+            return report_from_json(entry.at("report"));
+        }
+        return std::nullopt;
+    } catch (const std::exception&) {
+        return std::nullopt;
+    }
+}
+
+void ResultCache::keep(const std::string& key, const Report& report, const Inputs& dependencies,
+                       fs::file_time_type started, const Drafts& drafts) {
+
+    try {
+        // What was noted before the parse may be out of date by now.
+        const std::string fingerprint = fingerprints_.fresh().of(dependencies);
+        for (const std::string& file : dependencies.files) {
+            if (has_changed_since(file, started) && !is_within(file, cache_directory())) {
+                return;
+            }
+        }
+        const std::string body = cbor_of({{"files", joined(dependencies.files)},
+                                          {"directories", joined(dependencies.directories)},
+                                          {"spellings", joined(dependencies.spellings)},
+                                          {"fingerprint", fingerprint},
+                                          {"report", to_json(report)}});
+        fs::create_directories(entry_path(key).parent_path());
+        drafts.write(entry_path(key), digest_of(body) + body);
+    } catch (const std::exception&) {
+        return;
+    }
+}
+
+void ResultCache::trim(const fs::path& folder, std::uintmax_t limit) {
+    std::error_code ignored;
+    std::vector<std::tuple<fs::file_time_type, fs::path, std::uintmax_t>> items;
+    std::uintmax_t total = 0;
+    for (const char* const part : {"results", "headers"}) {
+        for (const fs::directory_entry& item : fs::directory_iterator(folder / part, ignored)) {
+            // About what a release's generated headers take, which saves a walk through them.
+            constexpr std::uintmax_t folder_bytes = std::uintmax_t{3} << 20U;
+            const std::uintmax_t size = item.is_directory(ignored) ? folder_bytes : item.file_size(ignored);
+            if (!ignored) {
+                items.emplace_back(item.last_write_time(ignored), item.path(), size);
+                total += size;
+            }
+        }
+    }
+    std::ranges::sort(items);
+    for (auto item = items.begin(); total > limit; ++item) {
+        fs::remove_all(std::get<fs::path>(*item), ignored);
+        total -= std::get<std::uintmax_t>(*item);
+    }
+}
+
+} // namespace gpucompat

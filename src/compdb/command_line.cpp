@@ -1,0 +1,114 @@
+#include "compdb/command_line.h"
+
+#include "gpucompat/error.h"
+#include "io/file.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace gpucompat {
+namespace {
+
+class ResponseFiles {
+public:
+    explicit ResponseFiles(const std::filesystem::path& directory) : directory_(directory) {}
+
+    void add(const std::vector<std::string>& words, int depth) {
+        for (std::size_t i = 0; i < words.size(); ++i) {
+            const std::string& word = words[i];
+            const std::string_view option = std::string_view(word).substr(0, word.find('='));
+            if (option == "--options-file" || option == "-optf") {
+                const bool is_joined = option.size() < word.size();
+                i += is_joined ? 0 : 1;
+                const std::string list = is_joined ? word.substr(option.size() + 1) : i < words.size() ? words[i] : "";
+                for (const std::string& name : split_comma_list(list)) {
+                    add_file(name, depth);
+                }
+            } else if (!word.starts_with('@') || word.starts_with("@rpath")) {
+                result.push_back(word);
+            } else if (!word.ends_with(".modmap")) { // CMake writes these during the build, for C++ modules only.
+                add_file(word.substr(1), depth);
+            }
+        }
+    }
+
+    std::vector<std::string> result;
+
+private:
+    void add_file(const std::string& name, int depth) {
+        if (depth >= max_response_depth || ++files_ > max_response_files || bytes_ > max_response_bytes) {
+            throw Error(fmt::format("the response files pass the limit of {} levels, {} files or {} MiB at {}; see "
+                                    "whether one names itself",
+                                    max_response_depth, max_response_files, max_response_bytes >> 20U, name));
+        }
+        const std::string text = read_file(directory_ / name, max_response_bytes);
+        if (text.find('\0') != std::string::npos) {
+            throw Error(fmt::format("the response file {} is binary or UTF-16; save it as UTF-8", name));
+        }
+        bytes_ += text.size();
+        add(split_command(std::string_view(text).substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)), depth + 1);
+    }
+
+    const std::filesystem::path& directory_;
+    int files_ = 0;
+    std::size_t bytes_ = 0;
+};
+
+} // namespace
+
+std::vector<std::string> split_command(std::string_view text) {
+    std::vector<std::string> words;
+    bool in_word = false;
+    char quote = '\0';
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        const bool escapes = c == '\\' && quote != '\'' && i + 1 < text.size();
+        if (escapes && (text[i + 1] == '\n' || text.substr(i + 1, 2) == "\r\n")) {
+            i = text.find('\n', i);
+            continue;
+        }
+        if (quote == '\0' && (c == ' ' || c == '\t' || c == '\n' || c == '\r')) {
+            in_word = false;
+            continue;
+        }
+        if (!std::exchange(in_word, true)) {
+            words.emplace_back();
+        }
+        if (escapes && (quote == '\0' || contains("\"\\$`", text.substr(i + 1, 1)))) {
+            words.back() += text[++i];
+        } else if ((c == '"' || c == '\'') && (quote == '\0' || quote == c)) {
+            quote = quote == c ? '\0' : c;
+        } else {
+            words.back() += c;
+        }
+    }
+    return words;
+}
+
+std::vector<std::string> split_comma_list(std::string_view text) {
+    std::vector<std::string> items(1);
+    bool in_quotes = false;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        in_quotes = in_quotes != (text[i] == '"');
+        if (text.substr(i, 2) == "\\,") {
+            items.back() += text[++i];
+        } else if (text[i] == ',' && !in_quotes) {
+            items.emplace_back();
+        } else {
+            items.back() += text[i];
+        }
+    }
+    std::erase(items, "");
+    return items;
+}
+
+std::vector<std::string> expand_response_files(const std::vector<std::string>& words,
+                                               const std::filesystem::path& directory) {
+    ResponseFiles expansion(directory);
+    expansion.add(words, 0);
+    return std::move(expansion.result);
+}
+
+} // namespace gpucompat

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace gpucompat {
+
+/// Whose a file is. `system` is any other header from outside the project.
+enum class Owner { project, sdk, system };
+
+/// A byte in a file, by its canonical path. The path is empty for the command line and for pasted tokens.
+struct SourceOffset {
+    std::string file;
+    std::size_t offset = 0;
+    Owner owner = Owner::system;
+
+    friend std::strong_ordering operator<=>(const SourceOffset&, const SourceOffset&) = default;
+};
+
+struct ByteRange {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+};
+
+/// Macros by name, each as the rest of its #define line: " 12040", "(a, b) a + b", or empty.
+using MacroDefinitions = std::map<std::string, std::string, std::less<>>;
+
+/// An #include that was carried out in a file of the project's.
+struct Inclusion {
+    SourceOffset at; ///< The `#`.
+    std::string spelled;
+    std::string resolved; ///< Empty if it was not found.
+    Owner owner = Owner::system;
+    /// For a header from outside the project: the macros that it defined, of those that the project's directives
+    /// name, directly or through other macros.
+    MacroDefinitions defines;
+};
+
+/// A declaration in the SDK's headers.
+struct SdkEntity {
+    std::string name; ///< Qualified, as the headers declare it after macros: with `_v2`.
+    std::string header;
+    bool is_function = false;
+};
+
+struct DiagnosticNote {
+    SourceOffset at;
+    std::string message;
+    std::optional<SdkEntity> entity; ///< The declaration that it points at.
+};
+
+struct Diagnostic {
+    bool is_error = false;
+    std::string message;
+    std::string option; ///< "-Wdeprecated-declarations", if it is or was a warning.
+    std::string category;
+    SourceOffset at; ///< Where it is written: for a macro's body the expansion, for a macro's argument the argument.
+    /// The places in macro definitions that it was expanded from, outermost first.
+    std::vector<SourceOffset> macro_bodies;
+    /// For one outside the project: the project's template instantiation, or else #include, that led to it.
+    std::optional<SourceOffset> reached_from;
+    bool is_instantiated = false;
+    std::string header; ///< The SDK's header that it lies in, if it does.
+    std::vector<DiagnosticNote> notes;
+};
+
+/// A reference from the project's code to a declaration in the SDK.
+struct Use {
+    SourceOffset at;
+    std::string name;
+    std::string header;
+    bool is_function = false;
+};
+
+enum class Side { host, device };
+
+/// A call to a function of the SDK's that does not exist on the caller's side.
+struct WrongSideCall {
+    Use use;
+    Side caller = Side::host;
+};
+
+/// A variable, parameter or field of the project's whose type is, or points at, a record of the SDK's.
+struct SdkVariable {
+    SourceOffset at;
+    std::string name;
+    std::string record;
+};
+
+/// What one parse of one file shows, as plain values.
+struct Facts {
+    std::string main_file;
+    /// Each file of the project's that was read, with the ranges that the preprocessor skipped every time, in order.
+    /// A range runs from the `#` of the directive that starts it into the directive that ends it.
+    std::map<std::string, std::vector<ByteRange>> project_files;
+    std::vector<Inclusion> inclusions; ///< In the order in which they were carried out.
+    /// The macros defined before the file's first line, by the compiler, the command or a forced include, of those
+    /// that the project's directives name.
+    MacroDefinitions predefined;
+    MacroDefinitions command_macros;          ///< All that the compiler and the command define.
+    std::vector<std::uint64_t> system_macros; ///< The sorted hashes of the names that other libraries' headers define.
+    std::vector<SourceOffset> macro_expansions; ///< Those written in the project's files, tests in conditions included.
+    std::vector<Diagnostic> diagnostics;
+    std::vector<Use> uses;
+    std::vector<Use> resolved_calls; ///< The calls to the SDK whose arguments clang held against a declaration.
+    std::vector<WrongSideCall> wrong_side_calls;
+    std::set<std::string> called_on_device; ///< The SDK's functions whose side is checked there.
+    std::vector<SdkVariable> sdk_variables;
+    std::set<std::string, std::less<>> declared_names; ///< What the project declares or defines, unqualified.
+    std::set<std::string> device_functions;            ///< The free functions among them that are for the device.
+    /// For each spot that the request asked about: the standard header that declares what is named there.
+    std::map<SourceOffset, std::string> standard_headers;
+    std::set<std::string> spelled_includes; ///< Every #include that was carried out, as it is spelled.
+    std::set<std::string> sdk_headers;      ///< Those that were read, as an #include spells them.
+    std::set<std::string> files_read;       ///< Every file, whoever's it is.
+    std::set<std::string> searched_directories;
+    bool reaches_sdk = false;
+};
+
+} // namespace gpucompat

@@ -1,0 +1,233 @@
+#include "io/workers.h"
+
+#include "gpucompat/error.h"
+#include "io/descriptor.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <fstream>
+#include <list>
+#include <vector>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+
+namespace gpucompat {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+constexpr int exit_with_message = 70;
+
+volatile std::sig_atomic_t pending_signal = 0;
+std::chrono::seconds time_limit{0}; ///< Zero outside a worker.
+
+/// While it lives, a signal that would end the program is only noted.
+class SignalCatcher {
+public:
+    SignalCatcher() {
+        pending_signal = 0;
+        struct sigaction action = {};
+        action.sa_handler = [](int signal) { pending_signal = signal; };
+        for (std::size_t i = 0; i < std::size(ending_signals); ++i) {
+            ::sigaction(ending_signals[i], nullptr, &previous_[i]);
+            if (previous_[i].sa_handler != SIG_IGN) {
+                ::sigaction(ending_signals[i], &action, nullptr);
+            }
+        }
+    }
+    SignalCatcher(const SignalCatcher&) = delete;
+    SignalCatcher& operator=(const SignalCatcher&) = delete;
+    ~SignalCatcher() {
+        for (std::size_t i = 0; i < std::size(ending_signals); ++i) {
+            ::sigaction(ending_signals[i], &previous_[i], nullptr);
+        }
+    }
+
+private:
+    struct sigaction previous_[std::size(ending_signals)] = {};
+};
+
+[[noreturn]] void be_worker(const Descriptor& pipe, pid_t parent, const WorkerLimits& limits,
+                            const std::function<std::string()>& work) {
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (::getppid() != parent) {
+        ::_exit(1);
+    }
+    for (const int signal : ending_signals) {
+        std::signal(signal, SIG_DFL);
+    }
+    // libclang prints its own account of a crash, and a source may include /dev/stdin.
+    const int null = ::open("/dev/null", O_RDWR);
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        ::dup2(null, stream);
+    }
+    const rlimit no_core = {0, 0};
+    ::setrlimit(RLIMIT_CORE, &no_core);
+    // The process is the unit of recovery. On this thread, the parser's state is the one that /proc shows.
+    ::setenv("LIBCLANG_NOTHREADS", "1", 1);
+    ::setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 1);
+    time_limit = limits.processor_time;
+    restart_time_limit();
+    try {
+        ::_exit(pipe.write_all(work()) ? 0 : 1);
+    } catch (const std::bad_alloc&) {
+        std::abort(); // As libclang does.
+    } catch (const std::exception& error) {
+        ::_exit(pipe.write_all(error.what()) ? exit_with_message : 1);
+    }
+}
+
+/// The cap that the program was started under, and that ends a process with this signal.
+std::string cap_behind(int signal) {
+    const bool is_for_time = signal == SIGXCPU || signal == SIGKILL;
+    rlimit cap = {};
+    if (::getrlimit(is_for_time ? RLIMIT_CPU : RLIMIT_AS, &cap) != 0 || cap.rlim_cur == RLIM_INFINITY) {
+        return {};
+    }
+    return is_for_time ? fmt::format("; `ulimit -t` allows it only {} s", cap.rlim_cur)
+                       : fmt::format("; `ulimit -v` allows it only {} MiB", cap.rlim_cur >> 20U);
+}
+
+class Worker {
+public:
+    Worker(std::size_t job, const WorkerLimits& limits, const std::function<std::string()>& work)
+        : job(job), limits_(limits) {
+        int ends[2];
+        if (::pipe2(ends, O_CLOEXEC) != 0) {
+            throw Error(fmt::format("cannot start a worker: {}", std::strerror(errno)));
+        }
+        pipe = Descriptor(ends[0]);
+        const Descriptor writer(ends[1]);
+        const pid_t parent = ::getpid();
+        process_ = ::fork();
+        if (process_ < 0) {
+            throw Error(fmt::format("cannot start a worker: {}; try a lower -j", std::strerror(errno)));
+        }
+        if (process_ == 0) {
+            be_worker(writer, parent, limits, work);
+        }
+    }
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+    ~Worker() {
+        if (process_ > 0) {
+            ::kill(process_, SIGKILL);
+            TEMP_FAILURE_RETRY(::waitpid(process_, nullptr, 0));
+        }
+    }
+
+    /// Ends a worker that has grown too large, or has long been asleep.
+    void watch() {
+        if (Clock::now() - last_look_ < std::chrono::milliseconds(250)) {
+            return;
+        }
+        // Counting looks, not time, keeps a scan that was suspended from taking its workers for stalled.
+        last_look_ = Clock::now();
+        clockid_t clock = 0;
+        timespec used = {};
+        if (::clock_getcpuclockid(process_, &clock) == 0 && ::clock_gettime(clock, &used) == 0) {
+            idle_looks_ =
+                used.tv_sec == used_.tv_sec && used.tv_nsec == used_.tv_nsec && is_asleep() ? idle_looks_ + 1 : 0;
+            used_ = used;
+        }
+        std::size_t pages[2] = {};
+        std::ifstream(fmt::format("/proc/{}/statm", process_)) >> pages[0] >> pages[1];
+        if (pages[1] * static_cast<std::size_t>(::getpagesize()) > limits_.memory) {
+            result.failure = fmt::format("parsing it took more than {} MiB of memory", limits_.memory >> 20U);
+        } else if (idle_looks_ > limits_.idle_time.count() * 4) {
+            result.failure = "the parser stalled on it, as on an #include of a pipe or a device";
+        }
+        if (!result.failure.empty()) {
+            ::kill(process_, SIGKILL);
+        }
+    }
+
+    /// Call it at the end of the pipe.
+    void finish() {
+        int status = 0;
+        TEMP_FAILURE_RETRY(::waitpid(process_, &status, 0));
+        process_ = 0;
+        if (!result.failure.empty() || status == 0) {
+            return;
+        }
+        const int signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
+        if (signal == 0) {
+            result.has_crashed = WEXITSTATUS(status) != exit_with_message;
+            result.failure = result.has_crashed ? "the parser gave up on it" : result.output;
+        } else if (signal == SIGPROF) {
+            result.failure = fmt::format("parsing it took more than {} seconds", limits_.processor_time.count());
+        } else {
+            result.has_crashed = signal != SIGKILL && signal != SIGXCPU;
+            result.failure =
+                fmt::format("the parser {} it ({}){}", result.has_crashed ? "crashed on" : "was killed while on",
+                            ::strsignal(signal), cap_behind(signal));
+        }
+    }
+
+    std::size_t job;
+    Descriptor pipe;
+    WorkerResult result;
+
+private:
+    /// As opposed to waiting for a processor or a slow disk.
+    bool is_asleep() const {
+        std::string stat;
+        std::getline(std::ifstream(fmt::format("/proc/{}/stat", process_)), stat);
+        return stat.find(") S ") != std::string::npos;
+    }
+
+    const WorkerLimits& limits_;
+    pid_t process_ = 0;
+    Clock::time_point last_look_ = Clock::now();
+    timespec used_ = {};
+    long idle_looks_ = 0;
+};
+
+} // namespace
+
+void restart_time_limit() {
+    const itimerval timer = {{0, 0}, {time_limit.count(), 0}};
+    ::setitimer(ITIMER_PROF, &timer, nullptr);
+}
+
+void run_workers(std::size_t count, unsigned jobs, const std::function<std::string(std::size_t)>& work,
+                 const std::function<void(std::size_t, WorkerResult)>& on_result, const WorkerLimits& limits) {
+    const SignalCatcher catcher;
+    std::list<Worker> workers;
+    for (std::size_t next = 0; next < count || !workers.empty();) {
+        for (; next < count && workers.size() < jobs; ++next) {
+            workers.emplace_back(next, limits, [&work, next] { return work(next); });
+        }
+        std::vector<pollfd> pipes;
+        pipes.reserve(workers.size());
+        for (const Worker& worker : workers) {
+            pipes.push_back({worker.pipe.get(), POLLIN, 0});
+        }
+        ::poll(pipes.data(), pipes.size(), 250);
+        if (pending_signal != 0) {
+            throw Interrupted{pending_signal};
+        }
+        auto worker = workers.begin();
+        for (const pollfd& pipe : pipes) {
+            if (pipe.revents != 0 && worker->pipe.read_into(worker->result.output) <= 0) {
+                worker->finish();
+                on_result(worker->job, std::move(worker->result));
+                worker = workers.erase(worker);
+            } else {
+                (worker++)->watch();
+            }
+        }
+    }
+}
+
+} // namespace gpucompat

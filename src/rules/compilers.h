@@ -1,0 +1,26 @@
+#pragma once
+
+#include "gpucompat/release.h"
+#include <string>
+#include <vector>
+
+namespace gpucompat {
+
+/// The value of __CUDA_ARCH__ for "sm_90a" or "compute_90". 0 for a name without a number.
+int cuda_arch_value(std::string_view architecture);
+
+/// One run of a platform's compiler over one file.
+struct CompilerPass {
+    Release release;
+    bool is_gpu_source = true;
+    std::string_view architecture;          ///< "sm_80" or "gfx90a"; empty for the host pass.
+    std::vector<std::string> architectures; ///< All that the command names.
+};
+
+/// What the compiler defines unasked, as -D takes it, by rules/compilers.json.
+std::vector<std::string> compiler_macros(const CompilerPass& pass);
+
+/// Whether the macro tells one of the platform's devices from another by more than its number.
+bool is_architecture_macro(std::string_view name, Family platform);
+
+} // namespace gpucompat

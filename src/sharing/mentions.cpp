@@ -1,0 +1,171 @@
+#include "sharing/mentions.h"
+
+#include "analysis/findings.h"
+#include "facts/diagnosis.h"
+#include "syntax/text.h"
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+/// Whether `Type name = {1, 2}` or the like follows the token. An empty list and {0} fit any members.
+bool has_value_list(const SourceFile& file, std::size_t type) {
+    for (std::size_t i = type + 1; i <= type + 6 && file.spelling(i) != ";" && file.spelling(i) != "("; ++i) {
+        if (file.spelling(i) == "{") {
+            return file.spelling(i + 1) != "}" && file.spelling(i + 2) != "}";
+        }
+    }
+    return file.spelling(type - 2) == "sizeof" || file.spelling(type - 2) == "offsetof";
+}
+
+bool is_constant_expression(const SourceFile& file, std::size_t token) {
+    const TokenRange statement = statement_around(file, token);
+    for (std::size_t i = statement.first; i < statement.end; ++i) {
+        const std::string_view word = file.spelling(i);
+        if (word == "static_assert" || word == "_Static_assert" || word == "constexpr" || word == "template" ||
+            word == "using" || word == "typedef") {
+            return true;
+        }
+    }
+    return false;
+}
+
+class MentionReader {
+public:
+    MentionReader(const Context& context, Mentions& mentions)
+        : context_(context), history_(context.rules.history), mentions_(mentions) {}
+
+    void run() {
+        // A macro for a version macro may be defined in a file that comes later here than its use.
+        for (std::size_t aliases = no_index; aliases != version_aliases_.size();) {
+            aliases = version_aliases_.size();
+            mentions_.qualified_names.clear();
+            for (const auto& [path, skipped] : context_.facts.project_files) {
+                if (const SourceFile* const file = context_.sources.find(path)) {
+                    read(*file);
+                }
+            }
+        }
+    }
+
+private:
+    void read(const SourceFile& file) {
+        for (std::size_t i = 0; i < file.tokens().size(); ++i) {
+            const Token& token = file.tokens()[i];
+            if (token.kind == TokenKind::header_name && token.text.size() > 2 && file.spelling(i - 1) == "(") {
+                std::ranges::copy(
+                    history_.find_header(context_.release.family, token.text.substr(1, token.text.size() - 2)),
+                    std::back_inserter(mentions_.probed));
+            }
+            // A condition that was tested lies in the range that it skips.
+            const Directive* const directive =
+                token.directive == no_index ? nullptr : &file.directives()[token.directive];
+            const bool is_condition =
+                directive != nullptr && (directive->name.starts_with("if") || directive->name.starts_with("elif"));
+            if (token.kind != TokenKind::identifier ||
+                (!is_condition && !context_.is_active(file.path(), token.offset))) {
+                continue;
+            }
+            if (is_condition) {
+                mentions_.tested_macros.insert(token.text);
+            } else if (directive != nullptr && directive->first_token == i) {
+                mentions_.touched_macros.insert(token.text);
+            }
+            if (context_.rules.catalog.version_macro(token.text) == nullptr && !version_aliases_.contains(token.text)) {
+                read_name(file, i);
+            } else if (directive == nullptr) {
+                mentions_.computes_with_version = mentions_.computes_with_version || is_constant_expression(file, i);
+            } else if (directive->name == "define") {
+                version_aliases_.insert(file.spelling(directive->first_token));
+            }
+        }
+    }
+
+    void read_name(const SourceFile& file, std::size_t i) {
+        const Token& token = file.tokens()[i];
+        const std::string_view before = file.spelling(i - 1);
+        const bool is_new = !mentions_.names.contains(token.text) && mentions_.names.emplace(token.text).second;
+        if (before == "." || before == "->" || before == "::" ||
+            (is_new && !context_.facts.declared_names.contains(token.text))) {
+            mentions_.members.emplace(token.text);
+        }
+        const bool is_compared =
+            token.directive == no_index && (before == "==" || before == "!=") && !is_constant_expression(file, i);
+        if (is_new && is_compared) {
+            mentions_.only_compared.insert(token.text);
+        } else if (!is_compared) {
+            mentions_.only_compared.erase(token.text);
+        }
+        mentions_.opens_std = mentions_.opens_std || (token.text == "std" && before == "namespace");
+        if (token.directive == no_index && has_value_list(file, i)) {
+            mentions_.initialised.insert(token.text);
+        }
+        if (before == "::" && !history_.with_name(context_.release.family, qualified_at(file, i)).empty()) {
+            mentions_.qualified_names.push_back({&file, i});
+        }
+    }
+
+    const Context& context_;
+    const History& history_;
+    Mentions& mentions_;
+    std::set<std::string_view> version_aliases_;
+};
+
+bool is_at_launch(const Use& use, const Context& context) {
+    const std::optional<TokenRef> site = site_at(context, use.at);
+    return site && site->spelling().starts_with('<');
+}
+
+/// Whether the code comes to a function's link name only through the SDK's macro for its plain name.
+bool is_only_renamed(const std::string& link, const Context& context, const Mentions& mentions) {
+    const std::string plain = context.rules.history.plain_name(link);
+    if (plain == link || !link.starts_with(plain) || !mentions.names.contains(plain)) {
+        return false;
+    }
+    for (std::size_t length = 2; plain.size() + length <= link.size(); ++length) {
+        if (mentions.names.contains(link.substr(plain.size(), length))) {
+            return false; // A macro of the project's may paste it on.
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+Mentions::Mentions(const UnitParse& parsed) {
+    const Context& context = parsed.context;
+    MentionReader(context, *this).run();
+    for (const Use& use : context.facts.uses) {
+        const std::string_view name = unqualified(use.name);
+        if (name.starts_with("__") && !names.contains(name) && is_at_launch(use, context)) {
+            implicit.emplace(name);
+        }
+        if (names.contains(name) || !is_only_renamed(use.name, context, *this)) {
+            names.emplace(name);
+            members.emplace(name);
+        }
+    }
+    for (const Diagnostic& diagnostic : context.facts.diagnostics) {
+        const RealSeverity weight = diagnostic.at.owner == Owner::project || diagnostic.is_instantiated
+                                        ? real_severity(diagnostic, parsed.unit)
+                                        : RealSeverity::none;
+        has_errors = has_errors || weight == RealSeverity::error;
+        if (diagnostic.at.owner == Owner::project) {
+            const std::string name = diagnose(diagnostic).name;
+            names.insert(name);
+            members.insert(name);
+            reported.emplace(unqualified(bare_type_name(name)));
+        }
+    }
+    names.erase("operator");
+}
+
+bool Mentions::is_judged(const std::string& name) const {
+    return reported.contains(unqualified(name)) ||
+           (has_errors && std::ranges::any_of(qualified_names, [&](const TokenRef& site) {
+                return site.spelling() == unqualified(name) && qualified_at(*site.file, site.token) == name;
+            }));
+}
+
+} // namespace gpucompat

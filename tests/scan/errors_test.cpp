@@ -1,0 +1,158 @@
+#include "support/scanning.h"
+#include "syntax/source_file.h"
+#include "syntax/text.h"
+
+#include <catch2/catch.hpp>
+#include <fmt/format.h>
+
+using namespace gpucompat;
+using namespace gpucompat::test;
+
+namespace {
+
+using Lines = std::vector<std::string>;
+
+/// Scans one file, and checks that its errors are exactly `symbols`, at the marks (`@`) in turn.
+Report check_marks(const std::string& toolkit, const std::string& name, std::string source, const Lines& symbols,
+                   const Lines& flags = {}) {
+    Lines expected;
+    for (const std::string& symbol : symbols) {
+        const std::size_t mark = source.find('@');
+        source.erase(mark, 1);
+        const SourceFile file(name, source);
+        expected.push_back(fmt::format("{}:{}:{} {}", name, file.line_of(mark), file.column_of(mark), symbol));
+    }
+    const Tree tree{{name, source}};
+    write_database(tree, {name}, flags);
+    Report report = scan(options_for(tree, {toolkit}));
+    CHECK(errors_on(report, replaced(toolkit, "-", "@")) == expected);
+    return report;
+}
+
+} // namespace
+
+TEST_CASE("a name is reported where it is spelled, once") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const std::string head = "#include <cuda.h>\nCUcontext c; void take(int);\n";
+    SECTION("in a macro's argument") {
+        const Report report = check_marks(
+            "cuda-13.0", "a.c", head + "#define CHECK(x) take(x)\nvoid f() { CHECK(@cuCtxCreate(&c, 0, 0)); }",
+            {"cuCtxCreate"});
+        CHECK(report.findings.at(0).message == "cuCtxCreate takes 4 arguments since CUDA 13.0; this call passes 3");
+    }
+    SECTION("in a macro's body") {
+        check_marks("cuda-13.0", "a.c", head + "#define OPEN(d) @cuCtxCreate(&c, 0, d)\nvoid f() { OPEN(0); OPEN(1); }",
+                    {"cuCtxCreate"});
+    }
+    SECTION("behind an alias of the project's") {
+        check_marks("cuda-13.0", "a.cpp", head + "#define gpuOpen @cuCtxCreate\nvoid f() { gpuOpen(&c, 0, 0); }",
+                    {"cuCtxCreate"});
+    }
+    SECTION("in a template") {
+        check_marks("cuda-13.0", "a.cpp",
+                    "#include <cuda_runtime_api.h>\ntemplate <class P> int f(P p) { return p.@clockRate; }\nint x = "
+                    "f(cudaDeviceProp{});",
+                    {"cudaDeviceProp::clockRate"});
+    }
+    SECTION("with a byte-order mark and CRLF") {
+        check_marks("cuda-13.0", "a.c",
+                    "\xEF\xBB\xBF#include <cuda_runtime_api.h>\r\n/* é */ void f() {\r\n\t@cudaThreadExit();\r\n}\r\n",
+                    {"cudaThreadExit"});
+    }
+}
+
+TEST_CASE("a missing header leaves the file unchecked, and what the history accounts for is still found") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const Report report = check_marks("cuda-13.0", "a.cpp", R"(#include <absent.h>
+#include <cuda_runtime_api.h>
+int f(cudaDeviceProp p) {
+    unknown_t u = make(@cudaThreadSynchronize(), p.@clockRate);
+    return cudaSetDevice(other, u);
+})",
+                                      {"cudaThreadSynchronize", "cudaDeviceProp::clockRate"});
+    CHECK(report.unchecked.at(0).reason == "absent.h was not found");
+}
+
+TEST_CASE("a file whose lines end in CR alone is unchecked, with that cause") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Report report = check_marks("cuda-12.4", "a.cu", "// a\rint x;\r", {});
+    REQUIRE(report.unchecked.size() == 1);
+    CHECK_THAT(report.unchecked[0].reason, Catch::Contains("CR alone"));
+}
+
+TEST_CASE("an error of the project's own is only counted, unless it may hide a use of the SDK") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Report apart = check_marks("cuda-12.4", "a.c", "#include <cuda.h>\nint f(void) { return typo; }", {});
+    CHECK(status_on(apart, "cuda@12.4") == Status::ok);
+    CHECK(apart.ignored_errors.size() == 1);
+    const Report beside =
+        check_marks("cuda-12.4", "a.c", "#include <cuda.h>\nint f(void) { return cuInit(typo); }", {});
+    CHECK(status_on(beside, "cuda@12.4") == Status::incomplete);
+}
+
+TEST_CASE("CUDA sources are seen as nvcc sees them") {
+    if (!have(sdk("cuda-11.8")) || !have(sdk("cuda-12.4"))) {
+        return;
+    }
+    SECTION("what only clang would refuse is accepted") {
+        const Report report = check_marks("cuda-12.4", "a.cu", R"(#include <cmath>
+#if defined(CUDA_VERSION) || defined(__CUDA__) || __CUDACC_VER_MAJOR__ != 12
+#error not nvcc
+#endif
+__global__ void k(float* p) { asm("mov.u64 %0, 0;" : "=l"(p)); *p = std::sqrt(max(1.f, 2.f)); __syncthreads(); assert(p); }
+void f(int n) { dim3 grid{n, 1, 1}; k<<<grid, max(n, 1)>>>(nullptr); })",
+                                          {});
+        CHECK(status_on(report, "cuda@12.4") == Status::ok);
+        CHECK(report.ignored_errors.empty());
+    }
+    SECTION("a host function in device code, in a template's instantiation") {
+        const std::string source =
+            "template <int N> __global__ void k() { @cudaDeviceSynchronize(); }\nvoid f() { k<1><<<1, 1>>>(); }";
+        check_marks("cuda-12.4", "a.cu", source, {"cudaDeviceSynchronize"}, {"-rdc=true", "-arch=sm_80"});
+        check_marks("cuda-11.8", "a.cu", replaced(source, "@", ""), {}, {"-rdc=true", "-arch=sm_80"});
+    }
+    SECTION("a function that the architecture lacks") {
+        const std::string source = "__global__ void k(unsigned* p) { *p = @__reduce_add_sync(~0u, *p); }";
+        check_marks("cuda-12.4", "a.cu", source, {"__reduce_add_sync"}, {"-arch=sm_75"});
+        check_marks("cuda-12.4", "a.cu", replaced(source, "@", ""), {}, {"-arch=sm_80"});
+    }
+}
+
+TEST_CASE("a library's macro or internal header that is gone is an error, though the history lacks it") {
+    if (!have(sdk("cuda-13.0")) || !have(sdk("rocm-6.4"))) {
+        return;
+    }
+    check_marks("cuda-13.0", "a.cu", "#include <cub/util_macro.cuh>\nint x = @CUB_MAX(1, 2);", {"CUB_MAX"});
+    check_marks("rocm-6.4", "a.c", "#include @<hip/hcc_detail/host_defines.h>\n", {"hip/hcc_detail/host_defines.h"});
+    check_marks("rocm-6.4", "a.c", "#include @<hipblas.h>\n", {"hipblas.h"});
+}
+
+TEST_CASE("a break in a header outside the root is found, or is unchecked if the header is a system one") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const Tree library{{"far.h", "#include <cuda_runtime_api.h>\ninline void stop() { cudaThreadExit(); }\n"}};
+    const Tree tree{{"a.cpp", "#include <cuda.h>\n#include <far.h>\n"}};
+    write_database(tree, {"a.cpp"}, {"-I", library.path()});
+    CHECK(status_on(scan(options_for(tree, {"cuda-13.0"})), "cuda@13.0") == Status::broken);
+    write_database(tree, {"a.cpp"}, {"-isystem", library.path()});
+    CHECK(status_on(scan(options_for(tree, {"cuda-13.0"})), "cuda@13.0") == Status::incomplete);
+}
+
+TEST_CASE("a deprecation is a warning, and an error under the build's own -Werror") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const std::string source = "#include <cuda_runtime_api.h>\nvoid f(void) { @cudaThreadExit(); }";
+    CHECK(check_marks("cuda-12.4", "a.c", replaced(source, "@", ""), {}).findings.at(0).kind ==
+          FindingKind::deprecated);
+    check_marks("cuda-12.4", "a.c", source, {"cudaThreadExit"}, {"-Werror"});
+}
