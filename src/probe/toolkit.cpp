@@ -176,7 +176,7 @@ Toolkit find_toolkit(Platform platform, const fs::path& compiler) {
     std::vector<fs::path> roots;
     if (const std::optional<fs::path> program = find_program(compiler)) {
         // ROCm keeps its clang as deep as ROOT/lib/llvm/bin.
-        for (fs::path folder = resolved(*program).parent_path();
+        for (fs::path folder = gpucompat::resolved(*program).parent_path();
              roots.size() < 3 && folder.parent_path() != folder.root_path();) {
             folder = roots.emplace_back(folder.parent_path());
         }

@@ -9,11 +9,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const SourceFile file("fuzz.cu", std::string(data, data + size));
     const std::size_t count = file.tokens().size();
     for (std::size_t token = 0; token < count; ++token) {
-        std::vector<fix::TokenRange> ranges = fix::arguments_of(file, token).value_or(std::vector<fix::TokenRange>());
-        if (const std::optional<fix::TokenRange> object = fix::object_of(file, token)) {
+        std::vector<TokenRange> ranges = arguments_of(file, token).value_or(std::vector<TokenRange>());
+        if (const std::optional<TokenRange> object = fix::object_of(file, token)) {
             ranges.push_back(*object);
         }
-        for (const fix::TokenRange range : ranges) {
+        for (const TokenRange range : ranges) {
             if (range.first > range.end || range.end > count) {
                 std::abort();
             }

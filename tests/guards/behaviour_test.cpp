@@ -30,7 +30,7 @@ std::vector<Finding> check_marked_lines(std::string_view release, const std::str
         expected.emplace(file.line_of(comment.offset), comment.text.substr(3));
     }
     std::multimap<unsigned, std::string> actual;
-    std::vector<Finding> findings = built_in().check(scene.context());
+    std::vector<Finding> findings = check_behaviour(built_in(), scene.context());
     for (const Finding& finding : findings) {
         actual.emplace(finding.place.line, finding.rule);
     }

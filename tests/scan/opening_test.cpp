@@ -56,7 +56,10 @@ bool starts_precompiled(const Tree& tree) {
                                           : is_within(path, tree.path()) ? FileIdentity{Owner::project}
                                                                          : FileIdentity{};
                                }};
-    const auto opening = leading_headers(unit, sources, Rules(std::vector<std::filesystem::path>()).history).opening;
+    const Rules rules;
+    IncludeGraph includes([&](std::string_view spelled) { return rules.history.family_of_header(spelled); },
+                          tree.path(), {});
+    const auto opening = leading_headers(unit, includes, sources).opening;
     if (opening.empty()) {
         return false;
     }
