@@ -170,8 +170,8 @@ private:
     std::string numbers_of(const std::string& enumerator) const {
         std::vector<std::string> numbers;
         for (const Declaration& form : context_.rules.history.declarations(enumerator)) {
-            numbers.push_back(fmt::format("{} on {}", form.value,
-                                          describe_eras(form.releases, context_.rules.catalog.releases(form.family))));
+            const std::string eras = describe_eras(form.releases, context_.rules.catalog.releases(form.family));
+            numbers.push_back(fmt::format("{} {}{}", form.value, eras.starts_with("before") ? "" : "on ", eras));
         }
         return fmt::format("{} is {}", enumerator, fmt::join(numbers, " and "));
     }

@@ -240,7 +240,8 @@ std::string explain_topic(const Knowledge& knowledge, std::string_view topic) {
     }
     for (const KnownFault& fault : general_rules(knowledge)) {
         rule_ids.push_back(fault.id);
-        parts.push_back(fault.id == name.substr(name.find('/') + 1) ? describe_fault(fault) : "");
+        const std::string_view id = std::string_view(name).substr(name.find('/') + 1);
+        parts.push_back(fault.id == id ? describe_fault(fault) : "");
     }
     std::erase(parts, "");
     if (parts.empty()) {

@@ -95,7 +95,7 @@ std::string describe_eras(const ReleaseSet& releases, const ReleaseSet& known) {
     const auto is_other = [&](Release release) { return !releases.contains(release); };
     const auto first_other = std::ranges::find_if(known, is_other);
     if (first_other == known.end()) {
-        return "in all its releases";
+        return version_of(*known.begin()) + " and later";
     }
     const auto after_others = std::find_if(known.rbegin(), known.rend(), is_other).base();
     std::vector<std::string> parts = {

@@ -73,9 +73,11 @@ public:
         list_findings(listed);
         for (const auto& [key, group] : counted_only) {
             const Finding& first = *group.front();
-            headline(first.place, first.severity == Severity::note ? cyan : yellow, name_of(first.severity),
-                     first.message +
-                         (group.size() > 1 ? fmt::format(" (and {})", counted(group.size() - 1, "more place")) : ""));
+            headline(
+                first.place, first.severity == Severity::note ? cyan : yellow, name_of(first.severity),
+                fmt::format("{}{}  [{}]", first.message,
+                            group.size() > 1 ? fmt::format(" (and {})", counted(group.size() - 1, "more place")) : "",
+                            first.rule));
         }
         text_ += counted_only.empty() ? "" : "      --verbose lists each in full\n\n";
     }

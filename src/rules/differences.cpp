@@ -19,6 +19,10 @@ bool is_plain_word(std::string_view name) {
 
 } // namespace
 
+bool is_telling_member(std::string_view name) {
+    return std::ranges::any_of(name, [](char c) { return c >= 'A' && c <= 'Z'; });
+}
+
 bool takes_count(const std::vector<Declaration>& forms, Release release, std::size_t arguments) {
     return std::ranges::any_of(forms, [&](const Declaration& form) {
         const std::size_t needed =
@@ -59,10 +63,10 @@ std::vector<std::string> ApiDifferences::names_at(const SourceFile& file, std::s
     }
     std::set<std::string> names;
     if (file.spelling(token - 1) == "." || file.spelling(token - 1) == "->") {
-        const bool is_telling = std::ranges::any_of(word, [](char c) { return c >= 'A' && c <= 'Z'; });
+
         for (const HistoryEntry* const entry : history_.with_identifier(family_, word)) {
             const std::string record = entry->name.substr(0, entry->name.find("::"));
-            if (entry->kind == EntryKind::field && (is_telling || records_.contains(record))) {
+            if (entry->kind == EntryKind::field && (is_telling_member(word) || records_.contains(record))) {
                 const std::string path = entry->name.substr(record.size() + 2);
                 names.insert(path == word ? history_.member_name(record, word, family_) : entry->name);
             }

@@ -11,6 +11,9 @@
 
 namespace gpucompat {
 
+/// Whether a member's name, as `clockRate` and unlike `size`, points at the SDK's record without its type being known.
+bool is_telling_member(std::string_view name);
+
 /// Tells which of the names that a project spells are not declared alike on some releases of one family. It goes by
 /// tokens, so it serves for code that was not parsed.
 class ApiDifferences {

@@ -29,6 +29,17 @@ bool is_for_other_platform(const Pass& pass) {
     });
 }
 
+/// Whether the code that was parsed spells a name like the SDK's.
+bool names_sdk(const Context& context) {
+    return std::ranges::any_of(std::views::keys(context.facts.project_files), [&](const std::string& path) {
+        const SourceFile* const file = context.sources.find(path);
+        return file != nullptr && std::ranges::any_of(file->tokens(), [&](const Token& token) {
+                   return token.kind == TokenKind::identifier && platform_by_prefix(token.text) &&
+                          context.is_active(path, token.offset);
+               });
+    });
+}
+
 class Check {
 public:
     Check(const Workspace& workspace, const BehaviourRules& behaviour)
@@ -165,7 +176,9 @@ private:
             add_hidden_code(pass, releases);
         }
         Judgement judgement = judge(pass.parsed);
-        if (!pass.facts.reaches_sdk && judgement.findings.empty() && judgement.trust != Trust::partial) {
+        const bool may_use_sdk =
+            judgement.trust == Trust::partial && (!judgement.unchecked.empty() || names_sdk(pass.context));
+        if (!pass.facts.reaches_sdk && judgement.findings.empty() && !may_use_sdk) {
             return;
         }
         report.checked_files.insert(file_);

@@ -83,7 +83,9 @@ FetchedHeaders fetch_headers(const ScanOptions& options, const Project& project,
             try_download(download, options);
         }
         if (!is_present(folder_of(download)) || (!may_download && !options.sdks.empty())) {
-            fetched.not_fetched.insert(download.release);
+            if (options.fetching == Fetching::off) {
+                fetched.not_fetched.insert(download.release);
+            }
         } else if (download.part.empty()) {
             std::ranges::move(toolkits_under(folder_of(download), "sdk install"), std::back_inserter(fetched.toolkits));
         } else {

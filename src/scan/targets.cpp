@@ -159,9 +159,17 @@ HeaderSet Targets::own_headers(Release release, Evidence evidence) const {
         order.only = &headers.predicted_headers;
         headers.include_directories = toolkit_of(release)->include_directories;
     }
-    if (evidence == Evidence::predicted || !headers.predicted_headers.empty()) {
-        headers.include_directories.push_back(generated_include_directory(rules_, order, generated_, *drafts_));
-        headers.own_directories.push_back(headers.include_directories.back());
+    try {
+        if (evidence == Evidence::predicted || !headers.predicted_headers.empty()) {
+            headers.include_directories.push_back(generated_include_directory(rules_, order, generated_, *drafts_));
+            headers.own_directories.push_back(headers.include_directories.back());
+        }
+    } catch (const std::runtime_error&) {
+        // On a full disk the real headers still serve every file that needs no more.
+        if (evidence == Evidence::predicted) {
+            throw;
+        }
+        headers.predicted_headers.clear();
     }
     std::ranges::copy(headers.fetched_directories, std::back_inserter(headers.include_directories));
     return headers;

@@ -1,6 +1,7 @@
 #include "sdk/listing.h"
 
 #include "io/json.h"
+#include "sdk/folders.h"
 #include "sdk/store.h"
 
 #include <fmt/format.h>
@@ -23,6 +24,9 @@ std::string list_as_text(const std::vector<Toolkit>& toolkits) {
     for (const Toolkit& toolkit : toolkits) {
         text += fmt::format("{:<11} {}  ({})\n{:<11} {}\n", id_of(toolkit.release), toolkit.root.string(),
                             toolkit.origin, "", describe_components(toolkit));
+    }
+    for (const std::filesystem::path& part : matches_under(store_directory() / "parts", "*")) {
+        text += fmt::format("{:<11} {}  (--fetch)\n", "", part.string());
     }
     std::map<std::pair<Family, std::string>, std::vector<std::string>> offers;
     for (const auto& [release, way] : packaged_releases()) {

@@ -2,6 +2,7 @@
 
 #include "gpucompat/error.h"
 #include "io/file.h"
+#include "io/json.h"
 #include "io/process.h"
 #include "sdk/folders.h"
 #include "syntax/text.h"
@@ -33,6 +34,15 @@ std::string output_of(std::string_view what, Words command, const Words& more, c
                                 trimmed(std::string_view(all).substr(all.size() - std::min(all.size(), shown)))));
     }
     return result.out;
+}
+
+fs::path required_conda_client() {
+    const std::optional<fs::path> client = conda_client();
+    if (!client) {
+        throw Error("these headers come from conda-forge, and none of micromamba, mamba and conda is on PATH; install "
+                    "one, or choose a release that `gpucompat sdk list` offers through apt");
+    }
+    return *client;
 }
 
 std::string debian_mirror() {
@@ -85,18 +95,30 @@ std::optional<fs::path> conda_client() {
     return std::nullopt;
 }
 
-void unpack_conda_packages(const Words& specs, Dependencies dependencies, const fs::path& prefix) {
-    const std::optional<fs::path> client = conda_client();
-    if (!client) {
-        throw Error("these headers come from conda-forge, and none of micromamba, mamba and conda is on PATH; install "
-                    "one, or choose a release that `gpucompat sdk list` offers through apt");
+std::string conda_package_url(const std::string& spec) {
+    const std::string found = output_of(required_conda_client().filename().native(),
+                                        {"/usr/bin/env", "CONDA_SUBDIR=linux-64", required_conda_client(), "search",
+                                         "--json", "--override-channels", "--channel", "conda-forge"},
+                                        {spec});
+    // The clients differ in how they nest the packages.
+    const Json fields = parse_json(found, "the conda client's answer").flatten();
+    std::string url;
+    for (const auto& [pointer, value] : fields.items()) {
+        url = pointer.ends_with("/url") ? std::max(url, value.get<std::string>()) : url;
     }
+    if (url.empty()) {
+        throw Error(fmt::format("conda-forge has no {}", spec));
+    }
+    return url;
+}
+
+void unpack_conda_packages(const Words& specs, Dependencies dependencies, const fs::path& prefix) {
+    const fs::path client = required_conda_client();
     Words command = {"/usr/bin/env",
                      "CONDA_SUBDIR=linux-64",
                      "CONDA_REGISTER_ENVS=false",
-                     *client,
+                     client,
                      "create",
-                     "--quiet",
                      "--yes",
                      "--prefix",
                      prefix,
@@ -106,7 +128,7 @@ void unpack_conda_packages(const Words& specs, Dependencies dependencies, const 
     if (dependencies == Dependencies::without) {
         command.emplace_back("--no-deps");
     }
-    output_of(client->filename().native(), command, specs);
+    output_of(client.filename().native(), command, specs);
 }
 
 void unpack_debian_packages(const Words& packages, const Words& suites, const fs::path& work,

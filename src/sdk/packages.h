@@ -12,6 +12,9 @@ namespace gpucompat {
 /// Takes a line of progress for the user.
 using Announce = std::function<void(const std::string& line)>;
 
+/// The address of a package. Given that, a client installs it even if the channel lacks what it depends on.
+std::string conda_package_url(const std::string& spec);
+
 enum class Dependencies { without, with };
 
 /// micromamba, mamba or conda, if the user has one.

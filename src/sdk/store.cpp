@@ -97,7 +97,11 @@ void lay_out_from_conda(const Json& set, const Json& compiler, const Workplace& 
     const fs::path target = "targets/x86_64-linux";
     announce(fmt::format("downloading about {} MB from conda-forge",
                          set["megabytes"].get<int>() + compiler.value("megabytes", 0)));
-    unpack_conda_packages(packages_of(set, compiler, "conda"), Dependencies::without, prefix);
+    Words packages = packages_of(set, compiler, "conda");
+    if (set.value("unsolvable", false)) {
+        std::ranges::transform(packages, packages.begin(), conda_package_url);
+    }
+    unpack_conda_packages(packages, Dependencies::without, prefix);
     if (compiler.empty()) {
         fs::create_directory(out);
         fs::copy(prefix / (is_present(prefix / target / "include") ? target : "") / "include", out / "include",
@@ -278,14 +282,19 @@ std::vector<Toolkit> add_sdk(const fs::path& root) {
 
 void remove_sdk(std::string_view id) {
     const std::optional<Release> release = parse_release(id);
-    const fs::path entry = store_directory() / (release ? folder_name(*release) : "");
-    if (!release || (!is_present(entry) && !fs::is_symlink(entry))) {
-        throw Error(fmt::format("{} is not among the releases from `sdk install` and `sdk add`; `gpucompat sdk list` "
-                                "shows them",
-                                id));
+    const std::vector<fs::path> entries =
+        release ? matches_under(store_directory(), fmt::format("{{{0},parts/{0}-*}}", folder_name(*release)))
+                : std::vector<fs::path>();
+    if (entries.empty()) {
+        throw Error(
+            fmt::format("{} is not among the releases from `sdk install`, `sdk add` and --fetch; `gpucompat sdk "
+                        "list` shows them",
+                        id));
     }
-    const Workplace work(store_directory());
-    fs::rename(entry, work / "old");
+    for (const fs::path& entry : entries) {
+        const Workplace work(entry.parent_path());
+        fs::rename(entry, work / "old");
+    }
 }
 
 } // namespace gpucompat

@@ -24,13 +24,14 @@ Footprint::Footprint(const UnitParse& parsed)
     : parsed_(parsed), history_(parsed.context.rules.history), family_(parsed.context.release.family),
       mentions_(parsed), has_real_templates_(has_real_templates(parsed)) {
     const Context& context = parsed.context;
-    for (const std::string& mention : mentions_.names) {
-        reach(mention);
-        if (behind_.contains(mention)) {
-            roots_.emplace_back(mention);
+    for (const std::set<std::string, std::less<>>* const names : {&mentions_.names, &mentions_.owners}) {
+        for (const std::string& mention : *names) {
+            reach(mention);
+            if (behind_.contains(mention)) {
+                roots_.emplace_back(mention);
+            }
         }
     }
-
     std::vector<std::string> spellings;
     if (parsed.unit.language == Language::cuda) {
         spellings.emplace_back(implicit_cuda_header);
@@ -58,6 +59,15 @@ Footprint::Footprint(const UnitParse& parsed)
         included_.insert(included_.end(), headers.begin(), headers.end());
         if (headers.empty() || !headers.front()->is_generated) {
             borrowed_headers_.insert(spelled);
+        }
+    }
+    // What no #include of the project's accounts for came through another library's header, or through the command.
+    const std::set<const HistoryHeader*> reached = headers_on(context.release);
+    for (const std::string& spelled : context.facts.sdk_headers) {
+        for (const HistoryHeader* const header : history_.find_header(family_, spelled)) {
+            if (header->is_generated && !reached.contains(header)) {
+                indirect_.push_back(header);
+            }
         }
     }
 }
@@ -135,11 +145,13 @@ std::span<const HistoryEntry* const> Footprint::entries_behind(std::string_view 
 }
 
 std::set<const HistoryHeader*> Footprint::headers_on(Release release) const {
-    std::set<const HistoryHeader*> seen;
+    std::set<const HistoryHeader*> seen(indirect_.begin(), indirect_.end());
+    std::set<const HistoryHeader*> followed;
     for (std::vector<const HistoryHeader*> pending = included_; !pending.empty();) {
         const HistoryHeader* const header = pending.back();
         pending.pop_back();
-        if (seen.insert(header).second) {
+        if (followed.insert(header).second) {
+            seen.insert(header);
             for (const HeaderStructure::Step& step :
                  structure_of(history_, *header, reference_for(*header, release)).steps) {
                 if (step.included != nullptr) {

@@ -19,6 +19,7 @@ public:
     const Mentions& mentions() const { return mentions_; }
     const std::vector<const HistoryHeader*>& included() const { return included_; } ///< By the project itself.
 
+    const std::vector<const HistoryHeader*>& indirect() const { return indirect_; } ///< Read for anything else.
     /// The mentioned names that the history knows.
     const std::vector<std::string_view>& roots() const { return roots_; }
 
@@ -51,6 +52,7 @@ private:
     std::set<const HistoryEntry*> entries_;
     std::map<std::string, std::vector<const HistoryEntry*>, std::less<>> behind_;
     std::vector<const HistoryHeader*> included_;
+    std::vector<const HistoryHeader*> indirect_;
     std::set<std::string> borrowed_headers_;
 };
 

@@ -91,6 +91,7 @@ void Likeness::follow_includes(Release release, std::string_view architecture) {
             }
         }
     }
+    headers_.insert(footprint_.indirect().begin(), footprint_.indirect().end());
     for (const std::vector<const HistoryHeader*>* const list :
          {&footprint_.included(), &footprint_.mentions().probed}) {
         for (const HistoryHeader* const header : *list) {

@@ -2,6 +2,7 @@
 
 #include "analysis/findings.h"
 #include "facts/diagnosis.h"
+#include "rules/differences.h"
 #include "syntax/text.h"
 
 #include <algorithm>
@@ -144,6 +145,10 @@ Mentions::Mentions(const UnitParse& parsed) {
         if (names.contains(name) || !is_only_renamed(use.name, context, *this)) {
             names.emplace(name);
             members.emplace(name);
+            // Another library's function may return the record, which the code then never spells.
+            if (const std::string owner = use.name.substr(0, use.name.find("::")); owner != use.name) {
+                owners.insert(owner);
+            }
         }
     }
     for (const Diagnostic& diagnostic : context.facts.diagnostics) {
@@ -159,6 +164,14 @@ Mentions::Mentions(const UnitParse& parsed) {
         }
     }
     names.erase("operator");
+    // After an error, the parse may not have found whose member a name is.
+    for (const std::string& member : has_errors ? members : std::set<std::string, std::less<>>()) {
+        for (const HistoryEntry* const entry : context.rules.history.with_identifier(context.release.family, member)) {
+            if (entry->kind == EntryKind::field && is_telling_member(member)) {
+                owners.insert(entry->name.substr(0, entry->name.find("::")));
+            }
+        }
+    }
 }
 
 bool Mentions::is_judged(const std::string& name) const {

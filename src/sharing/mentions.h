@@ -14,6 +14,7 @@ struct Mentions {
 
     std::set<std::string, std::less<>> names;    ///< Its identifiers, with those that macros paste together.
     std::set<std::string, std::less<>> members;  ///< Those of them that may be a member of the SDK's.
+    std::set<std::string, std::less<>> owners;   ///< The records of those members.
     std::set<std::string, std::less<>> reported; ///< Those that an error or a warning names.
     std::set<std::string_view> initialised;   ///< Types given a list of values, for which the order of members counts.
     std::set<std::string_view> only_compared; ///< At run time, so that their values are of no account to the build.

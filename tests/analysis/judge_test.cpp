@@ -117,7 +117,7 @@ TEST_CASE("a header that the release lacks is a finding on its name") {
 
 TEST_CASE("a call that the parser never resolved counts only if it differs among the targets") {
     Told told("cuda@12.4", "void f(Buffer b) { cudaFree(b.p); cudaMemAdvise(b.p, 1, b.advice, b.device); }");
-    CHECK(!told.unjudged({{Family::cuda, 11, 8}, {Family::cuda, 12, 4}}));
+    CHECK(!told.unjudged({{Family::cuda, 12, 4}, {Family::cuda, 12, 6}}));
     CHECK(told.unjudged({{Family::cuda, 12, 4}, {Family::cuda, 13, 0}}) == "cudaMemAdvise at a.cpp:1");
 }
 

@@ -145,8 +145,8 @@ TEST_CASE("a baseline survives moved lines, and fails on what is new", "[gate]")
     const Case before = case_of("old(1);\nold(2); /* \xB5 */\n");
     const Outcome moved = judge(with_baseline_of(before, case_of("\r\n\told( 2 ); /* µ */\r\nf();\r\n  old(1);\r\n")));
     CHECK(verdict_on(moved) == Verdict::passed);
-    CHECK_THAT(format_text(moved),
-               Contains("(2)      builds on 11.8-12.4\n") && Contains("2 findings in the baseline"));
+    CHECK_THAT(format_text(moved), Contains("ok  (2)\n") && Contains("builds on 11.8-12.0, 12.4;") &&
+                                       Contains("2 findings in the baseline"));
     CHECK(to_json(moved)["targets"][3]["baselined_errors"] == 2);
     CHECK(lines_and_rules(with_baseline_of(before, case_of("old(3);\nold(1);\nold(1);\n"))) ==
           Lines{"1 cuda/removed", "3 cuda/removed"});

@@ -104,7 +104,7 @@ TEST_CASE("a renumbered enumeration is warned of where it is used as a number", 
         auto h(hipPointerAttribute_t x) { return x.type == 0; }
         #endif
     )");
-    CHECK_THAT(findings.at(0).details.at(0), Contains("hipMemoryTypeHost is 0 on 5.") && Contains("and 1 on 6."));
+    CHECK_THAT(findings.at(0).details.at(0), Contains("hipMemoryTypeHost is 0 before 6.0 and 1 on 6.0 and later"));
 }
 
 TEST_CASE("a versioned symbol loaded by its plain name is warned of", "[behaviour]") {

@@ -40,7 +40,7 @@ TEST_CASE("a missing name is traced through macros to the version test", "[guard
     Finding runs = scene.error(FindingKind::missing_member, "Plan::runs");
     REQUIRE(scene.guards().trace_missing_name(graph));
     REQUIRE(scene.guards().trace_missing_name(runs));
-    CHECK(graph.message == "Plan::graph is declared only on CUDA 12.0-13.2, but used on CUDA 10.0-13.2");
+    CHECK(graph.message == "Plan::graph is declared only on CUDA 12.0 and later, but used on CUDA 10.0 and later");
     CHECK(test::note_places(graph) ==
           std::vector<std::string>{"plan.h:7", "plan.h:6", "plan.h:3", "plan.h:2", "toolkit.h:2", "toolkit.h:3"});
     CHECK_THAT(graph.notes.back().message, Contains("tests CUDA_VERSION"));
@@ -246,7 +246,7 @@ TEST_CASE("an error about a type that a version test chose leads to the other de
                              "using Plan = Old;\n#endif\nint f(Plan p) { return p.@size; }\n");
     Finding chosen = scene.error(FindingKind::missing_member, "Old::size", "no member named 'size' in 'Old'");
     REQUIRE(scene.guards().blame_chosen_definition(chosen));
-    CHECK_THAT(chosen.message, Contains("Plan is defined otherwise on CUDA 12.0-13.2"));
+    CHECK_THAT(chosen.message, Contains("Plan is defined otherwise on CUDA 12.0 and later"));
     Finding other = scene.error(FindingKind::missing_member, "Same::size", "no member named 'size' in 'Same'");
     CHECK_FALSE(scene.guards().blame_chosen_definition(other));
 }

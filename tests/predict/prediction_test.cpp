@@ -106,7 +106,7 @@ TEST_CASE("what the history cannot answer is incomplete, never ok") {
     CHECK(status_on(report, "cuda@12.8") == Status::incomplete);
     CHECK(status_on(report, "cuda@14.0") == Status::incomplete);
     CHECK(std::ranges::any_of(report.unchecked,
-                              [](const Unchecked& each) { return contains(each.reason, "sdk install cuda@12.8"); }));
+                              [](const Unchecked& each) { return contains(each.reason, "add --fetch"); }));
 }
 
 TEST_CASE("__has_include and a library's releases are predicted") {

@@ -89,7 +89,7 @@ TEST_CASE("a compile database with a byte order mark, CRLF and argument lists is
 TEST_CASE("a file that is not what was asked for is refused with the reason") {
     const Folder folder;
     CHECK_THROWS_WITH(read_builds(folder.path), Contains("CMAKE_EXPORT_COMPILE_COMMANDS"));
-    CHECK_THROWS_WITH(read_builds(folder.write("a", "[{")), Contains("is not JSON"));
+    CHECK_THROWS_WITH(read_builds(folder.write("a", "[{")), Contains("is not valid JSON"));
     CHECK_THROWS_WITH(read_builds(folder.write("a", "{}")), Contains("a compile database is an array"));
     CHECK_THROWS_WITH(read_builds(folder.write("a", R"([{"file": "a.cu"}])")), Contains("entry 1"));
     CHECK_THROWS_WITH(builds_of(folder, {"g++ a.cpp"}), Contains("no CUDA or HIP source"));

@@ -141,9 +141,9 @@ TEST_CASE("a fix becomes replacements in code points, and hunks of whole lines",
 TEST_CASE("GitHub annotations escape their properties, and end with the matrix", "[formats]") {
     CHECK_THAT(format_github(ordinary_outcome()),
                Catch::StartsWith("::warning file=my dir/é%2C1.c,line=7,col=9,endColumn=12,title=cuda/removed::"
-                                 "my dir/é,1.c:7: old is missing (on CUDA 12.0-12.4)\n::error file=src/graph.cu") &&
+                                 "my dir/é,1.c:7: old is missing (on CUDA 12.0, 12.4)\n::error file=src/graph.cu") &&
                    Contains("%0Asrc/config.h:4: ") && Contains("::warning file=mpi.c,") &&
-                   Contains("builds on 12.0-12.4"));
+                   Contains("builds on 12.0, 12.4"));
 }
 
 TEST_CASE("GitLab fingerprints are unique, and stay when lines move", "[formats]") {

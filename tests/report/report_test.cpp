@@ -86,14 +86,14 @@ a.c:20:1: error: young is missing
       | ^~~~~
       = on CUDA 11.8  [cuda/removed]
 
-CUDA   11.8 ~12.0  12.4  13.0
-          1    ok    ok     1      builds on 12.0-12.4
-~ predicted from the API history, not parsed
 CUDA 12.0 is the lower end; 11.8 breaks at
       a.c:20  young
-CUDA 12.4 is the upper end; 13.0 breaks at
-      a.c:10  old
+
+CUDA  11.8 12.0 12.4 13.0
+         1  ~ok   ok    1
+~ predicted from the API history, not parsed
 2 errors; 1 file checked
+CUDA: builds on 12.0, 12.4; breaks on 11.8, 13.0
 )");
 }
 
@@ -124,9 +124,9 @@ TEST_CASE("what went unchecked is never called ok, and long lists need --verbose
     Report report = report_of({}, unchecked);
     report.ignored_errors = {{{"a.c", 2, 3}, "odd"}};
     const std::string brief = format_text({report});
-    CHECK_THAT(brief, Contains("unchecked: 9 files: mpi.h was not found (on CUDA 12.0-13.0)") &&
-                          Contains("\nunchecked: no GPU code") && Contains("Ignored 1 parser error") &&
-                          Contains("not fully checked on 11.8-13.0"));
+    CHECK_THAT(brief, Contains("unchecked: 9 files: mpi.h was not found (on CUDA 12.0, 12.4, 13.0)") &&
+                          Contains("\nunchecked: no GPU code") &&
+                          Contains("not fully checked on 11.8-12.0, 12.4, 13.0"));
     CHECK_THAT(brief, !Contains("f8") && !Contains("odd") && !Contains("builds on"));
     CHECK_THAT(format_text({report}, {.detail = Verbosity::full}), Contains("f8") && Contains("a.c:2:3: ignored: odd"));
 }
@@ -141,5 +141,5 @@ TEST_CASE("the matrix of 24 releases fits 80 columns, and has colour only on req
         CHECK(line.size() <= 80);
         CHECK_THAT(line, !Contains("\x1b"));
     }
-    CHECK_THAT(format_text(outcome, {Colour::on}), Contains("\x1b[1;32m    ok"));
+    CHECK_THAT(format_text(outcome, {Colour::on}), Contains("\x1b[1;32m  ~ok"));
 }

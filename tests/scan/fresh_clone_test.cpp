@@ -138,6 +138,31 @@ TEST_CASE("another library's missing header matters only where it hides what dif
     CHECK(assumed(report) == Texts{"missing-header lib/absent.hpp"});
 }
 
+TEST_CASE("what another library's header or the command brings of the SDK is held against each target") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree library{{"lib.h", "#include <cuda.h>\n#include <cuda_runtime.h>\ncudaDeviceProp* properties();\n"}};
+    const auto [code, flag] = GENERATE(table<std::string, std::string>({
+        {"#include <lib.h>\nint f() { return properties()->clockRate; }", "-DA"},
+        {"#include <lib.h>\nint f(CUcontext* c) { return cuCtxCreate(c, 0, 0); }", "-DA"},
+        {"int f(CUcontext* c) { return cuCtxCreate(c, 0, 0); }", "-includecuda.h"},
+    }));
+    const Tree tree{{"a.cpp", code}};
+    write_database(tree, {"a.cpp"}, {"-isystem", library.path(), flag});
+    CHECK(statuses(scan_clone(tree)) == "ok ok broken");
+}
+
+TEST_CASE("a file whose GPU code is switched off does not show that the project builds") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.cpp", "#include <absent.h>\n#ifdef USE_CUDA\n#include <cuda_runtime.h>\n#endif\n"}};
+    ScanOptions options = options_for(tree, {"cuda-12.4"});
+    options.flags = {"-UUSE_CUDA"};
+    CHECK(statuses(scan(options)) == "incomplete");
+}
+
 TEST_CASE("with a compile database a missing header stays unchecked") {
     if (!have(sdk("cuda-12.4"))) {
         return;

@@ -1,0 +1,106 @@
+// What was written against a released version, or stored by it, keeps working.
+#include "gpucompat/fix.h"
+#include "io/json.h"
+#include "support/support.h"
+#include "syntax/text.h"
+
+#include <catch2/catch.hpp>
+
+using namespace gpucompat;
+using namespace gpucompat::test;
+using Catch::Contains;
+
+namespace {
+
+std::filesystem::path released(const std::string& name) {
+    return source_directory() / "tests/released/980f66d" / name;
+}
+
+void copy_project(const Tree& tree) {
+    std::filesystem::copy(released("project"), tree.path(), std::filesystem::copy_options::recursive);
+}
+
+/// Every value of the old report is still there. Text for people may be reworded, and keys may be added.
+void check_holds(const Json& report, const Json& old) {
+    const Json now = report.flatten();
+    const Json before = old.flatten();
+    for (const auto& [pointer, value] : before.items()) {
+        INFO(pointer);
+        REQUIRE(now.contains(pointer));
+        const bool is_prose = pointer == "/root" || pointer.ends_with("/message") || contains(pointer, "/details/");
+        CHECK((is_prose || now[pointer] == value));
+    }
+    for (const char* const list : {"findings", "baselined", "unchecked", "checked_files"}) {
+        CHECK(report[list].size() == old[list].size());
+    }
+}
+
+} // namespace
+
+TEST_CASE("released settings, rules and baselines give the released report") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree;
+    copy_project(tree);
+    const ProcessResult result = tree.gpucompat({"scan", "--sdk", sdk("cuda-12.4"), "--format", "json"});
+    CHECK(result.status == 1);
+    check_holds(Json::parse(result.out), read_json(released("report.json")));
+
+    tree.write(".gpucompat.json", read_file(released("written-by-init.json")));
+    const ProcessResult initial = tree.gpucompat({"scan", "--sdk", sdk("cuda-12.4"), "src/new.c"});
+    CHECK(initial.status == 0);
+    CHECK_THAT(initial.out, Contains("builds on 10.0-12.9"));
+}
+
+TEST_CASE("released shards merge into the released report") {
+    const Tree tree;
+    copy_project(tree);
+    const ProcessResult result =
+        tree.gpucompat({"merge", released("shard-1.json"), released("shard-2.json"), "--format", "json"});
+    CHECK(result.status == 1);
+    check_holds(Json::parse(result.out), read_json(released("report.json")));
+    CHECK_NOTHROW(validate_json(read_json(released("report.json")), "report", "report.json"));
+}
+
+TEST_CASE("every released command keeps its options, and every rule its name") {
+    const Tree tree;
+    const std::string commands = read_file(released("options.txt"));
+    for (const std::string_view line : split(commands, '\n')) {
+        const auto words = split(line.substr(0, line.find(':')), ' ');
+        std::vector<std::string> arguments(words.begin(), words.end());
+        arguments.emplace_back("--help");
+        const std::string help = replaced(replaced(tree.gpucompat(arguments).out, ",", " "), "\n", " ");
+        for (const std::string_view option : split(line.substr(line.find(':') + 1), ' ')) {
+            CHECK_THAT(help, Contains(" " + std::string(option) + " "));
+        }
+    }
+    const std::string listed = tree.gpucompat({"rules", "list", "--format", "json"}).out;
+    const std::string names = read_file(released("rule-names.txt"));
+    for (const std::string_view name : split(names, '\n')) {
+        INFO(name);
+        CHECK(contains(listed, '"' + std::string(name) + '"'));
+    }
+}
+
+TEST_CASE("a program written against the released library still compiles, and fixes a file") {
+    Report (*const scan_function)(const ScanOptions&) = scan;
+    void (*const mark)(Report&, const ScanOptions&) = mark_fixes;
+    FixPlan (*const plan_function)(const Report&, const ScanOptions&, const FixOptions&) = plan_fixes;
+    std::string (*const summary)(const FixPlan&, const Report&) = summarise;
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.c", "#include <cuda_runtime.h>\nint f(void) { return cudaThreadExit(); }\n"}};
+    // In the released order of the members.
+    const ScanOptions options = {{tree.path()}, std::nullopt, {sdk("cuda-12.4")}, "cuda@12.4,cuda@13.0", {}, {}, {},
+                                 std::nullopt,  Shard{1, 1},  Overlay(),          1,                     Caching::off, nullptr};
+    Report report = scan_function(options);
+    mark(report, options);
+    const auto& [release, evidence, status] = report.targets.at(1);
+    CHECK((id_of(release) == "cuda@13.0" && evidence == Evidence::predicted && status == Status::broken));
+    const FixPlan plan = plan_function(report, options, {Safety::safe, Portability::keep_releases});
+    write_fixes(plan);
+    CHECK_THAT(tree.read("a.c"), Contains("cudaDeviceReset()"));
+    CHECK_THAT(summary(plan, report), Contains("1 error fixed"));
+}
