@@ -63,7 +63,8 @@ ProcessResult run_with_store(const Tree& tree, const Texts& arguments, const std
 /// A conda client that logs its call, and then runs `script` with the include folder to fill as $out.
 void give_conda(const Tree& tree, const std::string& script) {
     tree.write("bin/micromamba", "#!/bin/sh\necho \"$@\" >>" + (tree.path() / "calls").string() +
-                                     "\nwhile [ $1 != --prefix ]; do shift; done\nout=$2/include\nmkdir -p $out\n" +
+                                     "\nif [ $1 = search ]; then echo '[{\"url\": \"file:///a.conda\"}]'; exit; fi"
+ "\nwhile [ $1 != --prefix ]; do shift; done\nout=$2/include\nmkdir -p $out\n" +
                                      script);
     fs::permissions(tree.path() / "bin/micromamba", fs::perms::owner_all);
 }
