@@ -25,37 +25,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
 constexpr int exit_with_message = 70;
 
-volatile std::sig_atomic_t pending_signal = 0;
 std::chrono::seconds time_limit{0}; ///< Zero outside a worker.
-
-/// While it lives, a signal that would end the program is only noted.
-class SignalCatcher {
-public:
-    SignalCatcher() {
-        pending_signal = 0;
-        struct sigaction action = {};
-        action.sa_handler = [](int signal) { pending_signal = signal; };
-        for (std::size_t i = 0; i < std::size(ending_signals); ++i) {
-            ::sigaction(ending_signals[i], nullptr, &previous_[i]);
-            if (previous_[i].sa_handler != SIG_IGN) {
-                ::sigaction(ending_signals[i], &action, nullptr);
-            }
-        }
-    }
-    SignalCatcher(const SignalCatcher&) = delete;
-    SignalCatcher& operator=(const SignalCatcher&) = delete;
-    ~SignalCatcher() {
-        for (std::size_t i = 0; i < std::size(ending_signals); ++i) {
-            ::sigaction(ending_signals[i], &previous_[i], nullptr);
-        }
-    }
-
-private:
-    struct sigaction previous_[std::size(ending_signals)] = {};
-};
 
 [[noreturn]] void be_worker(const Descriptor& pipe, pid_t parent, const WorkerLimits& limits,
                             const std::function<std::string()>& work) {
@@ -214,9 +186,7 @@ void run_workers(std::size_t count, unsigned jobs, const std::function<std::stri
             pipes.push_back({worker.pipe.get(), POLLIN, 0});
         }
         ::poll(pipes.data(), pipes.size(), 250);
-        if (pending_signal != 0) {
-            throw Interrupted{pending_signal};
-        }
+        throw_if_interrupted();
         auto worker = workers.begin();
         for (const pollfd& pipe : pipes) {
             if (pipe.revents != 0 && worker->pipe.read_into(worker->result.output) <= 0) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "io/signals.h"
+
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -27,10 +29,5 @@ void run_workers(std::size_t count, unsigned jobs, const std::function<std::stri
 
 /// In a worker: starts the limit on processor time anew.
 void restart_time_limit();
-
-/// Lets the stack unwind, so that temporary files go, before the signal is raised again.
-struct Interrupted {
-    int signal = 0;
-};
 
 } // namespace gpucompat
