@@ -3,6 +3,7 @@
 #include "gpucompat/error.h"
 #include "gpucompat/report.h"
 
+#include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <functional>
@@ -48,6 +49,10 @@ struct ScanOptions {
     std::function<bool(const std::string& download)> allows_download;
     /// Takes a line for the user about a download: its progress, or why it failed.
     std::function<void(const std::string& line)> on_notice;
+    /// A shell command that builds the project. If there is one, THE PROJECT'S OWN CODE IS RUN: in a copy of the root,
+    /// against a stand-in for each target. What it compiles is scanned, and `on_notice` is told of each run.
+    std::string build_command;
+    std::chrono::seconds build_time_limit = std::chrono::minutes(15); ///< For each run.
 };
 
 /// Judges the project on each target. It forks worker processes, so call it while no other thread runs.

@@ -67,6 +67,9 @@ void judge_deprecations(const UnitParse& parsed, Judgement& judgement);
 /// Adds the calls from host code to a __device__ function of the SDK's, and the reverse.
 void judge_sides(const UnitParse& parsed, Judgement& judgement);
 
+/// The kernel templates that the unit uses and does not instantiate, each with the releases on which that cannot link.
+std::vector<Finding> judge_kernel_templates(const UnitParse& parsed);
+
 /// The architectures and language standard of the unit's that the release's compiler refuses.
 std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalog& catalog,
                                  const std::filesystem::path& root);

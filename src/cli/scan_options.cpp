@@ -56,7 +56,22 @@ void add_scan_options(CLI::App& command, ScanArguments& arguments) {
     command.add_flag_callback(
         "--fetch", [&options] { options.fetching = Fetching::on; },
         "Download the headers that prediction cannot stand in for, such as Thrust's");
+    CLI::Option* const build =
+        command
+            .add_option("--build", options.build_command,
+                        "Run the project's own build, and so its code, in a copy against a stand-in for each release")
+            ->type_name("COMMAND")
+            ->check([](const std::string& word) { return word.empty() ? "the command is empty" : ""; });
+    command
+        .add_option_function<unsigned>(
+            "--build-timeout",
+            [&options](unsigned seconds) { options.build_time_limit = std::chrono::seconds(seconds); },
+            "How long each run of that build may take; 900 by default")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(1, 1000000).description(""))
+        ->needs(build);
     add_toolkit_options(command, arguments);
+    build->excludes("-p");
     command.footer("Words after -- are compiler flags for every file.");
 }
 

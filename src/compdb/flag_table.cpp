@@ -12,6 +12,16 @@ using enum FlagAction;
 
 // An allow-list. No row may pass on a flag that loads code, writes a file or redirects the file system.
 constexpr FlagRow rows[] = {
+    // With these, a word that is no flag and no value is a file. A later row for the same spelling wins.
+    {"-L -l -B -isysroot", attached, drop},
+    {"--library --library-path -odir --output-directory --dependency-output --dependency-target-name -t --threads "
+     "-cudart --cudart -cudadevrt --cudadevrt -maxrregcount --maxrregcount -keep-dir --keep-dir -m --machine "
+     "--optimize -ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt -fmad --fmad -diag-suppress --diag-suppress "
+     "-diag-warn --diag-warn -diag-error --diag-error -split-compile --split-compile -run-args --run-args -dopt --dopt "
+     "-static-global-template-stub --static-global-template-stub -compress-mode --compress-mode -target --sysroot "
+     "--param -z -u -T -e -rpath -soname",
+     valued, drop},
+
     {"-D", attached, macro, "-D"},
     {"--define-macro", valued, macro, "-D"},
     {"-U", attached, macro, "-U"},

@@ -18,6 +18,8 @@ struct Flags {
     std::vector<std::string> toolkit_subdirectories;
     std::vector<std::filesystem::path> toolkits;
     std::string host_compiler; ///< After -ccbin.
+
+    friend bool operator==(const Flags&, const Flags&) = default;
 };
 
 /// Passes flags through the table. It remembers what it has learnt about each folder.

@@ -15,6 +15,9 @@ enum class Compiler { gcc, clang, nvcc, hipcc };
 
 enum class FlagSource { database, inferred };
 
+/// Whether the host's stubs of kernel templates are local to an object, so that no other object's can be linked.
+enum class KernelStubs { unknown, by_release, local, shared };
+
 /// One way to compile one file. All paths are absolute and canonical.
 struct Unit {
     std::filesystem::path file;
@@ -38,6 +41,7 @@ struct Unit {
     /// For a host file that names nothing like the SDK's, and all of whose headers that do are parsed with another
     /// unit: the file and its headers. Otherwise empty.
     std::vector<std::string> bystander_files;
+    KernelStubs kernel_stubs = KernelStubs::unknown; ///< Known only for an object that a build was seen to link.
 };
 
 /// Whether the unit's arguments define or undefine the macro.

@@ -108,6 +108,8 @@ struct Facts {
     std::vector<Diagnostic> diagnostics;
     std::vector<Use> uses;
     std::vector<Use> resolved_calls; ///< The calls to the SDK whose arguments clang held against a declaration.
+    /// Where code that is emitted names an instance of a kernel template whose body the file does not give.
+    std::vector<Use> undefined_kernels;
     std::vector<WrongSideCall> wrong_side_calls;
     std::set<std::string> called_on_device; ///< The SDK's functions whose side is checked there.
     std::vector<SdkVariable> sdk_variables;

@@ -4,6 +4,25 @@
 namespace gpucompat {
 namespace {
 
+bool is_in_template(CXCursor declaration) {
+    for (CXCursor scope = declaration; clang_isDeclaration(scope.kind) != 0;
+         scope = clang_getCursorSemanticParent(scope)) {
+        if (scope.kind == CXCursor_FunctionTemplate || scope.kind == CXCursor_ClassTemplate ||
+            scope.kind == CXCursor_ClassTemplatePartialSpecialization) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Any other instance has the place of one of its template's declarations.
+bool is_explicit_specialization(CXCursor instance, CXCursor pattern) {
+    return std::ranges::none_of(
+        std::array{pattern, clang_getCanonicalCursor(pattern), clang_getCursorDefinition(pattern)}, [&](CXCursor each) {
+            return clang_equalLocations(clang_getCursorLocation(each), clang_getCursorLocation(instance)) != 0;
+        });
+}
+
 /// Walks the project's declarations, with the instantiations of its templates.
 class Walker {
 public:
@@ -13,6 +32,18 @@ public:
     void walk(CXCursor cursor) {
         if (visit(cursor) == CXChildVisit_Recurse) {
             walk_children(cursor, side_);
+        }
+    }
+
+    /// An inline or static function is emitted only if something names it.
+    void add_undefined_kernels() {
+        for (const auto& [use, function] : kernel_uses_) {
+            if (clang_Cursor_isNull(function) != 0 ||
+                named_functions_.contains(clang_hashCursor(clang_getCanonicalCursor(function))) ||
+                (clang_Cursor_isFunctionInlined(function) == 0 &&
+                 clang_getCursorLinkage(function) == CXLinkage_External)) {
+                facts_.undefined_kernels.push_back(use);
+            }
         }
     }
 
@@ -33,15 +64,8 @@ private:
 
     /// The one side on which the function's body runs. nvcc does not check a template until it is instantiated.
     std::optional<Side> side_of_body(CXCursor function) const {
-        if (!checks_sides_ || clang_isCursorDefinition(function) == 0) {
+        if (!checks_sides_ || clang_isCursorDefinition(function) == 0 || is_in_template(function)) {
             return std::nullopt;
-        }
-        for (CXCursor scope = function; clang_isDeclaration(scope.kind) != 0;
-             scope = clang_getCursorSemanticParent(scope)) {
-            if (scope.kind == CXCursor_FunctionTemplate || scope.kind == CXCursor_ClassTemplate ||
-                scope.kind == CXCursor_ClassTemplatePartialSpecialization) {
-                return std::nullopt;
-            }
         }
         const std::string space = execution_space(function);
         if (space == "device" || contains(space, "global")) {
@@ -96,6 +120,20 @@ private:
         }
     }
 
+    void add_kernel_use(CXCursor cursor, CXCursor declaration) {
+        if (!is_function(declaration)) {
+            return;
+        }
+        named_functions_.insert(clang_hashCursor(clang_getCanonicalCursor(declaration)));
+        const CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
+        if (pattern.kind == CXCursor_FunctionTemplate && contains(execution_space(pattern), "global") &&
+            clang_Cursor_isNull(clang_getCursorDefinition(declaration)) != 0 &&
+            !is_explicit_specialization(declaration, pattern) && !is_in_template(function_)) {
+            kernel_uses_.emplace_back(Use{locator_.spot(clang_getCursorLocation(cursor)), name_of(declaration)},
+                                      function_);
+        }
+    }
+
     void add_variable(CXCursor cursor, const std::string& name) {
         CXType type = clang_getCanonicalType(clang_getNonReferenceType(clang_getCursorType(cursor)));
         type = type.kind == CXType_Pointer ? clang_getPointeeType(type) : type;
@@ -107,6 +145,9 @@ private:
     }
 
     CXChildVisitResult visit(CXCursor cursor) {
+        if (checks_sides_ && (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_MemberRefExpr)) {
+            add_kernel_use(cursor, clang_getCursorReferenced(cursor));
+        }
         switch (cursor.kind) {
         case CXCursor_CallExpr:
         case CXCursor_DeclRefExpr:
@@ -149,7 +190,9 @@ private:
                 contains(execution_space(cursor), "device")) {
                 facts_.device_functions.insert(qualified_name(cursor));
             }
+            const CXCursor outer = std::exchange(function_, cursor);
             walk_children(cursor, side_of_body(cursor));
+            function_ = outer;
             return CXChildVisit_Continue;
         }
         return CXChildVisit_Recurse;
@@ -159,6 +202,9 @@ private:
     bool checks_sides_;
     Facts& facts_;
     std::optional<Side> side_;
+    CXCursor function_ = clang_getNullCursor();
+    std::vector<std::pair<Use, CXCursor>> kernel_uses_; ///< Each with the function that it is in.
+    std::set<unsigned> named_functions_;
     std::unordered_multimap<unsigned, Target> targets_;
     std::set<std::tuple<CXFile, unsigned, const Target*>> seen_;
     std::set<std::pair<CXFile, unsigned>> calls_;
@@ -174,6 +220,7 @@ void read_references(const std::vector<CXCursor>& top_level, Locator& locator, c
             walker.walk(cursor);
         }
     }
+    walker.add_undefined_kernels();
 }
 
 } // namespace gpucompat

@@ -8,6 +8,7 @@
 #include "project/header_template.h"
 #include "project/ignore_rules.h"
 #include "project/inference.h"
+#include "project/recorded_commands.h"
 #include "sdk/folders.h"
 
 #include <fmt/format.h>
@@ -27,7 +28,7 @@ bool is_folder(const fs::path& path) {
 void sort_and_merge(std::vector<Unit>& units) {
     const auto key = [](const Unit& unit) {
         return std::tie(unit.file.native(), unit.language, unit.compiler, unit.arguments, unit.standard,
-                        unit.architectures, unit.toolkit_subdirectories, unit.families);
+                        unit.architectures, unit.toolkit_subdirectories, unit.families, unit.kernel_stubs);
     };
     std::ranges::sort(units, {}, key);
     units.erase(std::ranges::unique(units, {}, key).begin(), units.end());
@@ -55,6 +56,16 @@ public:
 
     Project run() {
         read_commands();
+        return load();
+    }
+
+    Project run(const RecordedCommands& recorded) {
+        recorded_ = &recorded;
+        return load();
+    }
+
+    /// With the commands that it has been given, if any.
+    Project load() {
         list_tree();
         Overlay overlay = options_.overlay;
         overlay.insert(project_.filled_templates.begin(), project_.filled_templates.end());
@@ -64,6 +75,10 @@ public:
                 add_command(command);
             }
         }
+        for (const RecordedCommand& command :
+             recorded_ != nullptr ? std::span(recorded_->commands) : std::span<const RecordedCommand>()) {
+            add_recorded(command);
+        }
         add_unlisted_files();
         finish();
         return std::move(project_);
@@ -71,6 +86,8 @@ public:
 
 private:
     bool is_named(const fs::path& file) const { return named_files_.contains(file); }
+
+    bool is_configured() const { return project_.database || recorded_ != nullptr; }
 
     bool is_scanned(const fs::path& file) const {
         return (is_named(file) ||
@@ -122,7 +139,7 @@ private:
         std::set<std::string> includable = tree_.files;
         const Definitions definitions = definitions_in(extra_.arguments);
         // With a database the build has been configured, and a filled template could hide the real header.
-        for (const std::string& file : project_.database ? std::set<std::string>() : tree_.files) {
+        for (const std::string& file : is_configured() ? std::set<std::string>() : tree_.files) {
             const std::optional<std::string> output = template_output(file);
             try {
                 if (output && includable.insert(*output).second && !is_present(*output)) {
@@ -193,7 +210,22 @@ private:
             return;
         }
         count_toolkits(toolkits_named_by(command, flags));
-        Unit unit = make_unit(command.file, extra_.language.value_or(*language), command.compiler, flags, extra_);
+        add_unit(make_unit(command.file, extra_.language.value_or(*language), command.compiler, flags, extra_));
+    }
+
+    void add_recorded(const RecordedCommand& command) {
+        // What the build generates beside the root belongs to the whole project.
+        const bool is_generated = recorded_->generated.contains(command.file);
+        if (is_scanned(command.file) ||
+            (is_generated && !is_within(command.file, project_.root) && is_scanned(project_.root))) {
+            listed_.insert(command.file);
+            Unit unit = make_unit(command.file, command.language, command.compiler, command.flags, extra_);
+            unit.kernel_stubs = command.kernel_stubs;
+            add_unit(std::move(unit));
+        }
+    }
+
+    void add_unit(Unit unit) {
         unit.flag_source = FlagSource::database;
         const Reach reach = project_.includes->reach(unit, nullptr);
         unit.families = families_of(unit.language, reach);
@@ -263,7 +295,8 @@ private:
             const bool is_own = is_named(file) || std::ranges::any_of(folders_, [&](const fs::path& folder) {
                                     return is_within(file, folder) && !is_vendored(file.lexically_relative(folder));
                                 });
-            if (is_includable(file.native()) && !source_language(file.native()) && is_own) {
+            if (is_includable(file.native()) && !source_language(file.native()) && is_own &&
+                (recorded_ == nullptr || is_named(file))) {
                 add_unlisted(file, has_c && !has_cxx ? Language::c : Language::cxx);
             }
         }
@@ -288,7 +321,7 @@ private:
         for (const fs::path& file : files) {
             const std::optional<Language> language =
                 is_includable(file.native()) ? source_language(file.native()) : extra_.language;
-            if (language && project_.database && !is_named(file)) {
+            if (language && is_configured() && !is_named(file)) {
                 if (language >= Language::cuda && !reached_by_commands.contains(file.native())) {
                     project_.unlisted_sources.push_back(file);
                 }
@@ -337,6 +370,7 @@ private:
     std::set<fs::path> named_files_;
     Flags extra_;
     std::vector<CompileCommand> commands_;
+    const RecordedCommands* recorded_ = nullptr;
     std::set<fs::path> listed_;
     std::vector<UnlistedFile> unlisted_;
     FileTree tree_;
@@ -364,6 +398,14 @@ fs::path project_root(const std::vector<fs::path>& paths) {
 
 Project load_project(const ScanOptions& options, const HeaderFamily& family_of) {
     return Loader(options, family_of).run();
+}
+
+Project load_project(const ScanOptions& options, const HeaderFamily& family_of, const RecordedCommands& recorded) {
+    return Loader(options, family_of).run(recorded);
+}
+
+Project infer_project(const ScanOptions& options, const HeaderFamily& family_of) {
+    return Loader(options, family_of).load();
 }
 
 } // namespace gpucompat

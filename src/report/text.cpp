@@ -115,12 +115,16 @@ public:
         const std::vector<UncheckedGroup> groups = group_unchecked(outcome_.report);
         for (const UncheckedGroup& group : groups) {
             const std::string label = paint(yellow, "unchecked:");
-            const std::string why = fmt::format("{} (on {})", printable(group.reason), describe_targets(group.targets));
+            const std::string_view reason = std::string_view(group.reason).substr(0, group.reason.find('\n'));
+            const std::string why = fmt::format("{} (on {})", printable(reason), describe_targets(group.targets));
             const std::string& first = group.files.front();
             if (group.files.size() > 1) {
                 line(fmt::format("{} {}: {}", label, counted(group.files.size(), "file"), why));
             } else {
                 line(fmt::format("{}{} {}", first == "." ? "" : paint(bold, printable(first) + ':') + ' ', label, why));
+            }
+            for (const std::string_view further : split(std::string_view(group.reason).substr(reason.size()), '\n')) {
+                line("    " + printable(further));
             }
             if (group.files.size() > 1 && style_.detail == Verbosity::full) {
                 list(group.files);

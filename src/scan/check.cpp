@@ -198,6 +198,7 @@ private:
             add_limits(pass, releases);
         }
         add_where_concerned(pass.guards.check_guards(workspace_.unit.flag_source), releases);
+        add_where_concerned(judge_kernel_templates(pass.parsed), releases);
         add_where_concerned(check_behaviour(behaviour_, pass.context), releases);
         for (const Use& use : pass.facts.uses) {
             const Component* const component = layout_of(Family::cuda).component_of(use.header);

@@ -7,6 +7,7 @@
 #include "rules/migrations.h"
 #include "rules/rule_file.h"
 #include "scan/configurations.h"
+#include "scan/recorded_scan.h"
 #include "toolchain/advisories.h"
 
 #include <fmt/format.h>
@@ -32,16 +33,21 @@ Overlay overlay_for(const ScanOptions& options, const Project& project) {
     return overlay;
 }
 
+Project project_for(const ScanOptions& options, const History& history, const RecordedCommands* recorded) {
+    const HeaderFamily family_of = [&history](std::string_view spelled) { return history.family_of_header(spelled); };
+    return recorded != nullptr ? load_project(options, family_of, *recorded) : load_project(options, family_of);
+}
+
 class Scan {
 public:
-    explicit Scan(const ScanOptions& options)
+    /// With `recorded` commands, only `judged` get a verdict. The other targets still decide which errors count.
+    explicit Scan(const ScanOptions& options, const RecordedCommands* recorded = nullptr, const ReleaseSet& judged = {})
         : options_(options), rules_(options.rule_directories), migrations_(rules_.catalog, options.rule_directories),
-          behaviour_(rules_),
-          project_(load_project(options,
-                                [this](std::string_view spelled) { return rules_.history.family_of_header(spelled); })),
+          behaviour_(rules_), project_(project_for(options, rules_.history, recorded)),
           targets_(options, project_, rules_), sources_(overlay_for(options, project_)),
           parser_overlay_(project_.joined_launches), cache_(sources_.overlay(), project_.root),
-          common_key_(build_identity() + targets_.description()) {
+          common_key_(build_identity() + targets_.description()), recorded_(recorded),
+          judged_(recorded != nullptr ? judged : targets_.releases()) {
         for (const RuleFile& file : rule_files("behaviour", options.rule_directories)) {
             common_key_ += file.content.dump();
         }
@@ -51,7 +57,7 @@ public:
 
     Report run() {
         report_.root = project_.root;
-        for (const Release release : targets_.releases()) {
+        for (const Release release : judged_) {
             report_.targets.push_back({release, targets_.evidence_for(release)});
         }
         std::vector<const Unit*> units;
@@ -77,6 +83,7 @@ public:
             migrations_.advise(finding);
             const fs::path file = project_.root / finding.place.file;
             finding.generated = project_.filled_templates.contains(file) ||
+                                (recorded_ != nullptr && recorded_->generated.contains(file)) ||
                                 std::ranges::any_of(project_.generated_directories,
                                                     [&](const fs::path& folder) { return is_within(file, folder); });
         }
@@ -90,7 +97,7 @@ private:
 
     void add_jobs(const Unit& unit, Role role, std::vector<Job>& jobs) const {
         std::map<std::pair<Family, const Toolkit*>, ReleaseSet> by_base;
-        for (const Release release : targets_.releases()) {
+        for (const Release release : judged_) {
             if (is_judged_on(unit, release.family)) {
                 by_base[{release.family, targets_.base_of(release)}].insert(release);
             }
@@ -119,6 +126,7 @@ private:
                                       static_cast<int>(unit.flag_source), static_cast<int>(job.role), unit.standard,
                                       fmt::join(unit.arguments, "\n"), fmt::join(unit.architectures, " "),
                                       fmt::join(unit.toolkit_subdirectories, " "));
+        key += std::to_string(static_cast<int>(unit.kernel_stubs));
         for (const Family family : unit.families) {
             key += id_of(family);
         }
@@ -218,14 +226,14 @@ private:
                                     .kind = FindingKind::advisory,
                                     .severity = Severity::note,
                                     .place = {display_path(file, project_.root)},
-                                    .targets = targets_.releases(),
+                                    .targets = judged_,
                                     .message = std::move(message)});
     }
 
     void add_toolchain_notes() {
         std::vector<Toolkit> parsed;
         ReleaseSet further;
-        for (const Release release : targets_.releases()) {
+        for (const Release release : judged_) {
             if (const Toolkit* const toolkit = targets_.toolkit_of(release)) {
                 parsed.push_back(*toolkit);
                 if (!targets_.is_in_use(*toolkit)) {
@@ -241,18 +249,17 @@ private:
     /// What no single file's parse can say.
     void add_project_notes() {
         for (const SkippedFile& skipped : project_.skipped) {
-            report_.unchecked.push_back(
-                {display_path(skipped.file, project_.root), targets_.releases(), skipped.reason});
+            report_.unchecked.push_back({display_path(skipped.file, project_.root), judged_, skipped.reason});
         }
         if (!project_.unlisted_sources.empty()) {
-            add_note(
-                project_.unlisted_sources.front(), "scan/not-in-database",
-                fmt::format(
-                    "the compile database lacks {} GPU source file(s), this one among them, so they were not scanned",
-                    project_.unlisted_sources.size()));
+            add_note(project_.unlisted_sources.front(), "scan/not-in-database",
+                     fmt::format("{} {} GPU source file(s), this one among them, so they were not scanned",
+                                 recorded_ != nullptr ? "the build does not compile" : "the compile database lacks",
+                                 project_.unlisted_sources.size()));
         }
         for (const Family family : all_families) {
-            const ReleaseSet releases = targets_.releases_of(family);
+            ReleaseSet releases = judged_;
+            std::erase_if(releases, [family](Release release) { return release.family != family; });
             const auto is_judged = [family](const Unit& unit) { return is_judged_on(unit, family); };
             const bool has_code =
                 std::ranges::any_of(project_.units, is_judged) || std::ranges::any_of(project_.headers, is_judged);
@@ -261,8 +268,9 @@ private:
                                     (is_whole && report_.checked_files.empty() && report_.unchecked.empty());
             // A file that could not be read may be that code, and leaves every release unchecked already.
             if (!releases.empty() && found_none && project_.skipped.empty()) {
-                report_.unchecked.push_back(
-                    {".", releases, fmt::format("no code that uses {} was found", title_of(family))});
+                report_.unchecked.push_back({".", releases,
+                                             fmt::format("no code that uses {} was {}", title_of(family),
+                                                         recorded_ != nullptr ? "compiled by the build" : "found")});
             }
         }
         std::set<fs::path> unjudged;
@@ -292,15 +300,23 @@ private:
     ResultCache cache_;
     std::pair<std::size_t, std::size_t> progress_; ///< Jobs done, and in all.
     std::string common_key_;
+    const RecordedCommands* recorded_;
+    ReleaseSet judged_;
     bool has_written_ = false;
     Report report_;
 };
 
 } // namespace
 
+Report scan_recorded(const ScanOptions& options, const RecordedCommands& recorded, const ReleaseSet& judged) {
+    ScanOptions with_generated = options;
+    with_generated.overlay.insert(recorded.generated.begin(), recorded.generated.end());
+    return Scan(with_generated, &recorded, judged).run();
+}
+
 Report scan(const ScanOptions& options) {
     try {
-        return Scan(options).run();
+        return options.build_command.empty() ? Scan(options).run() : scan_build(options);
     } catch (const Interrupted& interrupted) {
         std::raise(interrupted.signal);
         throw Error("the scan was interrupted");

@@ -50,6 +50,7 @@ void ProjectPart::add_to(Facts& later) const {
     put_before(facts.macro_expansions, later.macro_expansions);
     put_before(facts.diagnostics, later.diagnostics);
     put_before(facts.uses, later.uses);
+    put_before(facts.undefined_kernels, later.undefined_kernels);
     put_before(facts.resolved_calls, later.resolved_calls);
     put_before(facts.wrong_side_calls, later.wrong_side_calls);
     put_before(facts.sdk_variables, later.sdk_variables);

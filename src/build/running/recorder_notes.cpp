@@ -1,0 +1,139 @@
+#include "build/running/recorder.h"
+
+#include "build/running/recording_harvest.h"
+#include "io/file.h"
+#include "sdk/folders.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+KernelStubs kernel_stubs_of(const CompilerCall& call, const Flags& flags) {
+    constexpr std::string_view option = "-static-global-template-stub";
+    KernelStubs stubs = KernelStubs::by_release;
+    for (std::size_t i = 0; i < call.words.size(); ++i) {
+        if (contains(call.words[i], option)) {
+            const std::string& value =
+                call.words[call.words[i].ends_with(option) && i + 1 < call.words.size() ? i + 1 : i];
+            stubs = value.ends_with("false") ? KernelStubs::shared : KernelStubs::local;
+        }
+    }
+    const bool is_relocatable = std::ranges::count(flags.nvcc_macros, "-D__CUDACC_RDC__") > 0;
+    return call.tool.compiler != Compiler::nvcc ? KernelStubs::unknown : is_relocatable ? KernelStubs::shared : stubs;
+}
+
+} // namespace
+
+Flags Recorder::flags_of(const CompilerCall& call) const {
+    std::vector<std::string> words = call.words;
+    words.insert(words.end(), call.search_flags.begin(), call.search_flags.end());
+    for (std::string& word : words) {
+        word = paths_.without_stand_in(std::move(word));
+    }
+    Flags flags = FlagTranslator(paths_.copy).translate(words, call.tool.compiler, call.directory);
+    flags.language.reset();
+    flags.toolkits.clear();
+    flags.host_compiler.clear();
+    return flags;
+}
+
+Recorder::Compile& Recorder::add_compile(const CompilerCall& call, const CallArgument& source, Purpose purpose) {
+    const fs::path file = resolved(call.directory / source.value);
+    const Flags flags = flags_of(call);
+    if (purpose == Purpose::step && !copy_.is_original(file) && is_within(file, paths_.writable) && is_present(file)) {
+        generated_sources_[file] = read_file(file);
+    }
+    return compiles_.emplace_back(Compile{.command = {file, *source.language, call.tool.compiler, flags},
+                                          .purpose = purpose,
+                                          .question = questions_,
+                                          .stubs_if_linked = kernel_stubs_of(call, flags)});
+}
+
+void Recorder::note_link(const CompilerCall& call, std::set<std::size_t> objects) {
+    objects.merge(compiler_.objects_linked_by(call));
+    fs::path source;
+    for (Compile& compile : compiles_) {
+        if (compile.placeholder && objects.contains(*compile.placeholder)) {
+            compile.command.kernel_stubs = compile.stubs_if_linked;
+            source = source.empty() ? paths_.outward(compile.command.file) : source.native();
+        }
+    }
+    std::vector<std::string> names;
+    std::ranges::transform(call.libraries, std::back_inserter(names), &CallArgument::value);
+    for (const std::string& option : call.linker_options) {
+        names.push_back(option.starts_with("-l") ? option.substr(2) : "");
+    }
+    for (const CallArgument& input : call.inputs) {
+        names.push_back(is_present(call.directory / input.value) ? "" : library_name(input.value));
+    }
+    for (const std::string& name : names) {
+        const bool is_supplied = std::ranges::any_of(call.library_folders, [&](const fs::path& folder) {
+            return !is_within(resolved(folder), stand_in_.root) && !is_within(folder, "/usr") &&
+                   (is_present(folder / ("lib" + name + ".so")) || is_present(folder / ("lib" + name + ".a")));
+        });
+        if (!name.empty() && !is_supplied) {
+            recording_.libraries.emplace(name.starts_with(':') ? library_name(name.substr(1)) : name, source);
+        }
+    }
+}
+
+bool Recorder::is_part_of_build(const Compile& compile, const SessionResult& result) const {
+    if (compile.placeholder) {
+        return true;
+    }
+    const bool is_open = compile.purpose < Purpose::quiet_question;
+    const fs::path& file = compile.command.file;
+    if (compile.purpose == Purpose::configuration || !is_present(file) ||
+        !(copy_.is_original(file) || (is_open && is_within(file, paths_.copy)))) {
+        return false;
+    }
+    // A failure after which the build went on was an answer.
+    return !is_present(failure_mark(compile.question)) ||
+           (result.status != 0 && (is_open || compile.question == questions_));
+}
+
+Recording Recorder::finish(const SessionResult& result) {
+    recording_.status = result.status;
+    recording_.timed_out = result.timed_out;
+    recording_.log = paths_.outward(result.log);
+    std::vector<RecordedCommand>& commands = recording_.compiled.commands;
+    std::set<std::string> names = copy_.included_names();
+    std::set<fs::path> sources;
+    for (Compile& compile : compiles_) {
+        if (!is_part_of_build(compile, result)) {
+            continue;
+        }
+        sources.insert(compile.command.file);
+        RecordedCommand& command = commands.emplace_back(std::move(compile.command));
+        command.file = paths_.outward(command.file);
+        for (std::string& argument : command.flags.arguments) {
+            argument = paths_.outward(std::move(argument));
+            names.insert(fs::path(replaced(argument, "\"", "")).filename());
+        }
+    }
+    // A parallel build has no order.
+    std::ranges::sort(commands, {}, [](const RecordedCommand& command) {
+        return std::tie(command.file, command.flags.arguments, command.flags.architectures);
+    });
+    const std::vector<fs::path> written = copy_.written_files();
+    recording_.compiled.generated = generated_files(paths_, written, sources, std::move(names));
+    for (const auto& [file, content] : generated_sources_) {
+        recording_.compiled.generated.emplace(paths_.outward(file), paths_.outward(content));
+    }
+    for (const fs::path& file : written) {
+        if (!outputs_.contains(file) && is_unrecorded_gpu_object(file)) {
+            recording_.gaps.insert(
+                fmt::format("{} was compiled out of sight; have the build take its compilers from PATH",
+                            display_path(paths_.outward(file), paths_.root)));
+            break;
+        }
+    }
+    return std::move(recording_);
+}
+
+} // namespace gpucompat

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "build/running/recording.h"
+
+namespace gpucompat {
+
+struct WrittenValue {
+    std::filesystem::path file;
+    unsigned line = 1;
+    unsigned column = 1;
+    unsigned length = 0;
+    std::string source_line;
+};
+
+/// Where one of the `scripts`, by path and text, most likely writes a value that a build was seen to pass. Of several
+/// lists that hold an architecture it takes the one most like the command's. Comments do not count.
+std::optional<WrittenValue> find_written_value(const RefusedUse& use, const Overlay& scripts);
+
+} // namespace gpucompat

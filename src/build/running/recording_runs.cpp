@@ -1,0 +1,173 @@
+#include "build/running/recording_runs.h"
+
+#include "build/running/recording_log.h"
+#include "build/running/stand_in_answers.h"
+#include "build/running/stand_in_watch.h"
+#include "sdk/folders.h"
+#include "syntax/text.h"
+
+#include <fmt/format.h>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr int max_reruns = 6;
+constexpr std::chrono::seconds progress_interval{10};
+
+ScratchPaths paths_in(const fs::path& scratch, const fs::path& root, const std::multimap<Family, fs::path>& toolkits) {
+    ScratchPaths paths(fs::canonical(scratch), root);
+    for (const auto& [platform, toolkit] : toolkits) {
+        // /usr and a conda prefix hold much else.
+        if (contains(toolkit.filename().native(), id_of(platform)) && !is_present(toolkit / "bin/python") &&
+            !is_within(root, toolkit)) {
+            paths.redirect(toolkit, paths.toolkit(platform));
+        }
+    }
+    for (const Family platform : {Family::cuda, Family::rocm}) {
+        for (const fs::path& usual : usual_toolkit_roots(platform)) {
+            if (!is_within(root, usual)) {
+                paths.redirect(usual, paths.toolkit(platform));
+            }
+        }
+    }
+    return paths;
+}
+
+/// What the log's end blames, of the values that the release refuses.
+std::vector<RefusedUse> suspects_in(const Recording& failed, const StandInOrder& order, const Catalog& catalog) {
+    std::vector<RefusedUse> suspects = failed.last_denied;
+    const std::string tail = end_of_log(failed.log, 60);
+    for (const auto& [name, having] : toolkit_libraries(order.release, catalog)) {
+        const Refusal refusal = {Refusal::Kind::library, name};
+        if (!having.contains(order.release) && !order.tolerated.contains(refusal) && contains(tail, name)) {
+            suspects.push_back({refusal});
+        }
+    }
+    return suspects;
+}
+
+/// Worked out apart from the run, which may serve several releases.
+std::vector<RefusedUse> refused_uses(const Recording& recording, Release release, const Catalog& catalog) {
+    std::vector<RefusedUse> uses;
+    for (const RecordedCommand& command : recording.compiled.commands) {
+        for (const Refusal& refusal : refusals_in(command.compiler, command.flags, release, catalog)) {
+            uses.push_back({refusal, command.file, command.flags.architectures});
+        }
+    }
+    for (const auto& [name, having] : toolkit_libraries(release, catalog)) {
+        if (recording.libraries.contains(name) && !having.contains(release)) {
+            uses.push_back({{Refusal::Kind::library, name}, recording.libraries.at(name)});
+        }
+    }
+    return uses;
+}
+
+} // namespace
+
+BuildRuns::BuildRuns(const ScanOptions& options, const fs::path& root, const Catalog& catalog,
+                     const std::multimap<Family, fs::path>& toolkits)
+    : options_(options), catalog_(catalog), paths_(paths_in(scratch_.path(), root, toolkits)), host_(paths_),
+      copy_(paths_, options.overlay), placeholders_(host_, paths_.scratch) {}
+
+void BuildRuns::tell(const std::string& line) const {
+    if (options_.on_notice) {
+        options_.on_notice(line);
+    }
+}
+
+bool BuildRuns::can_share(const BlindRun& earlier, const StandIn& stand_in) const {
+    std::vector<std::string> differing;
+    std::ranges::set_symmetric_difference(earlier.file_names, file_names_in(stand_in), std::back_inserter(differing));
+    // A build can test for a file without opening it, but not without naming it.
+    const auto names_one = [&differing](std::string_view text) {
+        return std::ranges::any_of(differing, [text](const std::string& file) {
+            return contains(text, library_name(file).empty() ? file : library_name(file));
+        });
+    };
+    return earlier.platform == stand_in.order.release.family && !names_one(options_.build_command) &&
+           std::ranges::none_of(earlier.recording.scripts, [&](const fs::path& script) {
+               return options_.overlay.contains(script) ? names_one(options_.overlay.at(script))
+                                                        : names_one(read_file(script));
+           });
+}
+
+Recording BuildRuns::run(Release target, const StandInOrder& order, const CheckSource& check) {
+    const StandIn stand_in(paths_.toolkit(order.release.family), order, catalog_,
+                           [this](const CompilerTool& tool) { return host_.script_for(tool); });
+    for (const BlindRun& earlier : blind_runs_) {
+        if (order.tolerated.empty() && can_share(earlier, stand_in)) {
+            tell(fmt::format("the build cannot tell {} from {}, so that run serves", title_of(target),
+                             title_of(earlier.target)));
+            return earlier.recording;
+        }
+    }
+    tell(fmt::format("running the build for {}{}", title_of(target),
+                     order.tolerated.empty() ? "" : " again, to see past what that release refuses"));
+    if (std::exchange(is_used_, true)) {
+        copy_.restore();
+    }
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point deadline = Clock::now() + options_.build_time_limit;
+    Clock::time_point last_told = Clock::now();
+    Recorder recorder(paths_, copy_, host_, stand_in, placeholders_, check, deadline);
+    const fs::path here = resolved(".");
+    const StandInWatch watch(stand_in);
+    const SessionResult result = run_session(
+        {.command = paths_.inward(options_.build_command),
+         .directory = is_within(here, paths_.root) ? paths_.copy / here.lexically_relative(paths_.root) : paths_.copy,
+         .environment = host_.environment(stand_in),
+         .channel = host_.channel(),
+         .deadline = deadline,
+         .answer = [&](std::size_t tool, const Caller& caller) {
+             if (Clock::now() - last_told > progress_interval) {
+                 last_told = Clock::now();
+                 tell(fmt::format("{}: {} compile commands so far", title_of(target), recorder.compile_count()));
+             }
+             return recorder.answer(tool, caller);
+         }});
+    const bool is_blind = !recorder.was_asked() && !watch.has_seen_reading();
+    std::vector<fs::path> scripts = copy_.scripts_read();
+    Recording recording = recorder.finish(result);
+    recording.scripts = std::move(scripts);
+    recording.adopted_package = host_.take_adopted_package();
+    if (!recording.has_passed() && !copy_.left_out().empty()) {
+        recording.gaps.insert(fmt::format("its copy of the project lacked {} large file(s), such as {}",
+                                          copy_.left_out().size(), display_path(copy_.left_out()[0], paths_.root)));
+    }
+    if (is_blind && order.tolerated.empty()) {
+        blind_runs_.push_back({target, order.release.family, file_names_in(stand_in), recording});
+    }
+    return recording;
+}
+
+Recording BuildRuns::record(Release target, StandInOrder order, const CheckSource& check) {
+    const Recording first = run(target, order, check);
+    Recording last = first;
+    std::vector<RefusedUse> causes;
+    for (int round = 0; round < max_reruns && last.status != 0; ++round) {
+        const std::vector<RefusedUse> suspects = suspects_in(last, order, catalog_);
+        if (suspects.empty()) {
+            break;
+        }
+        for (const RefusedUse& suspect : suspects) {
+            order.tolerated.insert(suspect.refusal);
+            causes.push_back(suspect);
+        }
+        last = run(target, order, check);
+    }
+    // Only a build that passes with them allowed proves that they were the cause.
+    if (!last.has_passed()) {
+        last = first;
+        causes.clear();
+    }
+    last.refused = refused_uses(last, order.release, catalog_);
+    for (RefusedUse& cause : causes) {
+        if (std::ranges::count(last.refused, cause.refusal, &RefusedUse::refusal) == 0) {
+            last.refused.push_back(std::move(cause));
+        }
+    }
+    return last;
+}
+
+} // namespace gpucompat

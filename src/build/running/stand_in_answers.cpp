@@ -1,0 +1,102 @@
+#include "build/running/stand_in_answers.h"
+
+#include "syntax/text.h"
+
+#include <fmt/ranges.h>
+
+namespace gpucompat {
+namespace {
+
+/// A release newer than the catalog may know more, but takes back nothing that was removed.
+bool is_taken(const std::optional<ReleaseSet>& having, Release release, const Catalog& catalog) {
+    const Release newest = *catalog.releases(release.family).rbegin();
+    return release > newest ? !having || having->empty() || having->contains(newest)
+                            : having && having->contains(release);
+}
+
+std::vector<std::string> listed_architectures(std::string_view prefix, const StandIn& stand_in) {
+    constexpr int highest_number = 999;
+    std::vector<std::string> names;
+    for (int number = 0; number <= highest_number; ++number) {
+        const std::string name = fmt::format("{}_{}", prefix, number);
+        const std::optional<ReleaseSet> having = stand_in.catalog.releases_with_architecture(name);
+        if (having && !having->empty() && is_taken(having, stand_in.order.release, stand_in.catalog)) {
+            names.push_back(name);
+        }
+    }
+    return names;
+}
+
+std::optional<ProcessResult> answer_of_nvcc(const CompilerCall& call, const StandIn& stand_in) {
+    const std::vector<std::string> virtuals = listed_architectures("compute", stand_in);
+    const std::vector<std::string> reals = listed_architectures("sm", stand_in);
+    if (call.has("--version -V")) {
+        return ProcessResult{.out = stand_in.text("nvcc-version.txt")};
+    }
+    if (call.has("--help -h")) {
+        return ProcessResult{.out = fmt::format("Usage  : nvcc [options] <inputfile>\n\n"
+                                                "--gpu-architecture <arch>                       (-arch)\n"
+                                                "        Allowed values for this option:  '{0}','{1}'.\n\n"
+                                                "--gpu-code <code>,...                           (-code)\n"
+                                                "        Allowed values for this option:  '{0}','{1}'.\n",
+                                                fmt::join(virtuals, "','"), fmt::join(reals, "','"))};
+    }
+    if (call.has("--list-gpu-arch -arch-ls --list-gpu-code -code-ls")) {
+        return ProcessResult{
+            .out = fmt::format("{}\n", fmt::join(call.has("--list-gpu-arch -arch-ls") ? virtuals : reals, "\n"))};
+    }
+    if (call.sources.empty() && call.inputs.empty() && call.libraries.empty()) {
+        return ProcessResult{
+            .status = 1, .err = "nvcc fatal   : No input files specified; use option --help for more information\n"};
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<ProcessResult> answer_to_query(const CompilerCall& call, const StandIn& stand_in) {
+    if (call.tool.compiler == Compiler::nvcc) {
+        return answer_of_nvcc(call, stand_in);
+    }
+    const Release release = stand_in.order.release;
+    const std::string hip = fmt::format("HIP version: {}.{}-0\n", version_of(release), stand_in_patch);
+    if (call.has("--version")) {
+        return ProcessResult{.out = (call.tool.compiler == Compiler::hipcc ? hip : "") +
+                                    stand_in.text("clang-version.txt")};
+    }
+    if (call.sources.empty() && call.inputs.empty() && call.has("-v")) {
+        return ProcessResult{.err = stand_in.text("clang-version.txt") + verbose_lines(call, stand_in)};
+    }
+    return std::nullopt;
+}
+
+std::string verbose_lines(const CompilerCall& call, const StandIn& stand_in) {
+    return !call.has("-v --verbose --dryrun -dryrun") ? ""
+           : call.tool.compiler == Compiler::nvcc     ? stand_in.text("nvcc-verbose.txt")
+                                                      : stand_in.text("clang-verbose.txt");
+}
+
+std::vector<Refusal> refusals_in(Compiler compiler, const Flags& flags, Release release, const Catalog& catalog) {
+    std::vector<Refusal> refusals;
+    if (compiler != Compiler::nvcc || release.family != Family::cuda) {
+        return refusals;
+    }
+    for (const std::string& name : flags.architectures) {
+        if (!is_taken(catalog.releases_with_architecture(name), release, catalog)) {
+            refusals.push_back({Refusal::Kind::architecture, name});
+        }
+    }
+    if (const std::optional<ReleaseSet> having = catalog.releases_with_standard(flags.standard);
+        having && !is_taken(having, release, catalog)) {
+        refusals.push_back({Refusal::Kind::standard, flags.standard});
+    }
+    return refusals;
+}
+
+std::string refusal_message(const Refusal& refusal) {
+    return refusal.kind == Refusal::Kind::architecture
+               ? fmt::format("nvcc fatal   : Unsupported gpu architecture '{}'\n", refusal.value)
+               : fmt::format("nvcc fatal   : Value '{}' is not defined for option 'std'\n", refusal.value);
+}
+
+} // namespace gpucompat

@@ -1,0 +1,154 @@
+#include "scan/target_builds.h"
+
+#include "build/running/recording_runs.h"
+#include "compdb/file_kind.h"
+#include "io/digest.h"
+#include "io/signals.h"
+#include "predict/header_text.h"
+#include "predict/projection.h"
+#include "scan/recorded_scan.h"
+#include "sdk/folders.h"
+#include "syntax/text.h"
+
+#include <fmt/ranges.h>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+bool is_toolkit_entry(const fs::directory_entry& entry, const std::set<Family>& families) {
+    const std::string name = entry.path().filename();
+    const std::string pattern = entry.is_directory() ? name + "/*" : name;
+    return name == cccl_folder || name == fs::path(generated_prelude).begin()->native() ||
+           std::ranges::any_of(families, [&](Family family) {
+               return layout_of(family).component_of(pattern) != nullptr ||
+                      matches_any(pattern, layout_of(family).other_headers);
+           });
+}
+
+std::set<std::string> functions_on(Release release, const std::vector<std::string>& headers, const History& history) {
+    std::set<std::string> names;
+    for (const HistoryHeader& header : history.headers(release.family)) {
+        if (!header.is_generated || !matches_any(header.path, headers)) {
+            continue;
+        }
+        for (const ProjectedEntry& projected : project_header(history, header, release)) {
+            const Entry& entry = *projected.entry;
+            if (entry.kind == EntryKind::function && !entry.defined && !entry.cxx_only && !contains(entry.name, ":")) {
+                names.insert({entry.name, entry.link});
+            }
+        }
+    }
+    names.erase("");
+    return names;
+}
+
+StandInOrder order_for(Release target, const Project& inferred, const Targets& targets, const Rules& rules) {
+    Unit all = {.families = {target.family, platform_of(target.family)}};
+    for (const Unit& unit : inferred.units) {
+        std::ranges::copy_if(unit.families, std::inserter(all.families, all.families.end()),
+                             [target](Family family) { return platform_of(family) == platform_of(target.family); });
+    }
+    const HeaderSet headers = targets.headers_for(target, targets.evidence_for(target), all);
+    StandInOrder order = {.release = headers.platform, .libraries = all.families};
+    for (const fs::path& folder : headers.include_directories) {
+        const std::optional<ToolkitFolder> toolkit = toolkit_folder(folder, inferred.root);
+        std::error_code ignored;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+            if (!toolkit || !toolkit->is_shared || is_toolkit_entry(entry, all.families)) {
+                order.headers.push_back(entry);
+            }
+        }
+    }
+    order.functions = [&rules, &targets, target](Family family, const std::vector<std::string>& patterns) {
+        return functions_on(family == target.family ? target : targets.companion(family), patterns, rules.history);
+    };
+    return order;
+}
+
+CheckResult check_source(const ScanOptions& outer, Release target, const RecordedCommand& command) {
+    const ScanOptions options = {.paths = {command.file},
+                                 .sdks = outer.sdks,
+                                 .targets = id_of(target),
+                                 .jobs = 1,
+                                 .caching = outer.caching,
+                                 .fetching = outer.fetching,
+                                 .allows_download = outer.allows_download};
+    const Report report = scan_recorded(options, {{command}}, {target});
+    CheckResult result;
+    const auto add_error = [&result](const Place& place, const std::string& message) {
+        result.errors += fmt::format("{}({}): error: {}\n", place.file, place.line, message);
+    };
+    for (const Finding& finding : report.findings) {
+        if (finding.severity == Severity::error && finding.kind != FindingKind::flag) {
+            add_error(finding.place, finding.message);
+        }
+    }
+    for (const IgnoredError& error : report.ignored_errors) {
+        add_error(error.place, error.message);
+    }
+    for (const Unchecked& unchecked : report.unchecked) {
+        // Any other reason is an error that every release gives.
+        const bool is_own_limit =
+            std::ranges::any_of(std::array{"--fetch", "--sdk", "the parser", "parsing it"},
+                                [&](const char* sign) { return contains(unchecked.reason, sign); });
+        if (is_own_limit) {
+            result.doubt = unchecked.reason;
+        } else if (unchecked.file != ".") {
+            add_error({unchecked.file}, unchecked.reason);
+        }
+    }
+    return result;
+}
+
+/// All that a recording depends on, but for the sources that `fix` tries out.
+std::string circumstances_of(const ScanOptions& options, const fs::path& root, const Targets& targets) {
+    std::string text =
+        fmt::format("{}\n{}\n{}\n{}\n{}\n{}", options.build_command, options.build_time_limit.count(),
+                    fs::current_path().native(), targets.description(), state_of_tree(root), current_environment());
+    for (const auto& [path, content] : options.overlay) {
+        text += is_includable(path.native()) ? "" : path.native() + digest_of(content);
+    }
+    return digest_of(text);
+}
+
+} // namespace
+
+Recordings record_builds(const ScanOptions& options, const Project& inferred, const Targets& targets,
+                         const Rules& rules) {
+    static std::map<std::string, Recordings> remembered;
+    Recordings& known = remembered[circumstances_of(options, inferred.root, targets)];
+    const SignalCatcher catcher;
+    std::optional<BuildRuns> runs;
+    Recordings recordings;
+    std::optional<Recording> endless;
+    for (const Release target : targets.releases()) {
+        if (!known.contains(target) && endless) {
+            known[target] = *endless;
+        } else if (!known.contains(target)) {
+            if (!runs) {
+                std::multimap<Family, fs::path> toolkits;
+                for (const Toolkit& toolkit : installed_toolkits()) {
+                    toolkits.emplace(toolkit.release.family, toolkit.root);
+                }
+                for (const fs::path& root : options.sdks) {
+                    toolkits.emplace(identify_toolkits(root).front().release.family, resolved(root));
+                }
+                runs.emplace(options, inferred.root, rules.catalog, toolkits);
+            }
+            const CheckSource check = [&](const RecordedCommand& command) {
+                return check_source(options, target, command);
+            };
+            Recording recording = runs->record(target, order_for(target, inferred, targets, rules), check);
+            if (recording.timed_out) {
+                endless = {.timed_out = true, .log = recording.log};
+            }
+            known[target] = std::move(recording);
+        }
+        recordings[target] = known[target];
+    }
+    throw_if_interrupted();
+    return recordings;
+}
+
+} // namespace gpucompat
