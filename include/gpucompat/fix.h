@@ -38,6 +38,7 @@ struct ChangedFile {
     std::string file; ///< Relative to the root.
     std::string before;
     std::string after;
+    bool is_new = false; ///< The patch creates it.
 };
 
 struct FixPlan {
@@ -49,6 +50,7 @@ struct FixPlan {
     std::string patch;    ///< A unified diff of `files`, for `git apply` or `patch -p1` in the root.
     ReleaseSet parsed;    ///< Where the patch was checked against real headers.
     ReleaseSet predicted; ///< Where it was checked against the history.
+    std::size_t files_with_equal_wrappers = 0; ///< `FixOptions::header` would spare them a copy each.
 };
 
 enum class Portability {
@@ -59,6 +61,7 @@ enum class Portability {
 struct FixOptions {
     Safety allowed = Safety::safe; ///< `unsafe` allows both kinds.
     Portability portability = Portability::keep_releases;
+    std::filesystem::path header = {}; ///< If set, the one header in the project that takes the wrappers.
 };
 
 /// Sets `Finding::fix` on each error that has a rewrite. It reads the files and parses nothing, so `plan_fixes` may
@@ -69,8 +72,8 @@ void mark_fixes(Report& report, const ScanOptions& options);
 /// its error or adds one is withheld. It writes nothing. Throws `Error`.
 FixPlan plan_fixes(const Report& report, const ScanOptions& options, const FixOptions& fix_options = {});
 
-/// Replaces each file, atomically. Throws `Error` before it writes any if one is read-only, lies outside the root or
-/// has changed since it was read.
+/// Replaces all the files or none, and keeps their modes, owners and extended attributes. Throws `Error` if one is
+/// read-only, lies outside the root, has changed since it was read or cannot be written.
 void write_fixes(const FixPlan& plan);
 
 /// What was fixed, what may differ, where it was checked and what is left, for people.

@@ -24,5 +24,7 @@
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+template <class... Arguments>
+__location__(device) void __nv_tex_surf_handler(const char* name, Arguments... arguments);
 
 #include <cuda_runtime.h>

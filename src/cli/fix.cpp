@@ -22,6 +22,8 @@ void add_fix(CLI::App& app, Invocation& invocation) {
     command.add_flag_callback(
         "--no-guards", [arguments] { arguments->fix.portability = Portability::targets_only; },
         "Rewrite for the targets alone, with no version tests");
+    command.add_option("--header", arguments->fix.header, "Put the wrappers in this header, not in each file")
+        ->type_name("FILE");
     command.callback([arguments, &invocation] {
         invocation.exit_status = exit_status_of(run_fix(scan_options_from(arguments->scan, invocation), arguments->fix,
                                                         arguments->output, std::cout, std::cerr));

@@ -1,5 +1,6 @@
 #include "fix/assembly.h"
 
+#include "fix/name_lookup.h"
 #include "syntax/text.h"
 
 #include <fmt/format.h>
@@ -81,15 +82,15 @@ class FileAssembler {
 public:
     explicit FileAssembler(const SourceFile& file) : file_(file) {}
 
-    bool add(const Task& task) {
-        Proposal proposal = task.best();
+    bool has_room_for(const Proposal& proposal) const {
+        return std::ranges::none_of(proposal.edits, [&](const TextEdit& edit) {
+            return std::ranges::any_of(edits_, [&](const OwnedEdit& other) { return clash(edit, other.edit); });
+        });
+    }
+
+    void add(const Task& task, Proposal proposal) {
         for (Preamble& preamble : proposal.preambles) {
             choose_name(proposal, preamble);
-        }
-        for (const TextEdit& edit : proposal.edits) {
-            if (std::ranges::any_of(edits_, [&](const OwnedEdit& other) { return clash(edit, other.edit); })) {
-                return false;
-            }
         }
         // Two guards that end alike each need their #endif, so only a wholly equal proposal shares insertions.
         const auto is_made = [&](const TextEdit& edit) {
@@ -110,7 +111,6 @@ public:
             shared->owners.push_back(&task);
             shared->anchors.push_back(proposal.anchor);
         }
-        return true;
     }
 
     EditedFile finish() {
@@ -127,6 +127,9 @@ public:
             text = condition.empty() ? text : fmt::format("#if {}\n{}#endif\n", condition, text);
             if (shared.preamble.role != Preamble::Role::include) {
                 text.insert(0, gap.offset > file_.offset_of(1, 1) || last_block.contains(gap.offset) ? "\n" : "");
+            }
+            if (shared.preamble.role != Preamble::Role::include ||
+                (gap.include == no_index && !file_.line_text(file_.line_of(gap.offset)).starts_with('#'))) {
                 last_block[gap.offset] = all.size();
             }
             all.push_back({{gap.offset, gap.offset, with_line_ends(text, file_, gap.offset)}, shared.owners});
@@ -156,7 +159,7 @@ private:
 
     /// Numbers a wrapper whose name the file, or another wrapper, already has.
     void choose_name(Proposal& proposal, Preamble& preamble) const {
-        const Preamble wanted = preamble;
+        const std::string wanted = preamble.name;
         const auto is_taken = [&] {
             return std::ranges::any_of(preambles_,
                                        [&](const SharedPreamble& other) {
@@ -166,12 +169,8 @@ private:
                    (std::ranges::count(file_.tokens(), preamble.name, &Token::text) > 0 &&
                     !is_there(preamble, proposal.anchor));
         };
-        for (int number = 2; !wanted.name.empty() && is_taken(); ++number) {
-            preamble.name = fmt::format("{}_{}", wanted.name, number);
-            preamble.text = replaced(wanted.text, wanted.name, preamble.name);
-        }
-        for (TextEdit& edit : proposal.edits) {
-            edit.text = preamble.name == wanted.name ? edit.text : replaced(edit.text, wanted.name, preamble.name);
+        for (int number = 2; !wanted.empty() && is_taken(); ++number) {
+            rename_wrapper(proposal, preamble, fmt::format("{}_{}", wanted, number));
         }
     }
 
@@ -199,9 +198,14 @@ Assembly assemble(const std::vector<const Task*>& tasks) {
     Assembly assembly;
     std::map<const SourceFile*, FileAssembler> assemblers;
     for (const Task* const task : tasks) {
-        const SourceFile* const file = task->best().file;
-        (assemblers.try_emplace(file, *file).first->second.add(*task) ? assembly.applied : assembly.deferred)
-            .push_back(task);
+        const std::vector<const Proposal*> parts = task->best().parts();
+        const bool fits = std::ranges::all_of(parts, [&](const Proposal* part) {
+            return !assemblers.contains(part->file) || assemblers.at(part->file).has_room_for(*part);
+        });
+        for (const Proposal* const part : fits ? parts : std::vector<const Proposal*>()) {
+            assemblers.try_emplace(part->file, *part->file).first->second.add(*task, *part);
+        }
+        (fits ? assembly.applied : assembly.deferred).push_back(task);
     }
     for (auto& [file, assembler] : assemblers) {
         assembly.files[file->path()] = assembler.finish();

@@ -100,7 +100,36 @@ std::optional<Branches> Branches::choose(const BrokenUse& site, const Goal& goal
             return std::nullopt;
         }
     }
+    if (site.audience != Audience::sdk && goal.portability == Portability::keep_releases) {
+        result.spare_other_builds(site);
+    }
     return result;
+}
+
+void Branches::spare_other_builds(const BrokenUse& site) {
+    const Form& oldest = *branches_.back().form;
+    const SourceFile spelling("", oldest.text);
+    const auto is_ported = [&](const Token& token) {
+        return token.text == "NULL" || site.code.sdk_declarations(token.text).empty() ||
+               !site.code.definitions(site.file, token.text).empty();
+    };
+    if (is_plain() && !oldest.text.empty() && oldest.includes.empty() && oldest.declaration.empty() &&
+        (site.audience == Audience::any_includer || std::ranges::all_of(spelling.tokens(), is_ported))) {
+        return;
+    }
+    spares_other_builds_ = true;
+    if (&oldest != original_) {
+        const auto first = rewrite_->guard.values.find(oldest.on.first);
+        branches_.back().least = first != rewrite_->guard.values.end() ? first->second : 0;
+        branches_.push_back({original_, 0});
+    }
+}
+
+std::string Branches::at_least(long long value) const {
+    const std::string& macro = rewrite_->guard.name;
+    return !spares_other_builds_ ? fmt::format("{} >= {}", macro, value)
+           : value == 0          ? fmt::format("defined({})", macro)
+                                 : fmt::format("defined({0}) && {0} >= {1}", macro, value);
 }
 
 bool Branches::every(const std::function<bool(const Form&)>& test) const {
@@ -111,7 +140,7 @@ std::string Branches::opening(std::size_t index) const {
     if (index + 1 == branches_.size()) {
         return "#else\n";
     }
-    return fmt::format("#{} {} >= {}\n", index == 0 ? "if" : "elif", rewrite_->guard.name, branches_[index].least);
+    return fmt::format("#{} {}\n", index == 0 ? "if" : "elif", at_least(branches_[index].least));
 }
 
 std::string Branches::guarded(const Writer& write) const {
@@ -128,7 +157,7 @@ std::string Branches::guarded(const Writer& write) const {
 std::string Branches::only_in(std::size_t index, const std::string& lines) const {
     std::vector<std::string> bounds;
     if (index + 1 < branches_.size()) {
-        bounds.push_back(fmt::format("{} >= {}", rewrite_->guard.name, branches_[index].least));
+        bounds.push_back(at_least(branches_[index].least));
     }
     if (index > 0) {
         bounds.push_back(fmt::format("{} < {}", rewrite_->guard.name, branches_[index - 1].least));
@@ -150,10 +179,16 @@ Proposal Branches::proposal(const BrokenUse& site) const {
     const bool follows_include = std::ranges::any_of(site.file.directives(), [&](const Directive& directive) {
         return directive.name == "include" && directive.end < site.offset();
     });
+    if (spares_other_builds_ && site.audience == Audience::port &&
+        !site.code.definitions(site.file, guard.name).empty()) {
+        result.add_caveat(
+            fmt::format("the project defines {} itself, so another backend may take the new code", guard.name));
+    }
     // A macro's body is only expanded later, so what it names need not be declared where it stands.
     const bool doubtful = site.manner == Manner::cautious || (site.in_macro_body() && !follows_include);
     const bool unimplied = !guard.implied || rewrite_->edit == EditKind::header;
-    if (!is_plain() && (doubtful || unimplied) && !guard.header.empty() &&
+    const bool includes_guard = spares_other_builds_ ? site.manner == Manner::cautious : doubtful || unimplied;
+    if (!is_plain() && includes_guard && !guard.header.empty() &&
         !includes_before(site.file, guard.header, site.offset())) {
         result.preambles.push_back(include_of(guard.header));
     }
@@ -167,8 +202,8 @@ Proposal Branches::proposal(const BrokenUse& site) const {
         if (!form.declaration.empty()) {
             result.preambles.push_back({Preamble::Role::declaration, only_in(i, form.declaration + '\n'), ""});
         }
-        if (&form != original_ && result.caveat.empty()) {
-            result.caveat = form.caveat;
+        if (&form != original_) {
+            result.add_caveat(form.caveat);
         }
     }
     return result;

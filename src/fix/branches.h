@@ -25,7 +25,10 @@ public:
 
     const std::vector<Branch>& all() const { return branches_; } ///< The newest first.
     const Form& original() const { return *original_; }
+    const Rewrite& rewrite() const { return *rewrite_; }
     bool is_plain() const { return branches_.size() == 1; }
+    /// Whether the builds without the SDK get the original form, and nothing else.
+    bool spares_other_builds() const { return spares_other_builds_; }
     bool every(const std::function<bool(const Form&)>& test) const;
 
     /// The whole lines that `write` gives for each form, under #if, #elif and #else if there are several.
@@ -42,12 +45,15 @@ public:
                                       const std::function<std::vector<TextEdit>(const Form&)>& change) const;
 
 private:
+    void spare_other_builds(const BrokenUse& site);
+    std::string at_least(long long value) const;
     std::string opening(std::size_t index) const;
     std::string only_in(std::size_t index, const std::string& lines) const;
 
     const Rewrite* rewrite_ = nullptr;
     const Form* original_ = nullptr;
     std::vector<Branch> branches_;
+    bool spares_other_builds_ = false;
 };
 
 /// The lines of the site's statement, if a guard around them can stand and reads better than a wrapper.

@@ -62,12 +62,23 @@ std::optional<Preamble> wrapper_for(const BrokenUse& site, const Goal& goal, con
         parameters.push_back(declare(declaration->parameters[position].type, variable));
     }
     const std::string name = wrapper_name(site, pattern.name);
-    const std::string function = inline_function(
-        site, declaration->type, name, fmt::format("{}", fmt::join(parameters, ", ")),
-        branches.guarded([&](const Form& form) { return body_of(form, variables, declaration->type); }));
+    const auto body = [&](const Form& form) { return body_of(form, variables, declaration->type); };
+    const auto define = [&](const std::string& lines) {
+        return inline_function(site, declaration->type, name, join(parameters, ", "), lines);
+    };
+    if (branches.spares_other_builds()) {
+        // Those builds lack the types of the parameters.
+        const std::string alias =
+            variables.size() == pattern.slots.size()
+                ? fmt::format("#define {} {}\n", name, pattern.name)
+                : fmt::format("#define {}({}) {}\n", name, join(variables, ", "), pattern.with_names());
+        return wrapper_of(site, pattern.name, branches.guarded([&](const Form& form) {
+            return &form == &branches.original() ? alias : define(body(form));
+        }));
+    }
+    const std::string function = define(branches.guarded(body));
     // A macro may go unused on the releases that lack the function, but a wrapper is always compiled.
-    return Preamble{Preamble::Role::wrapper, site.in_macro_body() ? branches.where_available(function, goal) : function,
-                    name};
+    return wrapper_of(site, pattern.name, site.in_macro_body() ? branches.where_available(function, goal) : function);
 }
 
 /// Keeps the backslashes of a macro's body in their column, as far as the padding allows.
@@ -140,11 +151,14 @@ std::optional<Proposal> rewrite_with(const BrokenUse& site, const Goal& goal, co
                std::ranges::equal(pattern.slots, original.slots, {}, &CallPattern::Slot::text,
                                   &CallPattern::Slot::text);
     };
-    if (!contains(original.name, "::") && branches.every(only_renames)) {
+    const bool can_rename = !contains(original.name, "::") && branches.every(only_renames);
+    const bool prefers_rename = can_rename && (branches.is_plain() || site.manner == Manner::cautious);
+    std::optional<Proposal> wrapped = prefers_rename ? std::nullopt : through_wrapper(site, goal, branches, call);
+    if (!wrapped && can_rename) {
         return rename(site, branches, {site.token, site.token + 1},
                       [](const Form& form) { return CallPattern(form.text).name; });
     }
-    return through_wrapper(site, goal, branches, call);
+    return wrapped;
 }
 
 } // namespace
@@ -169,7 +183,11 @@ Proposals rewrite_call(const BrokenUse& site, const Goal& goal, const Rewrite& r
                 const std::string output = rewrite.setting("safe_if_unread");
                 if (call && call->bound.contains(output) &&
                     is_never_read(site.file, site.token, call->bound.at(output))) {
-                    proposal->caveat.clear();
+                    for (const Form& other : rewrite.forms) {
+                        proposal->caveat = proposal->caveat == other.caveat || proposal->caveat == rewrite.caveat
+                                               ? ""
+                                               : proposal->caveat;
+                    }
                 }
                 return {std::move(*proposal)};
             }

@@ -53,6 +53,31 @@ std::string alias_target(const std::string& value, std::string invocation) {
     return arguments ? invocation : lexed.tokens().size() == 1 ? value : "";
 }
 
+/// Whether the history has `name` with a greater number at its end.
+bool has_later_version(const std::string& name, Family family, const History& history) {
+    const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    return std::ranges::any_of(history.all_names(family), [&](std::string_view other) {
+        return other.starts_with(stem) &&
+               other.find_first_not_of("0123456789", stem.size()) == std::string_view::npos &&
+               std::pair(other.size(), other) > std::pair(name.size(), std::string_view(name));
+    });
+}
+
+/// One of `names` that the code around the site uses, other than in a condition.
+std::string named_in_code(const BrokenUse& site, const std::string& names) {
+    for (const SourceFile* const file : site.code.compiled_with(site.file)) {
+        for (const std::string_view name : split(names, ' ')) {
+            if (std::ranges::any_of(file->tokens(), [&](const Token& token) {
+                    return token.text == name &&
+                           (token.directive == no_index || file->directives()[token.directive].name == "define");
+                })) {
+                return std::string(name);
+            }
+        }
+    }
+    return "";
+}
+
 std::ptrdiff_t const_count(const std::string& type) {
     const SourceFile lexed("", type);
     // `const handle_t` leaves what the handle points to as it is.
@@ -152,18 +177,28 @@ Proposals expand_alias(const BrokenUse& site, const Goal& goal, const Rewrite& r
         return form.link_name.empty() ? alias_target(form.value, rewrite.setting("invocation")) : form.link_name;
     };
     const std::vector<Declaration> macros = declarations_at(site, goal, target_of);
-    const std::string target = macros.empty() ? "" : target_of(macros.back());
-    if (target.empty()) {
-        return {};
+    // Where the alias changed, code was most likely written for what it stood for longest.
+    std::vector<Declaration> meanings = macros;
+    std::ranges::stable_sort(meanings, std::greater(), [](const Declaration& form) { return form.releases.size(); });
+    Proposals proposals;
+    for (const Declaration& meaning : meanings) {
+        Rewrite derived = rewrite;
+        derived.forms.resize(2);
+        derived.forms[0].on = {*macros.front().releases.begin(), *macros.back().releases.rbegin()};
+        derived.forms[0].text = site.file.spelling(site.token);
+        derived.forms[1].on = {*meaning.releases.begin(), {meaning.family, most, most}};
+        derived.forms[1].text = target_of(meaning);
+        if (derived.forms[1].text.empty()) {
+            continue;
+        }
+        if (const std::string name = named_in_code(site, rewrite.setting("looked_up_by"));
+            !name.empty() && has_later_version(derived.forms[1].text, meaning.family, goal.rules.history)) {
+            derived.caveat = fmt::format("a look-up through {} gives a later function than {} on a later release", name,
+                                         derived.forms[1].text);
+        }
+        std::ranges::move(rewrite_name(site, goal, derived), std::back_inserter(proposals));
     }
-    const Declaration& since = macros.back();
-    Rewrite derived = rewrite;
-    derived.forms.resize(2);
-    derived.forms[0].on = {*macros.front().releases.begin(), *macros.back().releases.rbegin()};
-    derived.forms[0].text = site.file.spelling(site.token);
-    derived.forms[1].on = {*since.releases.begin(), {since.family, most, most}};
-    derived.forms[1].text = target;
-    return rewrite_name(site, goal, derived);
+    return proposals;
 }
 
 Proposals convert_arguments(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {

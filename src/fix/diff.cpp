@@ -37,9 +37,10 @@ std::string unified_diff(const ChangedFile& file) {
     }
     // libgit2's own header states a mode, which would not be the file's.
     const std::size_t hunks = text.find("\n@@");
-    return hunks == std::string::npos ? ""
-                                      : fmt::format("--- {}\n+++ {}{}", header_name("a/" + file.file),
-                                                    header_name("b/" + file.file), text.substr(hunks));
+    return hunks == std::string::npos
+               ? ""
+               : fmt::format("--- {}\n+++ {}{}", file.is_new ? "/dev/null" : header_name("a/" + file.file),
+                             header_name("b/" + file.file), text.substr(hunks));
 }
 
 } // namespace gpucompat::fix

@@ -8,6 +8,12 @@ bool is_assignment(std::string_view token) {
     return is_one_of(token, {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"});
 }
 
+bool looks_like_macro(std::string_view name) {
+    return name.size() > 1 &&
+           name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string_view::npos &&
+           name.find_first_of("0123456789") != 0;
+}
+
 std::size_t begin_of(const SourceFile& file, TokenRange range) {
     return file.tokens()[range.first].offset;
 }

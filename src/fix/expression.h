@@ -9,6 +9,9 @@ namespace gpucompat::fix {
 
 bool is_assignment(std::string_view token); ///< `++` and `--` too.
 
+/// Whether it is in capitals.
+bool looks_like_macro(std::string_view name);
+
 std::size_t begin_of(const SourceFile& file, TokenRange range);
 std::size_t end_of(const SourceFile& file, TokenRange range);
 /// As it stands in the file, comments included.

@@ -190,6 +190,17 @@ std::optional<TokenRange> simple_statement(const SourceFile& file, std::size_t t
     return std::nullopt;
 }
 
+TokenRange function_around(const SourceFile& file, std::size_t token) {
+    TokenRange function = {token, token + 1};
+    for (std::size_t open = enclosing_bracket(file, token); open != no_index; open = enclosing_bracket(file, open)) {
+        const std::size_t first = statement_start(file, open);
+        if (file.spelling(open) == "{" && file.spelling(first) != "namespace" && is_body(file, open)) {
+            function = {first, std::min(file.matching_bracket(open), file.tokens().size() - 1) + 1};
+        }
+    }
+    return function;
+}
+
 Lines lines_of(const SourceFile& file, const Directive& directive) {
     return {line_start(file, directive.begin), next_line(file, directive.end)};
 }

@@ -38,6 +38,9 @@ std::optional<TokenRange> whole_statement(const SourceFile& file, std::size_t to
 /// The statement around `token`, if it ends with `;` and holds no other. Nothing in a condition.
 std::optional<TokenRange> simple_statement(const SourceFile& file, std::size_t token);
 
+/// The function around `token`, from its first specifier to its closing brace. Just the token if there is none.
+TokenRange function_around(const SourceFile& file, std::size_t token);
+
 /// Whole lines, with their line ends.
 struct Lines {
     std::size_t begin = 0;

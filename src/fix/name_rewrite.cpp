@@ -66,6 +66,15 @@ std::optional<TokenRange> base_specifier(const SourceFile& file, TokenRange name
     return std::nullopt;
 }
 
+/// Whether a typedef can stand for the site's name.
+bool names_type(const BrokenUse& site, const Branches& branches) {
+    const std::vector<Declaration>& declared = site.code.sdk_declarations(site.finding.symbol);
+    return site.file.spelling(site.token + 1) != "<" &&
+           !is_one_of(site.file.spelling(site.token - 1), {"struct", "enum"}) &&
+           (branches.rewrite().setting("names") == "type" ||
+            std::ranges::count(declared, EntityKind::type_alias, &Declaration::kind) > 0);
+}
+
 } // namespace
 
 Proposal rename(const BrokenUse& site, const Branches& branches, TokenRange name, const Branches::Writer& spell) {
@@ -88,11 +97,14 @@ Proposal rename(const BrokenUse& site, const Branches& branches, TokenRange name
     } else {
         const std::string alias = wrapper_name(site, site.file.spelling(name.end - 1));
         proposal.edits = replacement(alias);
+        const bool is_type = !branches.spares_other_builds() && site.manner == Manner::natural &&
+                             !site.in_macro_body() && names_type(site, branches);
         const auto define = [&](const Form& form) {
-            return form.definition.empty() ? fmt::format("#define {} {}\n", alias, spell(form))
-                                           : replaced(form.definition, "$name", alias) + '\n';
+            return !form.definition.empty() ? replaced(form.definition, "$name", alias) + '\n'
+                   : is_type                ? fmt::format("typedef {} {};\n", spell(form), alias)
+                                            : fmt::format("#define {} {}\n", alias, spell(form));
         };
-        proposal.preambles.push_back({Preamble::Role::wrapper, branches.guarded(define), alias});
+        proposal.preambles.push_back(wrapper_of(site, site.file.spelling(name.end - 1), branches.guarded(define)));
     }
     return proposal;
 }
@@ -139,52 +151,6 @@ Proposals rewrite_header(const BrokenUse& site, const Goal& goal, const Rewrite&
         return {proposal};
     }
     return {};
-}
-
-Proposals rewrite_read(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
-    const SourceFile& file = site.file;
-    const std::optional<TokenRange> object = object_of(file, site.token);
-    if (!object || rewrite.forms.empty() || is_assignment(file.spelling(site.token + 1))) {
-        return {};
-    }
-    // The read as it stands is one more form, which builds wherever the member is.
-    Rewrite with_original = rewrite;
-    const ReleaseSet present = goal.rules.history.releases_with(site.finding.symbol, site.failing.begin()->family);
-    if (present.empty()) {
-        return {};
-    }
-    const bool states_it = rewrite.forms.size() > 1;
-    if (!states_it) {
-        with_original.forms.insert(with_original.forms.begin(), Form())->on = {*present.begin(), *present.rbegin()};
-    }
-    const std::optional<Branches> branches = Branches::choose(site, goal, with_original, with_original.forms.front());
-    if (!branches || (!states_it && !branches->is_plain())) {
-        return {};
-    }
-    Proposal proposal = branches->proposal(site);
-    const TokenRange read = {object->first, site.token + 1};
-    const std::string& in_place = branches->all().front().form->text;
-    std::string text = replaced(in_place, "$object.", text_of(file, {object->first, site.token}));
-    if (in_place.empty()) {
-        const std::string address = file.spelling(object->end) == "." ? "&" : "";
-        const std::string filler = rewrite.setting("filled_by");
-        const std::optional<TokenRange> argument =
-            filler.empty() ? object : filled_from(file, site.token, filler, address + squeezed(file, *object));
-        if (!argument) {
-            return {};
-        }
-        const std::string name = wrapper_name(site, file.spelling(site.token));
-        const std::string body = branches->guarded([](const Form& form) { return as_body(form.body); });
-        proposal.preambles.push_back(
-            {Preamble::Role::wrapper,
-             inline_function(site, rewrite.setting("result"), name, rewrite.setting("parameter"), body), name});
-        text =
-            fmt::format("{}({}{})", name, filler.empty() ? address : "", file.joined(argument->first, argument->end));
-    } else if (text.starts_with('(') && file.spelling(read.first - 1) == "(" && file.spelling(read.end) == ")") {
-        text = text.substr(1, text.size() - 2);
-    }
-    proposal.edits = {{begin_of(file, read), end_of(file, read), text}};
-    return {proposal};
 }
 
 Proposals drop_base(const BrokenUse& site, const Rewrite& rewrite) {

@@ -1,5 +1,6 @@
 #include "fix/diff.h"
 #include "fix/verifier.h"
+#include "fix/wrappers.h"
 #include "io/file.h"
 #include "project/project.h"
 
@@ -18,7 +19,9 @@ constexpr int most_rounds = 4;
 std::set<fs::path> edited_paths(const std::vector<Task*>& tasks) {
     std::set<fs::path> paths;
     for (const Task* const task : tasks) {
-        paths.insert(task->best().file->path());
+        for (const Proposal* const part : task->best().parts()) {
+            paths.insert(part->file->path());
+        }
     }
     return paths;
 }
@@ -100,7 +103,8 @@ class Planner {
 public:
     Planner(const Report& report, const ScanOptions& options, const FixOptions& fix_options)
         : options_(options), rules_(options.rule_directories), migrations_(rules_.catalog, rules_.directories),
-          goal_(goal_of(report, rules_, fix_options.portability)), allowed_(fix_options.allowed), report_(report) {
+          goal_(goal_of(report, rules_, fix_options.portability)), allowed_(fix_options.allowed),
+          header_(fix_options.header), report_(report) {
         plan_.root = report.root;
     }
 
@@ -121,7 +125,11 @@ public:
 private:
     void run_round() {
         Sources sources(options_.overlay);
-        std::vector<Task> tasks = find_tasks(report_, sources, goal_, migrations_);
+        ProjectCode code(report_, sources, rules_.history);
+        std::vector<Task> tasks = find_tasks(code, goal_, migrations_);
+        if (!header_.empty()) {
+            move_wrappers(tasks, code, fs::absolute(header_));
+        }
         std::vector<Task*> group;
         for (Task& task : tasks) {
             spare_generated(task);
@@ -139,16 +147,18 @@ private:
             (target.evidence == Evidence::parsed ? plan_.parsed : plan_.predicted).insert(target.release);
         }
         for (const auto& [path, file] : assembly.files) {
-            const ChangedFile untouched = {display_path(path, plan_.root), std::string(file.before->text()), ""};
+            const ChangedFile untouched = {display_path(path, plan_.root), std::string(file.before->text()), "",
+                                           !fs::exists(path)};
             changed_.try_emplace(path, untouched).first->second.after = options_.overlay[path] = file.after;
         }
+        plan_.files_with_equal_wrappers += header_.empty() ? files_with_equal_wrappers(assembly.applied) : 0;
         report_.findings = std::move(verification.fresh);
     }
 
     /// A finding says whether its own file is generated, but a guard or a macro may stand in another.
     void spare_generated(Task& task) {
-        std::erase_if(task.proposals, [&](const Proposal& proposal) {
-            const fs::path path = proposal.file->path();
+        const auto is_generated = [&](const Proposal* part) {
+            const fs::path path = part->file->path();
             if (path == plan_.root / task.place.file) {
                 return false;
             }
@@ -162,7 +172,9 @@ private:
                                                  display_path(path, plan_.root))
                                    : task.obstacle;
             return spared;
-        });
+        };
+        std::erase_if(task.proposals,
+                      [&](const Proposal& proposal) { return std::ranges::any_of(proposal.parts(), is_generated); });
     }
 
     void record(const Task& task, const Assembly& assembly, const Verification& verification) {
@@ -192,14 +204,16 @@ private:
     }
 
     std::vector<Edit> edits_of(const Task& task) const {
-        const Assembly alone = assemble({&task});
-        const SourceFile& file = *task.best().file;
-        const auto place_of = [&](std::size_t offset) {
-            return Place{display_path(file.path(), plan_.root), file.line_of(offset), file.column_of(offset)};
-        };
         std::vector<Edit> edits;
-        for (const auto& [edit, owners] : alone.files.at(file.path()).edits) {
-            edits.push_back({place_of(edit.begin), place_of(edit.end), edit.begin, edit.end - edit.begin, edit.text});
+        for (const auto& [path, edited_file] : assemble({&task}).files) {
+            const SourceFile& file = *edited_file.before;
+            const auto place_of = [&](std::size_t offset) {
+                return Place{display_path(file.path(), plan_.root), file.line_of(offset), file.column_of(offset)};
+            };
+            for (const auto& [edit, owners] : edited_file.edits) {
+                edits.push_back(
+                    {place_of(edit.begin), place_of(edit.end), edit.begin, edit.end - edit.begin, edit.text});
+            }
         }
         return edits;
     }
@@ -209,6 +223,7 @@ private:
     Migrations migrations_;
     Goal goal_;
     Safety allowed_;
+    fs::path header_;
     Report report_; ///< Its findings are those of the next round.
     int round_ = 1;
     std::optional<std::vector<fs::path>> generated_;

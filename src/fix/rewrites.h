@@ -15,6 +15,7 @@ Proposals rewrite_read(const BrokenUse& site, const Goal& goal, const Rewrite& r
 Proposals drop_base(const BrokenUse& site, const Rewrite& rewrite);
 Proposals guard_definition(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite);
 Proposals add_include(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite);
+Proposals references_to_objects(const BrokenUse& site, const Rewrite& rewrite);
 
 // For these two, `file` is the site's own or a header of the project's.
 Proposals define_beside(const SourceFile& file, const Rewrite& rewrite);

@@ -53,6 +53,10 @@ std::string summarise(const FixPlan& plan, const Report& report) {
         text += fmt::format("{} fixed in {}, {} left\n", counted(fixed, "error"), counted(plan.files.size(), "file"),
                             plan.withheld.size());
     }
+    if (plan.files_with_equal_wrappers > 0) {
+        text += fmt::format("{} files get the same wrappers; add --header FILE to have them in one header\n",
+                            plan.files_with_equal_wrappers);
+    }
     if (!plan.parsed.empty()) {
         text += fmt::format("the patch was parsed on {}\n", describe(plan.parsed));
     }

@@ -1,7 +1,8 @@
 #include "fix/tasks.h"
 
+#include "fix/name_lookup.h"
 #include "fix/rewrites.h"
-#include "io/file.h"
+#include "fix/wrappers.h"
 #include "syntax/text.h"
 
 #include <fmt/format.h>
@@ -9,7 +10,6 @@
 #include <algorithm>
 
 namespace gpucompat::fix {
-namespace fs = std::filesystem;
 namespace {
 
 bool same_change(const Proposal& one, const Proposal& other) {
@@ -19,9 +19,9 @@ bool same_change(const Proposal& one, const Proposal& other) {
 
 class Proposer {
 public:
-    Proposer(const Report& report, Sources& sources, const Goal& goal, const Migrations& migrations)
-        : report_(report), sources_(sources), goal_(goal), migrations_(migrations) {
-        for (const Finding& finding : report.findings) {
+    Proposer(ProjectCode& code, const Goal& goal, const Migrations& migrations)
+        : code_(code), report_(code.report), goal_(goal), migrations_(migrations) {
+        for (const Finding& finding : report_.findings) {
             const SourceFile* const file = has_rewrite(finding) ? source(finding.place.file) : nullptr;
             if (file != nullptr) {
                 fixable_[finding.place.file].insert(token_at(*file, finding.place));
@@ -74,12 +74,7 @@ private:
         return true;
     }
 
-    /// Null for a file that a link leads out of the root.
-    const SourceFile* source(const std::string& name) {
-        std::error_code error;
-        const fs::path path = fs::canonical(report_.root / name, error);
-        return !error && is_within(path, report_.root) ? sources_.find(path.string()) : nullptr;
-    }
+    const SourceFile* source(const std::string& name) { return code_.source(name); }
 
     bool has_rewrite(const Finding& finding) const {
         const auto rewrites = [](const Migration* migration) {
@@ -90,7 +85,7 @@ private:
 
     void fill(Task& task, const SourceFile& file, const Finding& finding) {
         const std::size_t token = token_at(file, task.place);
-        BrokenUse site = {file, token, finding, task.failing, {}, Manner::natural};
+        BrokenUse site = {code_, file, token, finding, task.failing, {}, Manner::natural};
         std::ranges::remove_copy(fixable_[task.place.file], std::back_inserter(site.neighbours), token);
         if (finding.guard) {
             if (const SourceFile* const guard_file = source(finding.guard->place.file)) {
@@ -111,11 +106,12 @@ private:
             Finding call = finding;
             call.kind = FindingKind::signature;
             call.symbol = file.spelling(open - 1);
-            add_migrations(task, {file, open - 1, call, task.failing, site.neighbours, Manner::natural});
+            add_migrations(task, {code_, file, open - 1, call, task.failing, site.neighbours, Manner::natural});
             std::erase_if(task.proposals,
                           [&](const Proposal& proposal) { return proposal.edits.empty() || !has_rewrite(call); });
         }
-        task.obstacle = !has_rewrite(finding) ? "no rewrite is known"
+        task.obstacle = !task.obstacle.empty()  ? task.obstacle
+                        : !has_rewrite(finding) ? "no rewrite is known"
                         : goal_.portability == Portability::targets_only
                             ? "no one spelling of this use serves all the targets; try without --no-guards"
                             : "no known rewrite fits this use on every release where it fails";
@@ -127,9 +123,14 @@ private:
                 if (!names_symbol(rewrite.symbols, site.finding.symbol)) {
                     continue;
                 }
+                site.audience = audience_of(site);
                 for (const Manner manner : {Manner::natural, Manner::cautious}) {
                     site.manner = manner;
                     for (Proposal& proposal : apply(site, rewrite)) {
+                        if (const std::string fault = check_names(site, proposal); !fault.empty()) {
+                            task.obstacle = fault;
+                            continue;
+                        }
                         task.migration = task.proposals.empty() ? migration->id : task.migration;
                         if (std::ranges::none_of(task.proposals, std::bind_front(same_change, std::cref(proposal)))) {
                             task.proposals.push_back(std::move(proposal));
@@ -160,6 +161,10 @@ private:
             return guard_definition(site, goal_, rewrite);
         case EditKind::add_include:
             return add_include(site, goal_, rewrite);
+        case EditKind::references_to_objects:
+            return references_to_objects(site, rewrite);
+        case EditKind::build_value:
+            return {};
         case EditKind::define_beside:
         case EditKind::test_beside:
             break;
@@ -188,8 +193,8 @@ private:
         return slot->second;
     }
 
+    ProjectCode& code_;
     const Report& report_;
-    Sources& sources_;
     const Goal& goal_;
     const Migrations& migrations_;
     std::map<std::string, std::set<std::size_t>> fixable_; ///< Tokens, by file.
@@ -216,7 +221,8 @@ void share_caveats(std::vector<Task>& tasks) {
 
 } // namespace
 
-std::vector<Task> find_tasks(const Report& report, Sources& sources, const Goal& goal, const Migrations& migrations) {
+std::vector<Task> find_tasks(ProjectCode& code, const Goal& goal, const Migrations& migrations) {
+    const Report& report = code.report;
     std::map<std::pair<Place, Family>, std::vector<std::size_t>> errors;
     for (std::size_t i = 0; i < report.findings.size(); ++i) {
         const Finding& finding = report.findings[i];
@@ -224,12 +230,13 @@ std::vector<Task> find_tasks(const Report& report, Sources& sources, const Goal&
             errors[{finding.place, finding.targets.begin()->family}].push_back(i);
         }
     }
-    Proposer proposer(report, sources, goal, migrations);
+    Proposer proposer(code, goal, migrations);
     std::vector<Task> tasks;
     for (const auto& [key, findings] : errors) {
         proposer.propose({key.first, findings, {}, {}, "", ""}, tasks);
     }
     share_caveats(tasks);
+    part_wrappers(tasks, code);
     return tasks;
 }
 

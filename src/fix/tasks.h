@@ -2,7 +2,6 @@
 
 #include "fix/proposal.h"
 #include "rules/migrations.h"
-#include "syntax/sources.h"
 
 namespace gpucompat::fix {
 
@@ -18,7 +17,7 @@ struct Task {
     const Proposal& best() const { return proposals.front(); }
 };
 
-/// A task for each place that has an error, in the report's order. The proposals point into `sources`.
-std::vector<Task> find_tasks(const Report& report, Sources& sources, const Goal& goal, const Migrations& migrations);
+/// A task for each place that has an error in `code.report`, in the report's order. The proposals point into `code`.
+std::vector<Task> find_tasks(ProjectCode& code, const Goal& goal, const Migrations& migrations);
 
 } // namespace gpucompat::fix

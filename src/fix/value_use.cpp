@@ -3,7 +3,6 @@
 #include "fix/layout.h"
 
 #include <algorithm>
-#include <set>
 
 namespace gpucompat::fix {
 namespace {
@@ -38,48 +37,6 @@ bool variable_is_only_enumerator(const SourceFile& file, std::size_t name, std::
         }
     }
     return end != no_index;
-}
-
-/// Whether the call at `call` runs before each arrival at `use`.
-bool dominates(const SourceFile& file, std::size_t call, std::size_t use) {
-    const std::size_t start = statement_start(file, call);
-    const std::size_t block = enclosing_bracket(file, start);
-    const std::optional<TokenRange> simple = simple_statement(file, call);
-    const bool controlled = simple && simple->first != start;
-    const std::vector<BranchPath> outer = open_branches(file, file.tokens()[call].offset);
-    const std::vector<BranchPath> inner = open_branches(file, file.tokens()[use].offset);
-    return block != no_index && file.matching_bracket(block) > use && !controlled &&
-           std::ranges::mismatch(outer, inner).in1 == outer.end();
-}
-
-/// The end of the outermost block around `use` that starts after `call`. A loop may come back from there.
-std::size_t reach_of(const SourceFile& file, std::size_t call, std::size_t use) {
-    std::size_t reach = use;
-    for (std::size_t open = enclosing_bracket(file, use); open != no_index && open > call;
-         open = enclosing_bracket(file, open)) {
-        reach = std::min(file.matching_bracket(open), file.tokens().size());
-    }
-    return reach;
-}
-
-std::set<std::string_view> names_in(const SourceFile& file, TokenRange range) {
-    std::set<std::string_view> names;
-    for (std::size_t i = range.first; i < range.end; ++i) {
-        if (is_identifier(file, i)) {
-            names.insert(file.spelling(i));
-        }
-    }
-    return names;
-}
-
-bool is_written(const SourceFile& file, std::size_t name) {
-    std::size_t last = name;
-    while (file.spelling(last + 1) == "[" && file.matching_bracket(last + 1) != no_index) {
-        last = file.matching_bracket(last + 1);
-    }
-    const bool heads_loop =
-        file.spelling(name + 1) == ":" && (is_identifier(file, name - 1) || file.spelling(name - 1) == "&");
-    return is_assignment(file.spelling(last + 1)) || is_one_of(file.spelling(name - 1), {"++", "--"}) || heads_loop;
 }
 
 } // namespace
@@ -143,35 +100,6 @@ bool is_initialised_in_order(const SourceFile& file, std::size_t token) {
     return file.spelling(open) == "[" ||
            (file.spelling(open) == "{" && !is_one_of(file.spelling(open + 1), {".", "}"}) &&
             squeezed(file, {open, open + 3}) != "{0}");
-}
-
-std::optional<TokenRange> filled_from(const SourceFile& file, std::size_t use, std::string_view function,
-                                      const std::string& pointer) {
-    for (std::size_t call = use; call-- > 0;) {
-        const std::optional<std::vector<TokenRange>> arguments =
-            file.spelling(call) == function ? arguments_of(file, call) : std::nullopt;
-        if (!arguments || arguments->size() != 2 || squeezed(file, arguments->front()) != pointer) {
-            continue;
-        }
-        if (file.tokens()[call].directive != no_index || file.tokens()[use].directive != no_index ||
-            !dominates(file, call, use) || !is_pure(file, arguments->front()) || !is_pure(file, arguments->back())) {
-            break;
-        }
-        const std::set<std::string_view> object = names_in(file, arguments->front());
-        const std::set<std::string_view> source = names_in(file, arguments->back());
-        for (std::size_t i = arguments->back().end, reach = reach_of(file, call, use); i < reach; ++i) {
-            const std::string_view name = file.spelling(i);
-            const bool refilled =
-                name == function &&
-                squeezed(file, {i + 2, i + 2 + arguments->front().end - arguments->front().first}) == pointer;
-            if (refilled || (source.contains(name) && (is_written(file, i) || file.spelling(i - 1) == "&")) ||
-                (object.contains(name) && is_written(file, i))) {
-                return std::nullopt;
-            }
-        }
-        return arguments->back();
-    }
-    return std::nullopt;
 }
 
 } // namespace gpucompat::fix

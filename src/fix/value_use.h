@@ -16,9 +16,4 @@ bool is_never_read(const SourceFile& file, std::size_t call, TokenRange output);
 /// Whether the type named at `token` starts a declaration that initialises members by position.
 bool is_initialised_in_order(const SourceFile& file, std::size_t token);
 
-/// The second argument of the call of `function` that filled the object behind `pointer`, if that call always runs
-/// before `use` and the argument still has the same value there.
-std::optional<TokenRange> filled_from(const SourceFile& file, std::size_t use, std::string_view function,
-                                      const std::string& pointer);
-
 } // namespace gpucompat::fix

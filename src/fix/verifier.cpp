@@ -27,6 +27,18 @@ std::string targets_for(const Goal& goal, const Assembly& assembly) {
     return fmt::format("{}", fmt::join(ids, ","));
 }
 
+/// The parser finds a file that is not on disk only by the very path under which it was given.
+Overlay with_relative_paths(const Overlay& overlay) {
+    Overlay all = overlay;
+    for (const auto& [header, text] : overlay) {
+        for (auto includer = overlay.begin(); !fs::exists(header) && includer != overlay.end(); ++includer) {
+            const fs::path folder = includer->first.parent_path();
+            all.try_emplace(folder / header.lexically_relative(folder), text);
+        }
+    }
+    return all;
+}
+
 /// Sorts the errors after the edits into those that were there before and those that a task is to blame for.
 class Comparison {
 public:
@@ -213,6 +225,8 @@ Verification Verifier::judge(const Assembly& assembly, const std::set<fs::path>&
     for (const auto& [path, file] : assembly.files) {
         after.overlay[path] = file.after;
     }
+    before.overlay = with_relative_paths(before.overlay);
+    after.overlay = with_relative_paths(after.overlay);
     const Report* known = nullptr;
     const auto baseline = [&]() -> const Report& {
         if (known == nullptr) {

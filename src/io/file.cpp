@@ -2,11 +2,11 @@
 
 #include "gpucompat/error.h"
 #include "io/descriptor.h"
+#include "io/signal_delay.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -20,22 +20,6 @@ namespace {
 [[noreturn]] void fail(std::string_view action, const fs::path& path) {
     throw Error(fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(errno)));
 }
-
-/// While it lives, a signal that would end the program waits.
-class SignalDelay {
-public:
-    SignalDelay() {
-        sigset_t all = {};
-        ::sigfillset(&all);
-        ::pthread_sigmask(SIG_BLOCK, &all, &previous_);
-    }
-    SignalDelay(const SignalDelay&) = delete;
-    SignalDelay& operator=(const SignalDelay&) = delete;
-    ~SignalDelay() { ::pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
-private:
-    sigset_t previous_ = {};
-};
 
 fs::path xdg_directory(const char* variable, const char* under_home) {
     const char* const named = std::getenv(variable);

@@ -45,6 +45,8 @@ enum class EditKind {
     convert_arguments,
     guard_definition,
     add_include,
+    references_to_objects,
+    build_value,
 };
 
 /// Forms that mean the same, so that code in any one can be rewritten to the others.

@@ -1,6 +1,7 @@
 #include "rules/migration_reader.h"
 
 #include "gpucompat/error.h"
+#include "io/resource.h"
 #include "syntax/text.h"
 
 #include <fmt/format.h>
@@ -25,6 +26,7 @@ EditKind edit_kind(const std::string& name) {
         {"convert-arguments", EditKind::convert_arguments},
         {"guard-definition", EditKind::guard_definition},
         {"add-include", EditKind::add_include},
+        {"references-to-objects", EditKind::references_to_objects},
     };
     return kinds.at(name);
 }
@@ -130,6 +132,9 @@ Rewrite read_rewrite(const Json& rewrite, Family family) {
     result.edit = edit_kind(rewrite.at("edit"));
     result.caveat = rewrite.value("unsafe", "");
     result.settings = rewrite.value("settings", result.settings);
+    if (result.edit == EditKind::references_to_objects) {
+        resource("compat/" + result.setting("header"));
+    }
     for (const Json& form : rewrite.value("forms", Json::array())) {
         result.forms.push_back(read_form(form, result.edit, family));
     }

@@ -4,6 +4,10 @@
 
 #include <catch2/catch.hpp>
 
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
 using namespace gpucompat;
 using Catch::Contains;
 namespace fs = std::filesystem;
@@ -70,6 +74,82 @@ TEST_CASE("writing keeps a file's mode, and a link stays a link", "[fix]") {
     CHECK(tree.read("a.c") == "new");
     CHECK(fs::is_symlink(tree.path() / "link.c"));
     CHECK(fs::status(tree.path() / "a.c").permissions() == fs::perms::owner_all);
+}
+
+TEST_CASE("writing keeps a file's owner and extended attributes", "[fix]") {
+    const test::Tree tree{{"a.c", "old"}};
+    const fs::path path = tree.path() / "a.c";
+    if (::chown(path.c_str(), 1234, 5678) != 0 || ::setxattr(path.c_str(), "user.note", "kept", 4, 0) != 0) {
+        test::skip("this user cannot give a file away, or the file system has no extended attributes");
+        return;
+    }
+    write_fixes(plan_for(tree, {"a.c"}));
+    struct stat status = {};
+    std::string note(4, ' ');
+    REQUIRE(::stat(path.c_str(), &status) == 0);
+    CHECK((status.st_uid == 1234 && status.st_gid == 5678));
+    CHECK(::getxattr(path.c_str(), "user.note", note.data(), note.size()) == 4);
+    CHECK(note == "kept");
+}
+
+TEST_CASE("a file that cannot be made leaves the ones before it as they were", "[fix]") {
+    const test::Tree tree{{"a.c", "old"}};
+    FixPlan plan = plan_for(tree, {"a.c"});
+    plan.files.push_back({"gone/new.h", "", "new", true});
+    CHECK_THROWS_WITH(write_fixes(plan), Contains("gone/new.h") && Contains("No file was changed"));
+    CHECK(tree.read("a.c") == "old");
+    CHECK(std::distance(fs::directory_iterator(tree.path()), fs::directory_iterator()) == 1);
+}
+
+TEST_CASE("files that need the same wrapper can be one unit, or share one header", "[fix]") {
+    if (!have_toolkits()) {
+        return;
+    }
+    const auto advise = [](const std::string& name) {
+        return "#include <cuda.h>\nint " + name + "(void) { return cuMemAdvise(0, 1, 1, 0); }\n";
+    };
+    const test::Tree tree{{"a.c", advise("a")}, {"one/a.c", advise("b")}};
+    const bool shares = GENERATE(false, true);
+    const ProcessResult result =
+        shares ? run_fix(tree, {"--write", "--header", "compat.h"}) : run_fix(tree, {"--write"});
+    CHECK(result.status == 0);
+    CHECK(contains(result.err, "2 files get the same wrappers") != shares);
+    CHECK(contains(tree.read("one/a.c"), "#include \"../compat.h\"") == shares);
+    CHECK(contains(tree.read("one/a.c"), "static inline") != shares);
+    tree.write("unity.c", "#include \"a.c\"\n#include \"one/a.c\"\n");
+    CHECK(run_process({"gcc", "-fsyntax-only", "-isystem", test::sdk("cuda-13.0") / "include", "unity.c"}, tree.path())
+              .err.empty());
+}
+
+TEST_CASE("a wrapper builds under strict warnings, and inside a C99 inline function", "[fix]") {
+    if (!have_toolkits()) {
+        return;
+    }
+    const test::Tree tree{{"a.c",
+                           "#include <cuda_runtime_api.h>\nint device, location;\n#define bytes 4\n"
+                           "inline int warm(void *p)\n{\n    return cudaMemPrefetchAsync(p, bytes, device, 0);\n}\n"
+                           "extern int warm(void *p);\n"}};
+    CHECK(run_fix(tree, {"--write"}).status == 0);
+    for (const char* toolkit : {"cuda-12.4", "cuda-13.0"}) {
+        CHECK(run_process({"gcc", "-std=c99", "-pedantic", "-Wall", "-Wshadow", "-Werror", "-c", "-isystem",
+                           test::sdk(toolkit) / "include", "a.c"},
+                          tree.path())
+                  .err.empty());
+    }
+}
+
+TEST_CASE("cuDNN's algorithm query keeps to its workspace limit", "[fix]") {
+    if (!have_toolkits()) {
+        return;
+    }
+    const test::Tree tree{
+        {"a.c", "#include <cudnn.h>\nint pick(size_t limit)\n{\n    cudnnConvolutionFwdAlgo_t chosen;\n"
+                "    cudnnGetConvolutionForwardAlgorithm(0, 0, 0, 0, 0,\n"
+                "        CUDNN_CONVOLUTION_FWD_SPECIFY_WORKSPACE_LIMIT, limit, &chosen);\n    return chosen;\n}\n"}};
+    const ProcessResult result = run_fix(tree, {"--write", "--unsafe", "--target", "cudnn@7.6,cudnn@9.2"});
+    CAPTURE(result.err);
+    CHECK(result.status == 0);
+    CHECK_THAT(tree.read("a.c"), Contains("cudnnGetConvolutionForwardAlgorithm_v7(") && Contains("bytes <= limit"));
 }
 
 TEST_CASE("nothing is written if one file changed, is read-only or lies outside the root", "[fix]") {
@@ -182,7 +262,7 @@ TEST_CASE("a write that runs out of room leaves the file whole", "[fix]") {
          test::build_directory() / "gpucompat", test::sdk("cuda-13.0")},
         tree.path());
     CHECK(result.status == 2);
-    CHECK_THAT(result.err, Contains("cannot write") && Contains("0 of 1 files were rewritten"));
+    CHECK_THAT(result.err, Contains("cannot write") && Contains("No file was changed"));
     CHECK(tree.read("a.c") == text);
     CHECK(std::distance(fs::directory_iterator(tree.path()), fs::directory_iterator()) == 1);
 }

@@ -1,82 +1,13 @@
-#include "fix/assembly.h"
-#include "support/support.h"
-#include "syntax/text.h"
+#include "fix/snippet.h"
 
 #include <catch2/catch.hpp>
 
 #include <random>
 
 using namespace gpucompat;
+using namespace gpucompat::test::snippets;
 using Catch::Contains;
 using Catch::StartsWith;
-
-namespace {
-
-const Rules& rules() {
-    static const Rules loaded;
-    return loaded;
-}
-
-/// A file whose errors are marked with `^`, before the name.
-struct Snippet {
-    std::string text;
-    std::string failing = "cuda@13.0";
-    FindingKind kind = FindingKind::signature;
-    std::string owner; ///< What goes before the name in the symbol.
-    std::string name = "a.c";
-    std::optional<GuardFault> guard;
-    Portability portability = Portability::keep_releases;
-};
-
-struct Rewritten {
-    std::string text;
-    std::string caveat;
-};
-
-Rewritten rewrite(Snippet snippet) {
-    static const Migrations migrations(rules().catalog);
-    std::vector<std::size_t> marks;
-    for (std::size_t at = snippet.text.find('^'); at != std::string::npos; at = snippet.text.find('^')) {
-        marks.push_back(at);
-        snippet.text.erase(at, 1);
-    }
-    const test::Tree tree{{snippet.name, snippet.text}};
-    const SourceFile file(snippet.name, snippet.text);
-    const ReleaseSet failing = rules().catalog.parse_targets(snippet.failing);
-    Report report;
-    report.root = tree.path();
-    for (const std::size_t at : marks) {
-        Finding& finding = report.findings.emplace_back();
-        finding.kind = snippet.kind;
-        finding.symbol = snippet.owner + std::string(file.spelling(file.token_at(at)));
-        finding.place = {snippet.name, file.line_of(at), file.column_of(at)};
-        finding.targets = failing;
-        finding.guard = snippet.guard;
-    }
-    Sources sources;
-    const fix::Goal goal = {rules(), failing, snippet.portability};
-    const std::vector<fix::Task> tasks = fix::find_tasks(report, sources, goal, migrations);
-    std::vector<const fix::Task*> chosen;
-    for (const fix::Task& task : tasks) {
-        if (!task.proposals.empty()) {
-            chosen.push_back(&task);
-        }
-    }
-    if (chosen.empty()) {
-        return {"none: " + tasks.at(0).obstacle, ""};
-    }
-    return {fix::assemble(chosen).files.begin()->second.after, chosen[0]->best().caveat};
-}
-
-std::string in_function(const std::string& body) {
-    return "#include <cuda.h>\n\nint f(void)\n{\n" + body + "\n}\n";
-}
-
-Rewritten read_of(const std::string& body) {
-    return rewrite({.text = in_function(body), .kind = FindingKind::missing_member, .owner = "cudaDeviceProp::"});
-}
-
-} // namespace
 
 TEST_CASE("one spelling that serves every release needs no guard", "[rewrite]") {
     CHECK(rewrite({.text = "int a = ^cudaThreadExit();", .kind = FindingKind::missing_name}).text ==
@@ -143,7 +74,7 @@ TEST_CASE("a wrapper goes outside namespaces, and takes a name that is free", "[
 TEST_CASE("arguments can change places", "[rewrite]") {
     CHECK(rewrite(
               {"int a = cub::^SHFL_IDX_SYNC(w, lane, mask);", "cuda@13.0", FindingKind::missing_name, "cub::", "a.cu"})
-              .text == "int a = __shfl_sync(mask, w, lane);");
+              .text == "int a = __shfl_sync(mask, (unsigned int)w, lane);");
 }
 
 TEST_CASE("an argument with an effect is never repeated", "[rewrite]") {
@@ -209,7 +140,7 @@ TEST_CASE("a removed property is asked of the device that filled the struct", "[
         read_of("  CHECK(cudaGetDeviceProperties(&p, ids[i]));\n  if (x) { return 2 * p.^clockRate; }");
     CHECK_THAT(result.text, Contains("return 2 * compat_clockRate(ids[i]);") && !Contains("#if"));
     CHECK(result.caveat.empty());
-    CHECK_THAT(read_of("  if (q->^deviceOverlap) {}").text, Contains("if (q->asyncEngineCount > 0) {}"));
+    CHECK_THAT(read_of("  if (q->^deviceOverlap) {}").text, Contains("if (q->asyncEngineCount > 0 ? 1 : 0) {}"));
 }
 
 TEST_CASE("a device number that may be stale is not used", "[rewrite]") {

@@ -139,8 +139,9 @@ public:
         tree_.write("compile_commands.json", commands.dump());
         const Report report = scan({.paths = {path()}, .build_directory = path(), .sdks = {test::sdk(sdk)}, .jobs = 1});
         Sources sources;
+        fix::ProjectCode code(report, sources, rules.history);
         const std::vector<fix::Task> tasks =
-            fix::find_tasks(report, sources, fix::goal_of(report, rules, Portability::keep_releases), migrations);
+            fix::find_tasks(code, fix::goal_of(report, rules, Portability::keep_releases), migrations);
         std::vector<const fix::Task*> chosen;
         for (const fix::Task& task : tasks) {
             if (!task.proposals.empty()) {
@@ -266,7 +267,7 @@ TEST_CASE("every migration that edits has a witness, or is the twin of one that 
 }
 
 TEST_CASE("CUDA witnesses break on the other release, and build on both once fixed", "[witness]") {
-    for (const std::string name : {"cuda-driver", "cuda-runtime", "cuda-libraries"}) {
+    for (const std::string name : {"cuda-device", "cuda-driver", "cuda-runtime", "cuda-libraries"}) {
         DYNAMIC_SECTION(name) {
             check_witnesses(name);
         }
