@@ -29,7 +29,7 @@ public:
         if (!recording.adopted_package.empty()) {
             report_.assumptions.push_back({AssumptionKind::library,
                                            recording.adopted_package,
-                                           "taken to be built for the target's CUDA",
+                                           "this environment, as if it were built for each target's CUDA",
                                            {target}});
         }
         if (!recording.has_passed()) {

@@ -102,6 +102,8 @@ TEST_CASE("a probe in the project is answered, and not judged") {
                      "scale: scale.cu\n\tnvcc -arch=sm_50 -c probe.cu || true\n\tnvcc -arch=sm_$(ARCH) $<\n"}};
     if (can_build({"make"})) {
         CHECK(verdict_of(scan_built(tree, "make", "cuda@13.0"), "cuda@13.0") == "ok");
+        CHECK_THAT(verdict_of(scan_built(tree, "make && false", "cuda@13.0"), "cuda@13.0"),
+                   Catch::StartsWith("? the build failed"));
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include "compdb/unit.h"
 
+#include <optional>
+
 namespace gpucompat {
 
 /// A compiler whose calls are answered.

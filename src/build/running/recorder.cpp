@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <utility>
 
 namespace gpucompat {
 namespace fs = std::filesystem;

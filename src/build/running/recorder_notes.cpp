@@ -92,9 +92,14 @@ bool Recorder::is_part_of_build(const Compile& compile, const SessionResult& res
         !(copy_.is_original(file) || (is_open && is_within(file, paths_.copy)))) {
         return false;
     }
-    // A failure after which the build went on was an answer.
-    return !is_present(failure_mark(compile.question)) ||
-           (result.status != 0 && (is_open || compile.question == questions_));
+    if (!is_present(failure_mark(compile.question))) {
+        return true;
+    }
+    // A failure was only an answer, unless the build came to no further step and ended with it.
+    const bool went_on = std::any_of(&compile, &compiles_.back() + 1,
+                                     [](const Compile& later) { return later.placeholder.has_value(); });
+    return result.status != 0 && !went_on &&
+           (is_open || (compile.question == questions_ && contains(result.log, file.filename().native() + ":")));
 }
 
 Recording Recorder::finish(const SessionResult& result) {

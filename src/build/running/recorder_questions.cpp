@@ -8,6 +8,7 @@
 
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 namespace gpucompat {
 namespace fs = std::filesystem;

@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {

@@ -144,8 +144,9 @@ void ScratchCopy::add_large_files() {
     const fs::path trial = paths_.temporary / "clone";
     std::uintmax_t sum = 0;
     for (const auto& [size, ends] : large_files_) {
-        if (clone_file(ends.first, Descriptor(::open(trial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600))) ||
-            (sum += size) <= large_files_budget) {
+        const Descriptor clone(::open(trial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+        sum += size;
+        if (sum <= large_files_budget || clone_file(ends.first, clone)) {
             files_[ends.second].original = ends.first;
         } else {
             left_out_.push_back(ends.first);

@@ -3,6 +3,9 @@
 #include "build/running/recorded_call.h"
 #include "rules/catalog.h"
 
+#include <functional>
+#include <map>
+
 namespace gpucompat {
 
 /// A value that a release does not take.

@@ -144,6 +144,7 @@ fs::path DeferredCompiler::build(std::size_t number) {
 void DeferredCompiler::compile(const CompilerCall& call, const CallArgument& source, const fs::path& object) {
     if (!call.is_to_stand_in()) {
         std::vector<std::pair<CallArgument, CommandWords>> dropped;
+        dropped.reserve(call.sources.size() + 1);
         for (const CallArgument& other : call.sources) {
             dropped.emplace_back(other, other.index == source.index ? CommandWords{other.value} : CommandWords());
         }
@@ -253,6 +254,7 @@ CommandWords DeferredCompiler::real_input(const fs::path& file, const Contents& 
 
 CommandWords DeferredCompiler::link_command(const CompilerCall& call, const Contents& contents) {
     std::vector<std::pair<CallArgument, CommandWords>> replacements;
+    replacements.reserve(call.words.size());
     for (const CallArgument& input : call.inputs) {
         replacements.emplace_back(input, real_input(call.directory / input.value, contents));
     }
