@@ -13,7 +13,7 @@ target_include_directories(gpucompat_test_main PUBLIC "${CMAKE_CURRENT_SOURCE_DI
 function(gpucompat_test name)
     add_test(NAME "${name}" COMMAND ${ARGN})
     set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77)
-    if(name MATCHES "^(analysis|guards|layers|project|report|rules|sdk|syntax)/|/(edit|migrations|policy|rewrite|safety|explain_log|explain_topic)_test")
+    if(name MATCHES "^(analysis|guards|layers|project|reading|report|rules|sdk|syntax)/|/(edit|migrations|policy|rewrite|safety|explain_log|explain_topic)_test")
         set_tests_properties("${name}" PROPERTIES LABELS quick)
     endif()
 endfunction()

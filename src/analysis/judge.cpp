@@ -1,5 +1,6 @@
 #include "analysis/judge.h"
 
+#include "analysis/architecture.h"
 #include "analysis/findings.h"
 #include "analysis/wording.h"
 #include "facts/diagnosis.h"
@@ -105,7 +106,10 @@ private:
         const bool is_about_name =
             !is_inside && (diagnosis.meaning == Meaning::missing_name || diagnosis.meaning == Meaning::missing_member ||
                            diagnosis.meaning == Meaning::incomplete_type);
-        if (is_about_name) {
+        if (std::optional<Finding> finding =
+                is_inside ? std::nullopt : blame_architecture(parsed_, diagnostic, diagnosis, *site)) {
+            judgement_.findings.push_back(std::move(*finding));
+        } else if (is_about_name) {
             judge_name(diagnostic, diagnosis, *site);
         } else if (!header_is_broken_ && !is_in_failed_statement(*site)) {
             judge_other(diagnostic, diagnosis, *site);

@@ -56,12 +56,23 @@ private:
     std::size_t bytes_ = 0;
 };
 
-} // namespace
+enum class Operators { are_text, end_commands };
 
-std::vector<std::string> split_command(std::string_view text) {
-    std::vector<std::string> words;
-    bool in_word = false;
+/// The length of the operator at `i`, or 0. A `;` or `|` in the middle of a flag is taken for part of its value.
+std::size_t operator_length(std::string_view text, std::size_t i, const ShellWord* word) {
+    const std::size_t length = text.substr(i, 2) == "&&" || text.substr(i, 2) == "||" ? 2
+                               : contains(";|\n", text.substr(i, 1))                  ? 1
+                                                                                      : 0;
+    const bool is_inside_flag = word != nullptr && word->text.starts_with('-') && text[i] != '\n' &&
+                                i + length < text.size() && !contains(" \t\r\n", text.substr(i + length, 1));
+    return is_inside_flag ? 0 : length;
+}
+
+std::vector<std::vector<ShellWord>> split_shell_text(std::string_view text, Operators operators) {
+    std::vector<std::vector<ShellWord>> commands(1);
+    ShellWord* word = nullptr;
     char quote = '\0';
+    char closer = '\0'; // Of `...` or $(...), which stay in one word.
     for (std::size_t i = 0; i < text.size(); ++i) {
         const char c = text[i];
         const bool escapes = c == '\\' && quote != '\'' && i + 1 < text.size();
@@ -69,22 +80,48 @@ std::vector<std::string> split_command(std::string_view text) {
             i = text.find('\n', i);
             continue;
         }
-        if (quote == '\0' && (c == ' ' || c == '\t' || c == '\n' || c == '\r')) {
-            in_word = false;
+        const bool is_bare = quote == '\0' && closer == '\0';
+        const std::size_t skipped =
+            is_bare && operators == Operators::end_commands ? operator_length(text, i, word) : 0;
+        if (skipped > 0 || (is_bare && (c == ' ' || c == '\t' || c == '\n' || c == '\r'))) {
+            commands.resize(commands.size() + (skipped > 0 ? 1 : 0));
+            i += skipped > 1 ? 1 : 0;
+            word = nullptr;
             continue;
         }
-        if (!std::exchange(in_word, true)) {
-            words.emplace_back();
-        }
+        word = word != nullptr ? word : &commands.back().emplace_back();
         if (escapes && (quote == '\0' || contains("\"\\$`", text.substr(i + 1, 1)))) {
-            words.back() += text[++i];
+            ++i;
         } else if ((c == '"' || c == '\'') && (quote == '\0' || quote == c)) {
             quote = quote == c ? '\0' : c;
-        } else {
-            words.back() += c;
+            continue;
+        } else if (c == closer) {
+            closer = '\0';
+        } else if ((c == '$' || c == '`') && quote != '\'' && operators == Operators::end_commands) {
+            word->expansion = std::min(word->expansion, word->text.size());
+            closer = closer != '\0' ? closer : c == '`' ? c : text.substr(i, 2) == "$(" ? ')' : '\0';
+        }
+        word->text += text[i];
+        word->offsets.push_back(i);
+    }
+    std::erase_if(commands, [](const std::vector<ShellWord>& words) { return words.empty(); });
+    return commands;
+}
+
+} // namespace
+
+std::vector<std::string> split_command(std::string_view text) {
+    std::vector<std::string> words;
+    for (std::vector<ShellWord>& command : split_shell_text(text, Operators::are_text)) {
+        for (ShellWord& word : command) {
+            words.push_back(std::move(word.text));
         }
     }
     return words;
+}
+
+std::vector<std::vector<ShellWord>> split_script(std::string_view script) {
+    return split_shell_text(script, Operators::end_commands);
 }
 
 std::vector<std::string> split_comma_list(std::string_view text) {

@@ -14,6 +14,15 @@ inline constexpr std::size_t max_response_bytes = std::size_t{16} << 20U;
 /// Splits a command into words by a POSIX shell's rules for quotes and backslashes. Nothing is expanded.
 std::vector<std::string> split_command(std::string_view text);
 
+struct ShellWord {
+    std::string text;
+    std::vector<std::size_t> offsets;          ///< Of each of its characters in the script.
+    std::size_t expansion = std::string::npos; ///< The first `$` or backquote in it that a shell would act on.
+};
+
+/// The same for a script, whose commands end at `;`, `&&`, `||`, `|` and line ends. None is empty.
+std::vector<std::vector<ShellWord>> split_script(std::string_view script);
+
 /// Splits the value of an nvcc option at each comma that is neither quoted nor escaped.
 std::vector<std::string> split_comma_list(std::string_view text);
 

@@ -1,6 +1,6 @@
 #include "compdb/database.h"
 
-#include "compdb/command_line.h"
+#include "compdb/entry_command.h"
 #include "compdb/file_kind.h"
 #include "io/file.h"
 #include "io/json.h"
@@ -16,7 +16,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view database_name = "compile_commands.json";
-constexpr std::string_view launchers[] = {"ccache", "sccache", "distcc", "icecc", "buildcache", "env", "time", "nice"};
 
 std::string_view program_name(std::string_view word) {
     return word.substr(word.rfind('/') + 1);
@@ -24,29 +23,6 @@ std::string_view program_name(std::string_view word) {
 
 const std::string& file_of(const CompileCommand& command) {
     return command.file.native();
-}
-
-Compiler compiler_named(std::string_view name) {
-    if (contains(name, "nvcc")) {
-        return Compiler::nvcc;
-    }
-    if (contains(name, "hipcc")) {
-        return Compiler::hipcc;
-    }
-    return contains(name, "clang") || name.starts_with("icx") || name.starts_with("icpx") ? Compiler::clang
-                                                                                          : Compiler::gcc;
-}
-
-void take_words(CompileCommand& command, std::vector<std::string> words) {
-    // What stands before the first flag is launchers, their settings, the compiler, and perhaps the file.
-    auto program = std::ranges::find_if(words, [](const std::string& word) {
-        return std::ranges::count(launchers, program_name(word)) == 0 && (!contains(word, "=") || word[0] == '-');
-    });
-    if (program != words.end() && !program->starts_with('-')) {
-        command.program = *program++;
-        command.compiler = compiler_named(program_name(command.program));
-    }
-    command.words.assign(std::make_move_iterator(program), std::make_move_iterator(words.end()));
 }
 
 } // namespace
@@ -94,18 +70,31 @@ std::vector<CompileCommand> read_database(const fs::path& path) {
         try {
             command.directory = path.parent_path() / entry.value("directory", "");
             command.file = resolved(command.directory / entry.at("file").get<std::string>());
-            take_words(command, entry.contains("arguments") ? entry["arguments"].get<std::vector<std::string>>()
-                                                            : split_command(entry.at("command").get<std::string>()));
+            if (entry.contains("arguments")) {
+                take_arguments(command, entry["arguments"].get<std::vector<std::string>>());
+            } else {
+                take_command_line(command, entry.at("command").get<std::string>());
+            }
         } catch (const Json::exception&) {
             throw Error(fmt::format(R"(entry {} of {} needs a "file" string, and a "command" string )"
                                     R"(or an "arguments" array of strings; have the build write it again)",
                                     commands.size(), path.string()));
         }
-        if (command.program.empty() && command.words.empty()) {
-            throw Error(fmt::format("entry {} of {} has an empty command; have the build write it again",
-                                    commands.size(), path.string()));
-        }
     }
+    if (!commands.empty() && std::ranges::all_of(commands, [](const CompileCommand& command) {
+            return command.problem.ends_with("is empty");
+        })) {
+        throw Error(
+            fmt::format("every entry of {} has an empty command; have the build write it again", path.string()));
+    }
+    // Ninja lists every step that reads a file, and not only the one that compiles it.
+    std::set<fs::path> compiled;
+    for (const CompileCommand& command : commands) {
+        compiled.insert(command.problem.empty() ? command.file : fs::path());
+    }
+    std::erase_if(commands, [&](const CompileCommand& command) {
+        return !command.problem.empty() && (compiled.contains(command.file) || !source_language(command.file.native()));
+    });
     std::ranges::stable_sort(commands, {}, file_of);
     return commands;
 }

@@ -8,9 +8,10 @@ namespace gpucompat {
 struct CompileCommand {
     std::filesystem::path directory;
     std::filesystem::path file; ///< Canonical, as far as it exists.
-    std::string program;        ///< The compiler, past any ccache, distcc or env.
+    std::string program;        ///< The compiler, past any shell and launchers.
     Compiler compiler = Compiler::gcc;
-    std::vector<std::string> words; ///< Those after the compiler.
+    std::vector<std::string> words; ///< Those after the compiler, with the flags that it takes from its environment.
+    std::string problem;            ///< Why the command was not understood, if so.
 };
 
 /// The database in `build_directory`, where its absence is an `Error`; else the one that the project has, if any.

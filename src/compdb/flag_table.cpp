@@ -45,6 +45,8 @@ constexpr FlagRow rows[] = {
     {"-ccbin --compiler-bindir", valued, host_compiler},
     {"-Xcompiler --compiler-options -Xpreprocessor", valued, forward},
     {"-Wp,", prefix, forward},
+    {"-l", attached, library},
+    {"--library", valued, library},
 
     {"-Werror --Werror", valued, warning_kinds},
     {"-W -O -march= -ftemplate-depth= -fconstexpr-depth= -fconstexpr-steps= -fbracket-depth=", prefix, keep_plain},
@@ -77,7 +79,7 @@ constexpr FlagRow rows[] = {
 
     // Unknown flags are dropped anyway. These begin like a flag above, or have a value that may look like one.
     {"-Wno-deprecated-gpu-targets -Wdefault-stream-launch -Wmissing-launch-bounds -Wext-lambda-captures-this -I- "
-     "-ObjC -ObjC++ -Wa -Wl -Wp",
+     "-ObjC -ObjC++ -Wa -Wl -Wp -lineinfo -link -lib -lto -ltoir",
      bare, drop},
     {"-o -MF -MT -MQ -MJ -Xclang -Xlinker -Xassembler -Xptxas -Xnvlink -Xarchive -Xcudafe -Xfatbin -Xcicc "
      "-Xcuda-ptxas -Xcuda-fatbinary -Xarch_device -Xoffload-linker -Xopenmp-target -Xanalyzer -mllvm -include-pch "
@@ -114,6 +116,21 @@ FlagMatch match_flag(std::string_view word) {
         }
     }
     return {};
+}
+
+bool is_arch_option(std::string_view word) {
+    return is_one_of(word.substr(0, word.find('=')), {"-arch", "--gpu-architecture"});
+}
+
+bool is_nvcc_warning_kind(std::string_view kind) {
+    return is_one_of(kind, {"all-warnings", "cross-execution-space-call", "reorder", "default-stream-launch",
+                            "missing-launch-bounds", "ext-lambda-captures-this"});
+}
+
+bool takes_word(const FlagMatch& match, std::string_view next) {
+    const std::string_view first = next.substr(0, next.find(','));
+    return match.takes_next_word && (match.row->action != FlagAction::warning_kinds ||
+                                     first == "deprecated-declarations" || is_nvcc_warning_kind(first));
 }
 
 } // namespace gpucompat

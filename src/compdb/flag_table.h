@@ -26,6 +26,7 @@ enum class FlagAction {
     warning_kinds, ///< nvcc's -Werror, or the host compiler's.
     toolkit,
     host_compiler,
+    library,
 };
 
 struct FlagRow {
@@ -44,5 +45,14 @@ struct FlagMatch {
 
 /// Looks a word up among the flags of gcc, clang, nvcc and hipcc. The longest spelling that fits wins.
 FlagMatch match_flag(std::string_view word);
+
+/// Whether `next` is the flag's value. After -Werror it is for nvcc, and is not for gcc.
+bool takes_word(const FlagMatch& match, std::string_view next);
+
+/// -arch, of which nvcc takes only the last, and not -gencode or -code.
+bool is_arch_option(std::string_view word);
+
+/// Whether nvcc's -Werror takes it for a kind of warning that the host compiler does not have.
+bool is_nvcc_warning_kind(std::string_view kind);
 
 } // namespace gpucompat

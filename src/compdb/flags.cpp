@@ -14,10 +14,6 @@ namespace {
 
 constexpr int max_forwarding_depth = 4;
 
-constexpr std::string_view nvcc_warning_kinds[] = {
-    "all-warnings",          "cross-execution-space-call", "reorder",
-    "default-stream-launch", "missing-launch-bounds",      "ext-lambda-captures-this"};
-
 constexpr std::pair<std::string_view, Language> language_names[] = {
     {"c", Language::c},     {"c-header", Language::c}, {"c++", Language::cxx}, {"c++-header", Language::cxx},
     {"cu", Language::cuda}, {"cuda", Language::cuda},  {"hip", Language::hip}};
@@ -62,18 +58,12 @@ void add_warning_kinds(Flags& flags, std::string_view kinds) {
         flags.arguments.emplace_back("-Werror");
     }
     for (const std::string_view kind : split(kinds, ',')) {
-        if (kind == nvcc_warning_kinds[0]) {
+        if (kind == "all-warnings") {
             flags.arguments.emplace_back("-Werror");
-        } else if (is_plain(kind) && std::ranges::count(nvcc_warning_kinds, kind) == 0) {
+        } else if (is_plain(kind) && !is_nvcc_warning_kind(kind)) {
             flags.arguments.push_back("-Werror=" + std::string(kind));
         }
     }
-}
-
-/// Whether the word after -Werror belongs to it, as it does for nvcc and does not for gcc.
-bool names_warning_kinds(std::string_view word) {
-    const std::string_view first = word.substr(0, word.find(','));
-    return first == "deprecated-declarations" || std::ranges::count(nvcc_warning_kinds, first) > 0;
 }
 
 /// nvcc hands such a list to a shell, which splits it again.
@@ -121,8 +111,7 @@ void FlagTranslator::add(Flags& flags, std::span<const std::string> words, Compi
             continue;
         }
         const FlagRow& row = *match.row;
-        const bool takes_next = match.takes_next_word && i + 1 < words.size() &&
-                                (row.action != FlagAction::warning_kinds || names_warning_kinds(words[i + 1]));
+        const bool takes_next = i + 1 < words.size() && takes_word(match, words[i + 1]);
         const std::string value(takes_next ? words[++i] : match.value);
         if ((!row.only_value.empty() && value != row.only_value) || value.find('\0') != std::string::npos) {
             continue;
@@ -132,6 +121,7 @@ void FlagTranslator::add(Flags& flags, std::span<const std::string> words, Compi
         };
         switch (row.action) {
         case FlagAction::drop:
+        case FlagAction::library:
             break;
         case FlagAction::keep:
             flags.arguments.emplace_back(row.output.empty() ? word : row.output);
@@ -173,7 +163,11 @@ void FlagTranslator::add(Flags& flags, std::span<const std::string> words, Compi
             flags.standard = starts_with_name(value) && is_plain(replaced(value, ":", "")) ? value : flags.standard;
             break;
         case FlagAction::architecture:
-            add_architectures(flags, value);
+            // nvcc takes only the last -arch.
+            if (dialect != Compiler::nvcc || !is_arch_option(word) ||
+                std::ranges::none_of(words.subspan(i + 1), is_arch_option)) {
+                add_architectures(flags, value);
+            }
             break;
         case FlagAction::forward:
             if (depth < max_forwarding_depth) {

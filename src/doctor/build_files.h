@@ -16,7 +16,7 @@ struct BuildFileChecks {
     std::optional<DeclaredMinimum> minimum; ///< The highest that is declared for the toolkit's family.
 };
 
-/// Holds the architectures, language standards, libraries and minimum release in the CMake files and Makefiles under
+/// Holds the architectures, language standards, libraries and minimum release in the build files of
 /// `paths`, and in `commands`, against the toolkit.
 BuildFileChecks check_build_files(const std::filesystem::path& root, const std::vector<std::filesystem::path>& paths,
                                   const std::vector<CompileCommand>& commands, const Toolkit& toolkit);

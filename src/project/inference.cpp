@@ -19,7 +19,8 @@ bool is_for_device(Language language) {
 }
 
 /// Nothing if the file has no headers of that platform in any branch, or must be in another's language.
-std::optional<Unit> unit_for(const UnlistedFile& source, Family platform, const Flags& extra) {
+std::optional<Unit> unit_for(const UnlistedFile& source, Family platform, const StartingFlags& flags_for,
+                             const Flags& extra) {
     const Language usual = infer_language(source, extra);
     const Language own = platform == Family::cuda ? Language::cuda : Language::hip;
     std::set<Family> families = families_of(usual, source.reach);
@@ -28,7 +29,8 @@ std::optional<Unit> unit_for(const UnlistedFile& source, Family platform, const 
         (is_for_device(usual) && usual != own && (extra.language || source.language == Language::hip))) {
         return std::nullopt;
     }
-    Unit unit = make_unit(source.file, is_for_device(usual) ? own : usual, Compiler::gcc, source.borrowed, extra);
+    Unit unit =
+        make_unit(source.file, is_for_device(usual) ? own : usual, Compiler::gcc, flags_for(source, platform), extra);
     unit.arguments.insert(unit.arguments.end(), source.reach.search_flags.begin(), source.reach.search_flags.end());
     // HIP's headers refuse a host compiler that names no platform, and projects choose between CUDA and HIP by it.
     if (platform == Family::rocm && (!is_for_device(usual) || source.reach.families.contains(Family::cuda)) &&
@@ -100,8 +102,8 @@ std::set<Family> families_of(Language language, const Reach& reach) {
     return families;
 }
 
-std::vector<std::vector<Unit>> infer_units(const std::vector<UnlistedFile>& files, const Flags& extra,
-                                           PythonEnvironment& python) {
+std::vector<std::vector<Unit>> infer_units(const std::vector<UnlistedFile>& files, const StartingFlags& flags_for,
+                                           const Flags& extra, PythonEnvironment& python) {
     std::vector<std::vector<PlatformUnit>> ways(files.size());
     const bool has_kernels_in_cxx = std::ranges::any_of(files, [](const UnlistedFile& source) {
         return source_language(source.file.native()) == Language::cxx && source.reach.own().has_kernels;
@@ -110,7 +112,7 @@ std::vector<std::vector<Unit>> infer_units(const std::vector<UnlistedFile>& file
         std::vector<PlatformUnit> units;
         std::vector<std::size_t> owners;
         for (std::size_t i = 0; i < files.size(); ++i) {
-            if (std::optional<Unit> unit = unit_for(files[i], platform, extra)) {
+            if (std::optional<Unit> unit = unit_for(files[i], platform, flags_for, extra)) {
                 python.add_flags(*unit, files[i].reach);
                 units.push_back({std::move(*unit), &files[i].reach,
                                  !extra.language && (has_kernels_in_cxx || files[i].reach.own().named_platform)});

@@ -1,6 +1,7 @@
 #include "project/project.h"
 
 #include "compdb/command_line.h"
+#include "compdb/compiler_program.h"
 #include "compdb/database.h"
 #include "compdb/file_kind.h"
 #include "io/file.h"
@@ -36,9 +37,10 @@ void sort_and_merge(std::vector<Unit>& units) {
 
 class Loader {
 public:
-    Loader(const ScanOptions& options, const HeaderFamily& family_of)
-        : options_(options), family_of_(family_of), project_{.root = project_root(options.paths)},
-          excluded_(project_.root, options.exclude), translator_(project_.root), python_(project_.root) {
+    Loader(const ScanOptions& options, const HeaderFamily& family_of, const DescribedWords& described)
+        : options_(options), family_of_(family_of), described_(described),
+          project_{.root = project_root(options.paths)}, excluded_(project_.root, options.exclude),
+          translator_(project_.root) {
         for (const fs::path& path : options.paths.empty() ? std::vector<fs::path>{"."} : options.paths) {
             if (!is_present(path)) {
                 throw Error(fmt::format("{} does not exist; name a source file or a folder to scan", path.string()));
@@ -193,6 +195,14 @@ private:
 
     void add_command(const CompileCommand& command) {
         listed_.insert(command.file);
+        if (!command.problem.empty()) {
+            const Language language = source_language(command.file.native()).value();
+            const Unit unit = make_unit(command.file, language, Compiler::gcc, {}, extra_);
+            if (!families_of(language, project_.includes->reach(unit, &*index_)).empty()) {
+                skip(command.file, command.problem + "; record the compiler's own commands with `bear` or --build");
+            }
+            return;
+        }
         Flags flags;
         try {
             flags = flags_of(command);
@@ -242,6 +252,18 @@ private:
         } catch (const Error&) {
             return {};
         }
+    }
+
+    Flags starting_flags(const UnlistedFile& source, Family platform) {
+        if (!commands_.empty()) {
+            return source.borrowed;
+        }
+        std::vector<std::string> words = described_ ? described_(source.file, platform) : std::vector<std::string>();
+        if (infer_language(source, extra_) >= Language::cuda) {
+            words =
+                with_environment_flags(platform == Family::cuda ? Compiler::nvcc : Compiler::hipcc, std::move(words));
+        }
+        return translator_.translate(words, Compiler::gcc, project_.root);
     }
 
     /// Of two files that include each other, the first stays one that nothing includes.
@@ -300,7 +322,10 @@ private:
                 add_unlisted(file, has_c && !has_cxx ? Language::c : Language::cxx);
             }
         }
-        std::vector<std::vector<Unit>> units = infer_units(unlisted_, extra_, python_);
+        const auto flags_for = [this](const UnlistedFile& source, Family platform) {
+            return starting_flags(source, platform);
+        };
+        std::vector<std::vector<Unit>> units = infer_units(unlisted_, flags_for, extra_, python_);
         for (std::size_t i = 0; i < units.size(); ++i) {
             const auto& [file, language, borrowed, reach] = unlisted_[i];
             // A source that is included under an #if, as for a unity build, is parsed alone as a header is.
@@ -362,6 +387,7 @@ private:
 
     const ScanOptions& options_;
     const HeaderFamily& family_of_;
+    const DescribedWords& described_;
     Project project_;
     IgnoreRules excluded_;
     FlagTranslator translator_;
@@ -396,16 +422,16 @@ fs::path project_root(const std::vector<fs::path>& paths) {
     return is_within(first, here) || !is_folder(start) ? here : start;
 }
 
-Project load_project(const ScanOptions& options, const HeaderFamily& family_of) {
-    return Loader(options, family_of).run();
+Project load_project(const ScanOptions& options, const HeaderFamily& family_of, const DescribedWords& described) {
+    return Loader(options, family_of, described).run();
 }
 
 Project load_project(const ScanOptions& options, const HeaderFamily& family_of, const RecordedCommands& recorded) {
-    return Loader(options, family_of).run(recorded);
+    return Loader(options, family_of, {}).run(recorded);
 }
 
 Project infer_project(const ScanOptions& options, const HeaderFamily& family_of) {
-    return Loader(options, family_of).load();
+    return Loader(options, family_of, {}).load();
 }
 
 } // namespace gpucompat

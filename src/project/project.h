@@ -39,10 +39,13 @@ struct Project {
 /// The family of the SDK header that an #include spells so, if it is one.
 using HeaderFamily = std::function<std::optional<Family>(std::string_view spelled)>;
 
+/// The flags that the build files give a source for a platform.
+using DescribedWords = std::function<std::vector<std::string>(const std::filesystem::path& file, Family platform)>;
+
 /// The git root around the first path; else the current folder if it holds that path; else the path's folder.
 std::filesystem::path project_root(const std::vector<std::filesystem::path>& paths);
 
 /// Uses `paths`, `build_directory`, `flags`, `exclude`, `affected_by` and `overlay`. It runs nothing. Throws `Error`.
-Project load_project(const ScanOptions& options, const HeaderFamily& family_of);
+Project load_project(const ScanOptions& options, const HeaderFamily& family_of, const DescribedWords& described = {});
 
 } // namespace gpucompat

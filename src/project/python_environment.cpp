@@ -24,19 +24,6 @@ fs::path base_of_environment(const fs::path& prefix) {
     return prefix;
 }
 
-/// The macros that stand after -U in a line that is no comment.
-std::set<std::string> undefined_by(const fs::path& script) {
-    std::set<std::string> names;
-    const std::string text = is_present(script) ? read_file(script) : "";
-    for (std::string_view line : split(text, '\n')) {
-        line = line.substr(0, line.find('#'));
-        for (std::size_t at = line.find("-U"); at != std::string_view::npos; at = line.find("-U", at + 1)) {
-            names.emplace(line.substr(at + 2, line.find_first_of("\"' ", at) - at - 2));
-        }
-    }
-    return names;
-}
-
 } // namespace
 
 const PythonEnvironment::Installation& PythonEnvironment::find(const PythonPackage& package) {
@@ -57,7 +44,6 @@ const PythonEnvironment::Installation& PythonEnvironment::find(const PythonPacka
                                              resolved(base_of_environment(prefix) / "include" / python).string());
                 // conda keeps the headers themselves here, perhaps beside a toolkit's, so it is searched last.
                 found.search_flags.push_back("-idirafter" + resolved(prefix / "include").string());
-                found.undefined = undefined_by(root_ / "setup.py");
             }
         }
     }
@@ -83,7 +69,7 @@ void PythonEnvironment::add_flags(Unit& unit, const Reach& reach) {
     }
     for (const std::string& flag : flags) {
         const std::string name = flag.substr(2, flag.find('=') - 2);
-        if (!sets_macro(unit, name) && !installation.undefined.contains(name)) {
+        if (!sets_macro(unit, name)) {
             unit.arguments.push_back(flag);
         }
     }

@@ -5,7 +5,6 @@
 
 #include <filesystem>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -14,8 +13,6 @@ namespace gpucompat {
 /// The active virtual or conda environment, read without running Python.
 class PythonEnvironment {
 public:
-    explicit PythonEnvironment(std::filesystem::path project_root) : root_(std::move(project_root)) {}
-
     /// If the unit includes headers of a package that is installed there, adds the folders and the flags that its
     /// build would get.
     void add_flags(Unit& unit, const Reach& reach);
@@ -24,12 +21,10 @@ private:
     struct Installation {
         std::filesystem::path folder; ///< Empty if the package is not installed.
         std::vector<std::string> search_flags;
-        std::set<std::string> undefined; ///< The macros that the project's setup.py takes back with -U.
     };
 
     const Installation& find(const PythonPackage& package);
 
-    std::filesystem::path root_;
     std::map<const PythonPackage*, Installation> installations_;
 };
 

@@ -161,7 +161,7 @@ std::string article_of(const Finding& finding, const std::string& chain, const O
         anchor_of(&finding, outcome.report), name_of(finding.severity), markup(file_and_line(finding.place)),
         markup(finding.message), describe_targets(finding.targets), markup(finding.rule),
         finding.generated ? " &middot; generated or fetched" : "");
-    if (!finding.source_line.empty() && finding.kind != FindingKind::flag) {
+    if (!finding.source_line.empty() && (finding.kind != FindingKind::flag || finding.length > 0)) {
         const Excerpt excerpt = excerpt_of(finding);
         html += fmt::format("<pre><span class=soft>{}  </span>{}<mark>{}</mark>{}</pre>", finding.place.line,
                             markup(excerpt.before), markup(excerpt.marked), markup(excerpt.after));

@@ -214,8 +214,8 @@ private:
         headline(finding.place, rendition, name_of(finding.severity), finding.message);
         const std::string number = fmt::format("{:5}", finding.place.line);
         const std::string margin(number.size(), ' ');
-        // A flag is reported on line 1 only because it needs a line.
-        if (!finding.source_line.empty() && finding.kind != FindingKind::flag) {
+        // A flag that is written nowhere is reported on line 1 only because it needs a line.
+        if (!finding.source_line.empty() && (finding.kind != FindingKind::flag || finding.length > 0)) {
             const Excerpt excerpt = excerpt_of(finding);
             const std::string tail(std::max<std::size_t>(printed_width(excerpt.marked), 1) - 1, '~');
             line(fmt::format("{} | {}{}{}", number, excerpt.before, excerpt.marked, excerpt.after));

@@ -58,12 +58,24 @@ Catalog::Catalog() {
         for (const auto& [name, ranges] : entry.value("standards", Table())) {
             standards_[name] = select_releases(ranges, known).value();
         }
+        for (const auto& [spellings, ranges] : entry.value("options", Table())) {
+            for (const std::string_view name : split(spellings, ' ')) {
+                options_.emplace(name, select_releases(ranges, known).value());
+            }
+        }
         for (const auto& [key, values] : {std::pair("default_architectures", &default_architectures_),
                                           std::pair("assumed_architectures", &assumed_architectures_)}) {
             for (const auto& [ranges, name] : entry.value(key, Table())) {
                 (*values)[*select_releases(ranges, known).value().begin()] = name;
             }
         }
+    }
+    const Json toolchain = resource_json("toolchain.json");
+    for (const Json& library : toolchain.at("removed_libraries")) {
+        ReleaseSet having = releases(Family::cuda);
+        const ReleaseSet lacking = select_releases(library.at("cuda").get<std::string>(), having).value();
+        std::erase_if(having, [&](Release release) { return lacking.contains(release); });
+        libraries_[library.at("name")] = {std::move(having), library.at("advice")};
     }
 }
 
@@ -115,6 +127,21 @@ std::optional<ReleaseSet> Catalog::releases_with_architecture(std::string_view n
 std::optional<ReleaseSet> Catalog::releases_with_standard(std::string_view name) const {
     const auto found = standards_.find(name);
     return found == standards_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<ReleaseSet> Catalog::releases_with_option(std::string_view name) const {
+    const auto found = options_.find(name);
+    return found == options_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<ReleaseSet> Catalog::releases_with_library(std::string_view name) const {
+    const auto found = libraries_.find(name);
+    return found == libraries_.end() ? std::nullopt : std::optional(found->second.first);
+}
+
+std::string Catalog::advice_for_library(std::string_view name) const {
+    const auto found = libraries_.find(name);
+    return found == libraries_.end() ? "" : found->second.second;
 }
 
 std::string Catalog::default_architecture(Release release) const {

@@ -50,6 +50,12 @@ public:
     std::optional<ReleaseSet> releases_with_architecture(std::string_view name) const;
     /// The releases whose nvcc takes "c++20". Nothing for a name that the catalog does not know.
     std::optional<ReleaseSet> releases_with_standard(std::string_view name) const;
+    /// The releases whose nvcc takes "--compress-mode". Nothing for an option that all do, or that is not known.
+    std::optional<ReleaseSet> releases_with_option(std::string_view name) const;
+    /// The releases that have "nvToolsExt". Nothing for a library that none has dropped.
+    std::optional<ReleaseSet> releases_with_library(std::string_view name) const;
+    /// What to do without such a library.
+    std::string advice_for_library(std::string_view name) const;
     /// What the release's compiler builds for when no flag names an architecture: "sm_52".
     std::string default_architecture(Release release) const;
     /// What to parse for when the build's flags are not known: a recent device, for which every function is declared.
@@ -60,6 +66,8 @@ private:
     std::vector<VersionMacro> version_macros_;
     std::map<std::string, ReleaseSet, std::less<>> architectures_;
     std::map<std::string, ReleaseSet, std::less<>> standards_;
+    std::map<std::string, ReleaseSet, std::less<>> options_;
+    std::map<std::string, std::pair<ReleaseSet, std::string>, std::less<>> libraries_; ///< With the advice.
     std::map<Release, std::string> default_architectures_;
     std::map<Release, std::string> assumed_architectures_;
 };

@@ -6,6 +6,7 @@
 #include "io/workers.h"
 #include "rules/migrations.h"
 #include "rules/rule_file.h"
+#include "scan/build_findings.h"
 #include "scan/configurations.h"
 #include "scan/recorded_scan.h"
 #include "toolchain/advisories.h"
@@ -14,6 +15,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <list>
 #include <thread>
 
 namespace gpucompat {
@@ -33,9 +35,13 @@ Overlay overlay_for(const ScanOptions& options, const Project& project) {
     return overlay;
 }
 
-Project project_for(const ScanOptions& options, const History& history, const RecordedCommands* recorded) {
+Project project_for(const ScanOptions& options, const History& history, const RecordedCommands* recorded,
+                    DescribedFlags& described) {
     const HeaderFamily family_of = [&history](std::string_view spelled) { return history.family_of_header(spelled); };
-    return recorded != nullptr ? load_project(options, family_of, *recorded) : load_project(options, family_of);
+    const DescribedWords words = [&described](const fs::path& file, Family platform) {
+        return described.words_for(file, platform);
+    };
+    return recorded != nullptr ? load_project(options, family_of, *recorded) : load_project(options, family_of, words);
 }
 
 class Scan {
@@ -43,7 +49,8 @@ public:
     /// With `recorded` commands, only `judged` get a verdict. The other targets still decide which errors count.
     explicit Scan(const ScanOptions& options, const RecordedCommands* recorded = nullptr, const ReleaseSet& judged = {})
         : options_(options), rules_(options.rule_directories), migrations_(rules_.catalog, options.rule_directories),
-          behaviour_(rules_), project_(project_for(options, rules_.history, recorded)),
+          behaviour_(rules_), builds_(options, project_root(options.paths), rules_.catalog),
+          described_(builds_, options.flags), project_(project_for(options, rules_.history, recorded, described_)),
           targets_(options, project_, rules_), sources_(overlay_for(options, project_)),
           parser_overlay_(project_.joined_launches), cache_(sources_.overlay(), project_.root),
           common_key_(build_identity() + targets_.description()), recorded_(recorded),
@@ -76,6 +83,9 @@ public:
         if (options_.shard.index == 1) {
             add_project_notes();
         }
+        if (options_.shard.index == 1 && recorded_ == nullptr) {
+            add_build_findings(report_, builds_, described_, project_, targets_.releases(), options_.affected_by);
+        }
         if (has_written_) {
             ResultCache::trim(cache_directory());
         }
@@ -95,21 +105,31 @@ public:
 private:
     bool is_in_shard(std::size_t index) const { return index % options_.shard.count + 1 == options_.shard.index; }
 
-    void add_jobs(const Unit& unit, Role role, std::vector<Job>& jobs) const {
-        std::map<std::pair<Family, const Toolkit*>, ReleaseSet> by_base;
+    void add_jobs(const Unit& unit, Role role, std::vector<Job>& jobs) {
+        std::vector<const Unit*> ways = {&unit};
+        std::map<std::tuple<Family, const Toolkit*, std::size_t>, ReleaseSet> groups;
         for (const Release release : judged_) {
-            if (is_judged_on(unit, release.family)) {
-                by_base[{release.family, targets_.base_of(release)}].insert(release);
+            if (!is_judged_on(unit, release.family)) {
+                continue;
             }
+            const Family platform = platform_of(release.family);
+            const Release toolkit = platform == release.family ? release : targets_.companion(platform);
+            Unit there = recorded_ != nullptr ? unit : described_.unit_on(unit, toolkit);
+            auto way = std::ranges::find_if(ways, [&](const Unit* other) {
+                return std::tie(other->arguments, other->standard, other->architectures) ==
+                       std::tie(there.arguments, there.standard, there.architectures);
+            });
+            way = way != ways.end() ? way : ways.insert(way, &variants_.emplace_back(std::move(there)));
+            groups[{release.family, targets_.base_of(release), way - ways.begin()}].insert(release);
         }
-        for (auto& [base, releases] : by_base) {
-            jobs.push_back({&unit, role, std::move(releases)});
+        for (auto& [key, releases] : groups) {
+            jobs.push_back({ways[std::get<2>(key)], role, std::move(releases)});
         }
     }
 
     /// The headers that no unit includes. That goes by the #include lines, in any branch, and not by the parses, so
     /// that every shard comes to the same answer, and a header for another platform is not taken out of its context.
-    std::vector<Job> lone_header_jobs() const {
+    std::vector<Job> lone_header_jobs() {
         std::vector<Job> jobs;
         for (std::size_t i = 0; i < project_.headers.size(); ++i) {
             if (is_in_shard(i) && !project_.included_headers.contains(project_.headers[i].file)) {
@@ -293,7 +313,10 @@ private:
     const Rules rules_;
     const Migrations migrations_;
     const BehaviourRules behaviour_;
+    DescribedBuilds builds_;
+    DescribedFlags described_;
     const Project project_;
+    std::list<Unit> variants_; ///< The units as the build files have them on some releases.
     const Targets targets_;
     Sources sources_;
     Overlay parser_overlay_;

@@ -1,6 +1,7 @@
 #include "syntax/text.h"
 
 #include <algorithm>
+#include <cctype>
 #include <fmt/format.h>
 #include <numeric>
 #include <utility>
@@ -46,6 +47,19 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
         text.replace(at, from.size(), to);
     }
     return text;
+}
+
+std::string lowercase(std::string_view text) {
+    std::string result(text);
+    std::ranges::transform(result, result.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+    return result;
+}
+
+std::size_t end_of_name(std::string_view text, std::size_t start) {
+    while (start < text.size() && (std::isalnum(static_cast<unsigned char>(text[start])) != 0 || text[start] == '_')) {
+        ++start;
+    }
+    return start;
 }
 
 std::string_view unqualified(std::string_view name) {

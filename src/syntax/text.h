@@ -22,6 +22,11 @@ std::string counted(std::size_t count, std::string_view noun);
 
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 
+std::string lowercase(std::string_view text);
+
+/// Where the run of letters, digits and underscores that starts at `start` ends.
+std::size_t end_of_name(std::string_view text, std::size_t start);
+
 /// "clockRate" for "cudaDeviceProp::clockRate".
 std::string_view unqualified(std::string_view name);
 

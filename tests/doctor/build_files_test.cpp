@@ -42,35 +42,35 @@ TEST_CASE("a hard-coded architecture is found at its line, however it is written
 }
 
 TEST_CASE("the message says which releases take the architecture", "[doctor]") {
-    const test::Tree tree{{"Makefile", "\tnvcc -arch=sm_120 a.cu\n"}};
-    CHECK(check(tree, "cuda@12.4").checks.at(0).message.starts_with("this line asks for sm_120 (12.8-"));
+    const test::Tree tree{{"Makefile", "a:\n\tnvcc -arch=sm_120 a.cu\n"}};
+    CHECK(check(tree, "cuda@12.4").checks.at(0).message.ends_with("sm_120 needs CUDA 12.8 or later"));
     const CompileCommand command = {"/", tree.path() / "k.cu", "nvcc", Compiler::nvcc, {"-arch=sm_35"}};
     const std::vector<Check> checks = check(tree, "cuda@13.0", {command, command}).checks;
     REQUIRE(checks.size() == 1);
     CHECK(checks[0].place->file == "k.cu");
 }
 
-TEST_CASE("what is guarded, removed or only mentioned is no fault", "[doctor]") {
+TEST_CASE("what is guarded, removed or only mentioned is no error", "[doctor]") {
     const std::string set = "set(CMAKE_CUDA_ARCHITECTURES 52)\n";
     CHECK(faults("cuda@13.0", "if(CUDAToolkit_VERSION VERSION_LESS 13)\n" + set + "endif()").empty());
     CHECK(faults("cuda@13.0", "if(${CUDA_VERSION_MAJOR} GREATER 12)\nelse()\n" + set + "endif()").empty());
-    CHECK(faults("cuda@13.0", "if(OLD OR MY_VERSION LESS 13)\n" + set + "endif()").empty());
+    CHECK(faults("cuda@13.0", "if(OLD OR MY_VERSION LESS 13)\n" + set + "endif()") == "2 architecture?");
     CHECK(faults("cuda@13.0", "if(CUDA_VERSION VERSION_GREATER_EQUAL \"12.0\")\n" + set + "endif()") ==
           "2 architecture");
-    CHECK(faults("cuda@13.0", "if(LEGACY)\n" + set + "endif()\n" + set) == "2 architecture?, 4 architecture");
+    CHECK(faults("cuda@13.0", "if(LEGACY)\n" + set + "endif()") == "2 architecture?");
     CHECK(faults("cuda@13.0", set, "presets/old.cmake") == "1 architecture?");
     CHECK(faults("cuda@13.0", set + "list(REMOVE_ITEM CMAKE_CUDA_ARCHITECTURES 52)").empty());
     CHECK(
         faults("cuda@13.0", "#[[\n" + set + "]]\nmessage(\"no sm_35\")\nset(A 75 CACHE STRING \"or sm_35\")").empty());
-    CHECK(faults("cuda@13.0", "ifeq ($(shell test $(CUDA_MAJOR) -lt 13; echo $$?),0)\nF += -arch=sm_50\nendif\n",
-                 "Makefile")
-              .empty());
+    CHECK(faults("cuda@13.0",
+                 "ifeq ($(shell test $(CUDA_MAJOR) -lt 13; echo $$?),0)\nNVCCFLAGS += -arch=sm_50\nendif\n",
+                 "Makefile") == "2 architecture?");
 }
 
 TEST_CASE("a standard or a library that the release lacks is found", "[doctor]") {
-    const std::string standards = "set(CMAKE_CUDA_STANDARD 20)\ntarget_compile_features(t PUBLIC cuda_std_20)\n"
-                                  "set(CMAKE_CUDA_FLAGS -std=c++20)\nset(CMAKE_CXX_FLAGS -std=c++20)";
-    CHECK(faults("cuda@11.8", standards) == "1 language-standard, 2 language-standard, 3 language-standard");
+    const std::string standards = "set(CMAKE_CXX_FLAGS -std=c++20)\nset(CMAKE_CUDA_FLAGS -std=c++20)";
+    CHECK(faults("cuda@11.8", standards) == "2 language-standard");
+    CHECK(faults("cuda@11.8", "target_compile_features(t PUBLIC cuda_std_20)") == "1 language-standard");
     CHECK(faults("cuda@12.0", standards).empty());
     CHECK(faults("cuda@12.9", "target_link_libraries(t\n CUDA::nvToolsExt)") == "2 library");
     CHECK(faults("cuda@13.0", "LIBS += -lnvToolsExt\nDEPS = nvtx3/nvToolsExt.h", "Makefile") == "1 library");

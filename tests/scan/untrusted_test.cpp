@@ -87,3 +87,44 @@ TEST_CASE("include cycles and a stale compile database end in a report") {
     CHECK(result.status == 1);
     CHECK_THAT(result.out, Catch::Contains("old.c:2:22: error") && Catch::Contains("gone.cu: unchecked"));
 }
+
+TEST_CASE("a scan without --build runs nothing that the build files and settings name") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const Tree tree{{"k.cu", "__global__ void k() {}\n"}};
+    const std::string mark = tree.path() / "ran";
+    const std::string touch = "touch " + mark;
+    const std::string makefile = "A := $(shell " + touch + ")\nB != " + touch + "\n$(file >" + mark +
+                                 ",x)\n-include made.mk\n" + "k.o: k.cu\n\t+" + touch + "\n\tnvcc -arch=sm_50 `" +
+                                 touch + "` -c $<\nmade.mk:\n\t" + touch + '\n';
+    tree.write("Makefile", makefile);
+    tree.write("CMakeLists.txt",
+               "execute_process(COMMAND " + touch + ")\nfile(WRITE " + mark + " x)\nadd_library(t k.cu)\n");
+    tree.write("meson.build", "project('p')\nrun_command('touch', '" + mark + "')\n");
+    tree.write("setup.py", "import os\nos.system('" + touch + "')\nopen('" + mark + "', 'w')\n");
+    tree.write("pyproject.toml", "[build-system]\nbuild-backend = \"setup\"\nbackend-path = [\".\"]\n");
+    tree.write("configure.ac", "A=`" + touch + "`\nm4_esyscmd([" + touch + "])\n");
+    tree.write("configure", "#!/bin/sh\n" + touch + '\n');
+    fs::permissions(tree.path() / "configure", fs::perms::owner_all);
+    const std::string variant = GENERATE("plain", "database", "settings");
+    if (variant == "database") {
+        tree.write("compile_commands.json",
+                   Json::array({{{"directory", tree.path()},
+                                 {"file", "k.cu"},
+                                 {"command", "sh -c '" + touch + "; nvcc -arch=sm_50 -c k.cu'"}}})
+                       .dump());
+    } else if (variant == "settings") {
+        tree.write(".gpucompat.json", Json{{"schema", 1}, {"build", touch}}.dump());
+    }
+
+    const std::set<fs::path> before = listing_of(tree);
+    const ProcessResult result = tree.gpucompat({GENERATE("scan", "fix"), "--sdk", sdk("cuda-13.0")});
+    INFO(result.err);
+    CHECK(result.status == (variant == "settings" ? 2 : 1));
+    CHECK(listing_of(tree) == before);
+
+    // Even a dry run of make does leave the mark.
+    run_process({"make", "-n"}, tree.path());
+    CHECK(fs::exists(mark));
+}

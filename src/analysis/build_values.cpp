@@ -1,0 +1,93 @@
+#include "analysis/build_values.h"
+
+#include "analysis/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+/// compute_60 and sm_60 on one line are one fault.
+std::tuple<std::string, unsigned, std::string> fault_key(const BuildValue& value) {
+    return {value.place.file, value.place.line,
+            value.kind == ValueKind::architecture ? value.name.substr(value.name.find('_') + 1) : value.name};
+}
+
+Finding build_finding(const BuildValue& value, Release release, std::string message, const Catalog& catalog) {
+    const bool is_minimum = value.kind == ValueKind::minimum;
+    Finding finding = {.rule = id_of(release.family) + (is_minimum ? "/refused" : "/flag"),
+                       .kind = is_minimum ? FindingKind::refused : FindingKind::flag,
+                       .severity = value.condition ? Severity::warning : Severity::error,
+                       .symbol =
+                           value.kind == ValueKind::option ? value.name.substr(0, value.name.find('=')) : value.name,
+                       .place = value.place,
+                       .length = value.length,
+                       .targets = {release},
+                       .message = std::move(message)};
+    if (value.kind == ValueKind::library) {
+        finding.details.push_back(catalog.advice_for_library(value.name));
+    }
+    if (!value.switch_on.empty()) {
+        finding.details.push_back(fmt::format("the build compiles GPU code with {}", value.switch_on));
+    }
+    return finding;
+}
+
+} // namespace
+
+std::optional<std::string> refusal_of(const BuildValue& value, Release release, const Catalog& catalog) {
+    if (value.kind == ValueKind::minimum) {
+        const std::optional<Release> oldest = parse_version(release.family, value.name);
+        return oldest && release < *oldest
+                   ? std::optional(fmt::format("the build asks for {} or later", title_of(*oldest)))
+                   : std::nullopt;
+    }
+    const std::string name = value.name.substr(0, value.name.find('='));
+    const std::optional<ReleaseSet> having = releases_taking(value, catalog);
+    const char* const what = value.kind == ValueKind::architecture ? "architecture"
+                             : value.kind == ValueKind::standard   ? "language standard"
+                             : value.kind == ValueKind::library    ? "library"
+                                                                   : "nvcc option";
+    // A toolkit newer than the catalog may know more, but takes back nothing that was removed.
+    const Release newest = *catalog.releases(release.family).rbegin();
+    if (!having || having->contains(std::min(release, newest)) ||
+        (release > newest && having->empty() && value.kind == ValueKind::standard)) {
+        return std::nullopt;
+    }
+    return fmt::format("the {} {} {}", what, name, availability(*having, release, catalog));
+}
+
+std::vector<Finding> judge_build_values(const std::vector<BuildValue>& values, Release release,
+                                        const Catalog& catalog) {
+    std::vector<std::pair<const BuildValue*, Finding>> refused;
+    for (const BuildValue& value : values) {
+        if (std::optional<std::string> message = refusal_of(value, release, catalog)) {
+            refused.emplace_back(&value, build_finding(value, release, std::move(*message), catalog));
+        }
+    }
+    std::ranges::stable_sort(refused, {},
+                             [](const auto& entry) { return std::pair(entry.second.severity, entry.second.place); });
+    std::vector<Finding> findings;
+    std::set<std::tuple<std::string, unsigned, std::string>> faults;
+    std::set<std::pair<Place, ValueKind>> conditions;
+    for (auto& [value, finding] : refused) {
+        if (!faults.insert(fault_key(*value)).second ||
+            (value->condition && !conditions.emplace(*value->condition, value->kind).second)) {
+            continue;
+        }
+        if (value->condition) {
+            finding.message += "; the build fails if it takes this line";
+            finding.details.emplace_back(
+                "reading the build files cannot tell; `--build COMMAND` runs the build and can");
+            if (*value->condition != value->place) {
+                finding.notes.push_back({*value->condition, "it depends on this"});
+            }
+        }
+        findings.push_back(std::move(finding));
+    }
+    return findings;
+}
+
+} // namespace gpucompat

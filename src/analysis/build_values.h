@@ -1,0 +1,16 @@
+#pragma once
+
+#include "compdb/build_command.h"
+#include "rules/catalog.h"
+
+namespace gpucompat {
+
+/// Why the release does not take the value: "the architecture sm_35 was removed in CUDA 12.0". Nothing if it does, or
+/// if the rules do not know the value.
+std::optional<std::string> refusal_of(const BuildValue& value, Release release, const Catalog& catalog);
+
+/// An error for each value that the release refuses, where it is written. Those under a condition are warnings, one for
+/// each condition. The findings lack their source lines.
+std::vector<Finding> judge_build_values(const std::vector<BuildValue>& values, Release release, const Catalog& catalog);
+
+} // namespace gpucompat

@@ -1,0 +1,67 @@
+#include "build/reading/build_files.h"
+
+#include "io/file.h"
+#include "sdk/folders.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat::reading {
+namespace fs = std::filesystem;
+
+const Text* BuildFiles::text_of(const fs::path& path) {
+    const fs::path file = resolved(path);
+    const std::string name = display_path(file, root_);
+    if (const auto known = by_name_.find(name); known != by_name_.end()) {
+        return &known->second->text;
+    }
+    std::error_code ignored;
+    if (!is_within(file, root_) || !fs::is_regular_file(file, ignored)) {
+        return nullptr;
+    }
+    std::string content = overlay_.contains(file) ? overlay_.at(file) : read_file(file, max_build_file_bytes);
+    if (content.find('\0') != std::string::npos) {
+        throw Error(fmt::format("{} is binary or UTF-16; save it as UTF-8", name));
+    }
+    if (next_origin_ + content.size() > max_build_bytes) {
+        throw Error(fmt::format("the build files pass the limit of {} MiB at {}", max_build_bytes >> 20U, name));
+    }
+    content.erase(0, content.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    File& entry = files_[next_origin_] = {name, std::move(content), {0}};
+    entry.text.reserve(entry.content.size());
+    for (std::size_t i = 0; i < entry.content.size(); ++i) {
+        if (entry.content[i] != '\r') {
+            entry.text.push_back({.c = entry.content[i], .origin = next_origin_ + static_cast<Origin>(i)});
+        }
+        if (entry.content[i] == '\n') {
+            entry.line_starts.push_back(i + 1);
+        }
+    }
+    next_origin_ += static_cast<Origin>(entry.content.size()) + 1;
+    by_name_[name] = &entry;
+    return &entry.text;
+}
+
+Place BuildFiles::place_of(Origin origin) const {
+    const auto next = files_.upper_bound(origin);
+    if (next == files_.begin()) {
+        return {};
+    }
+    const auto& [first, file] = *std::prev(next);
+    const auto line = std::ranges::upper_bound(file.line_starts, origin - first);
+    return {file.name, static_cast<unsigned>(line - file.line_starts.begin()),
+            static_cast<unsigned>(origin - first - line[-1] + 1)};
+}
+
+std::string BuildFiles::line_at(const Place& place) const {
+    const auto found = by_name_.find(place.file);
+    if (found == by_name_.end()) {
+        return {};
+    }
+    const std::string& content = found->second->content;
+    const std::size_t start = found->second->line_starts.at(place.line - 1);
+    return content.substr(start, content.find_first_of("\r\n", start) - start);
+}
+
+} // namespace gpucompat::reading
