@@ -179,6 +179,37 @@ std::vector<std::string> ProjectCode::files_holding(std::string_view text) {
     return slot->second;
 }
 
+DescribedBuilds& ProjectCode::builds() {
+    if (!builds_) {
+        ScanOptions whole_tree;
+        whole_tree.paths = {report.root};
+        whole_tree.overlay = sources_.overlay();
+        builds_.emplace(whole_tree, report.root, history.catalog);
+    }
+    return *builds_;
+}
+
+std::vector<const BuildCommand*> ProjectCode::build_commands(Release release) {
+    std::vector<const BuildCommand*> commands;
+    for (const DescribedBuild& build : builds().read(release.family, release)) {
+        for (const BuildCommand& command : build.commands) {
+            commands.push_back(&command);
+        }
+    }
+    return commands;
+}
+
+SourceFiles ProjectCode::build_files() {
+    builds().read(Family::cuda);
+    SourceFiles files;
+    for (const fs::path& path : builds().files()) {
+        if (const SourceFile* const file = source(path)) {
+            files.push_back(file);
+        }
+    }
+    return files;
+}
+
 const std::vector<Declaration>& ProjectCode::sdk_declarations(std::string_view name) {
     const auto [slot, is_new] = declarations_.try_emplace(std::string(name));
     if (is_new) {

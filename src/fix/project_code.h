@@ -1,5 +1,6 @@
 #pragma once
 
+#include "build/described_builds.h"
 #include "project/include_graph.h"
 #include "rules/history.h"
 #include "syntax/refs.h"
@@ -43,6 +44,12 @@ public:
     /// The C-family files of the whole tree that hold `text`.
     std::vector<std::string> files_holding(std::string_view text);
 
+    /// What reading the build files shows them to run with `release`.
+    std::vector<const BuildCommand*> build_commands(Release release);
+
+    /// The files that such reading comes to.
+    SourceFiles build_files();
+
     /// What the history has under that name in any family.
     const std::vector<Declaration>& sdk_declarations(std::string_view name);
 
@@ -60,6 +67,7 @@ private:
     };
 
     const std::set<std::string>& tree();
+    DescribedBuilds& builds();
     Reach reach_of(const std::string& path);
     const Outlook& outlook_of(const SourceFile& file);
     const SourceFiles& includers_of(const SourceFile& file);
@@ -69,6 +77,7 @@ private:
     std::optional<std::set<std::string>> tree_;
     std::optional<HeaderIndex> index_;
     std::optional<IncludeGraph> graph_;
+    std::optional<DescribedBuilds> builds_;
     std::map<std::string, std::string> texts_;
     std::map<std::string, SourceFile> new_files_;
     std::map<const SourceFile*, Outlook> outlooks_;

@@ -1,5 +1,6 @@
 #include "fix/tasks.h"
 
+#include "fix/build_files/build_rewrite.h"
 #include "fix/name_lookup.h"
 #include "fix/rewrites.h"
 #include "fix/wrappers.h"
@@ -35,6 +36,8 @@ public:
         const SourceFile* const file = source(task.place.file);
         if (first.generated) {
             task.obstacle = "the file is generated or fetched";
+        } else if (propose_for_build(task) || first.kind == FindingKind::flag) {
+            task.obstacle = "no edit of the build files is known for it";
         } else if (file == nullptr || token_at(*file, task.place) == file->tokens().size()) {
             task.obstacle = "the file is outside the project, or cannot be read";
         } else {
@@ -81,6 +84,24 @@ private:
             return !migration->is_general() && !migration->rewrites.empty();
         };
         return finding.severity == Severity::error && std::ranges::any_of(migrations_.matching(finding), rewrites);
+    }
+
+    bool propose_for_build(Task& task) {
+        const Finding& first = report_.findings[task.findings.front()];
+        for (const Migration* const migration : migrations_.matching(first)) {
+            for (const Rewrite& rewrite : migration->rewrites) {
+                if (std::optional<Proposal> proposal = rewrite.edit == EditKind::build_value
+                                                           ? rewrite_build(code_, first, goal_, rewrite)
+                                                           : std::nullopt) {
+                    task.proposals.push_back(std::move(*proposal));
+                }
+            }
+        }
+        task.edits_build = !task.proposals.empty();
+        for (const std::size_t index : task.edits_build ? task.findings : std::vector<std::size_t>()) {
+            task.failing.insert(report_.findings[index].targets.begin(), report_.findings[index].targets.end());
+        }
+        return task.edits_build;
     }
 
     void fill(Task& task, const SourceFile& file, const Finding& finding) {

@@ -13,6 +13,7 @@ struct Task {
     std::vector<Proposal> proposals;   ///< Those not yet ruled out, the best first.
     std::string obstacle;              ///< Why there is none, or why the last was ruled out.
     std::string migration;             ///< The id of the one that the best comes from.
+    bool edits_build = false;          ///< The proposals change how sources are compiled.
 
     const Proposal& best() const { return proposals.front(); }
 };

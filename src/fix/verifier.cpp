@@ -16,7 +16,9 @@ std::string targets_for(const Goal& goal, const Assembly& assembly) {
     ReleaseSet releases = goal.targets;
     std::set<Family> families;
     for (const Task* const task : assembly.applied) {
-        if (goal.portability == Portability::keep_releases && families.insert(task->failing.begin()->family).second) {
+        // An edit of the build files leaves the releases that built before what they had.
+        if (goal.portability == Portability::keep_releases && !task->edits_build &&
+            families.insert(task->failing.begin()->family).second) {
             releases.merge(goal.rules.history.extracted_releases(task->failing.begin()->family));
         }
     }
@@ -123,7 +125,7 @@ private:
 
     /// One error can hide another about the toolkit, as an unknown type hides the calls that use it.
     bool is_unmasked(const Finding& finding, const Origin& origin, Release release) const {
-        const bool about_toolkit = finding.kind == FindingKind::header ||
+        const bool about_toolkit = finding.kind == FindingKind::header || finding.kind == FindingKind::flag ||
                                    finding.kind == FindingKind::missing_include ||
                                    !goal_.rules.history.declarations(finding.symbol).empty();
         const bool was_broken =
@@ -221,6 +223,9 @@ Verification Verifier::judge(const Assembly& assembly, const std::set<fs::path>&
     ScanOptions before = options_;
     before.targets = targets_for(goal_, assembly);
     before.affected_by = paths;
+    if (std::ranges::any_of(assembly.applied, &Task::edits_build)) {
+        before.affected_by.reset();
+    }
     ScanOptions after = before;
     for (const auto& [path, file] : assembly.files) {
         after.overlay[path] = file.after;
@@ -230,8 +235,9 @@ Verification Verifier::judge(const Assembly& assembly, const std::set<fs::path>&
     const Report* known = nullptr;
     const auto baseline = [&]() -> const Report& {
         if (known == nullptr) {
-            const auto found = baselines_.find({before.targets, paths});
-            known = found != baselines_.end() ? &found->second : &(baselines_[{before.targets, paths}] = scan(before));
+            const auto found = baselines_.find({before.targets, before.affected_by});
+            known = found != baselines_.end() ? &found->second
+                                              : &(baselines_[{before.targets, before.affected_by}] = scan(before));
         }
         return *known;
     };

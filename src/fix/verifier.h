@@ -21,14 +21,14 @@ public:
     /// `options.overlay` holds the text that the edits start from.
     Verifier(const Goal& goal, ScanOptions options, std::filesystem::path root);
 
-    /// Scans only what is, or includes, one of `paths`.
+    /// Scans only what is, or includes, one of `paths`; but all if a build file is edited.
     Verification judge(const Assembly& assembly, const std::set<std::filesystem::path>& paths);
 
 private:
     const Goal& goal_;
     ScanOptions options_;
     std::filesystem::path root_;
-    std::map<std::pair<std::string, std::set<std::filesystem::path>>, Report> baselines_;
+    std::map<std::pair<std::string, std::optional<std::set<std::filesystem::path>>>, Report> baselines_;
 };
 
 } // namespace gpucompat::fix

@@ -27,6 +27,7 @@ EditKind edit_kind(const std::string& name) {
         {"guard-definition", EditKind::guard_definition},
         {"add-include", EditKind::add_include},
         {"references-to-objects", EditKind::references_to_objects},
+        {"build-value", EditKind::build_value},
     };
     return kinds.at(name);
 }
@@ -42,13 +43,15 @@ std::set<FindingKind> finding_kinds(const Json& migration) {
         {"redefinition", FindingKind::redefinition},
         {"refused", FindingKind::refused},
         {"deprecated", FindingKind::deprecated},
+        {"flag", FindingKind::flag},
     };
     std::set<FindingKind> kinds;
     for (const auto& [name, kind] : known) {
         const bool named =
             migration.contains("kinds") && std::count(migration["kinds"].begin(), migration["kinds"].end(), name) > 0;
-        if (named ||
-            (!migration.contains("kinds") && kind != FindingKind::redefinition && kind != FindingKind::refused)) {
+        const bool is_about_use =
+            kind != FindingKind::redefinition && kind != FindingKind::refused && kind != FindingKind::flag;
+        if (named || (!migration.contains("kinds") && is_about_use)) {
             kinds.insert(kind);
         }
     }

@@ -258,6 +258,10 @@ TEST_CASE("every migration that edits has a witness, or is the twin of one that 
     for (const RuleFile& file : rule_files("migrations", {})) {
         for (const Json& migration : file.content["migrations"]) {
             const std::string id = migration["id"];
+            // Those of build files are built in build_files_fix_test.cpp.
+            if (migration.contains("rewrites") && migration["rewrites"][0]["edit"] == "build-value") {
+                continue;
+            }
             (migration.contains("witness") ? witnessed : owed)
                 .insert(migration.contains("rewrites") ? id.substr(id.find('/')) : "");
         }

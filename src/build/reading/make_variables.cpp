@@ -211,7 +211,15 @@ Text MakeVariables::shell(TextView command, Origin at) {
     if (spelled == "pwd") {
         return literal(folder_.native());
     }
-    return evaluation_.fact("shell", replaced(spelled, " 2>/dev/null", ""), at).value_or(unknown(at));
+    const bool compares = words.size() == 7 && plain(words[0]) == "test" && plain(words[2]) == "-ge" &&
+                          plain(words[4]) == "&&" && plain(words[5]) == "echo";
+    if (compares && !has_unknown(words[1] + words[3]) && doubt_in(words[1] + words[3]) == 0) {
+        return std::is_gteq(compare_versions(plain(words[1]), plain(words[3]))) ? words[6] : Text();
+    }
+    // A pipeline that reads a version is known by itself, whatever path the program has.
+    const std::size_t version = spelled.find(" --version ");
+    const std::string asked = version == std::string::npos ? spelled : spelled.substr(version + 1);
+    return evaluation_.fact("shell", replaced(asked, " 2>/dev/null", ""), at).value_or(unknown(at));
 }
 
 Text MakeVariables::wildcard(TextView patterns) {

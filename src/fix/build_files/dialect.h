@@ -1,0 +1,48 @@
+#pragma once
+
+#include "fix/proposal.h"
+
+#include <memory>
+
+namespace gpucompat::fix {
+
+/// A piece of a build file as it should read from one release on.
+struct Variant {
+    Release since; ///< Unused in the oldest.
+    std::string text;
+};
+
+using Variants = std::vector<Variant>; ///< The newest first.
+
+/// How one kind of build file is laid out, and how it chooses by the toolkit's release.
+class Dialect {
+public:
+    Dialect() = default;
+    Dialect(const Dialect&) = delete;
+    Dialect& operator=(const Dialect&) = delete;
+    virtual ~Dialect() = default;
+
+    /// The smallest piece around `offset` that can have variants: a statement, or a string.
+    virtual std::optional<Lines> piece_at(std::size_t offset) const = 0;
+
+    /// What makes `piece` choose among two or more variants. Nothing if that cannot be written there.
+    virtual std::optional<std::string> choice(Lines piece, const Variants& variants) const = 0;
+
+    /// The lines that learn the release for a choice at `offset` or later. Nothing if the file needs none.
+    virtual std::optional<TextEdit> release_query(std::size_t offset) const = 0;
+
+    /// What gives nvcc `option` from a release on, in all that the file builds. Empty if it does not run nvcc.
+    virtual std::vector<TextEdit> added_option(const std::string& option, Release since) const = 0;
+};
+
+std::unique_ptr<Dialect> make_dialect(const SourceFile& file, ProjectCode& code);
+std::unique_ptr<Dialect> cmake_dialect(const SourceFile& file, ProjectCode& code);
+std::unique_ptr<Dialect> python_dialect(const SourceFile& file);
+
+/// By the file's name. Null for a kind that is not edited.
+std::unique_ptr<Dialect> dialect_of(const SourceFile& file, ProjectCode& code);
+
+/// `offset`, or the start of the comment lines that lie just above the line that starts there.
+std::size_t above_comments(const SourceFile& file, std::size_t offset);
+
+} // namespace gpucompat::fix

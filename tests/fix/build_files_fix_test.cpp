@@ -1,0 +1,104 @@
+// Each build file is fixed, and then really run with an nvcc that only reports a release and prints its arguments.
+#include "support/support.h"
+#include "syntax/text.h"
+
+#include <catch2/catch.hpp>
+
+using namespace gpucompat;
+using Catch::Contains;
+
+namespace {
+
+const std::string empty_kernel = "__global__ void k() {}\n";
+
+ProcessResult fix_build(const test::Tree& tree, const std::vector<std::string>& more = {"--unsafe"}) {
+    std::vector<std::string> arguments = {
+        "fix", "--write", "--sdk", test::sdk("cuda-12.4"), "--target", "cuda@12.4,cuda@13.0"};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return tree.gpucompat(arguments);
+}
+
+/// The words that `command` prints with that release's nvcc on PATH.
+std::string built_with(const test::Tree& tree, const std::string& command, const std::string& release) {
+    const test::Tree toolkit{
+        {"bin/nvcc", "#!/bin/sh\n[ \"$1\" = --version ] && echo 'Cuda compilation tools, release " + release + ", V" +
+                         release + ".1' || echo \"$@\"\n"}};
+    std::filesystem::permissions(toolkit.path() / "bin/nvcc", std::filesystem::perms::owner_all);
+    const ProcessResult result =
+        run_process({"sh", "-c", R"(unset CUDACXX CUDA_PATH; export PATH="$0/bin:$PATH" CUDA_HOME="$0"; )" + command,
+                     toolkit.path()},
+                    tree.path());
+    return std::string(trimmed(result.out + result.err));
+}
+
+} // namespace
+
+TEST_CASE("a Makefile gives each release what it takes, and the old ones what they had", "[fix]") {
+    if (!test::have(test::sdk("cuda-12.4"))) {
+        return;
+    }
+    const auto [settings, on_old, on_new] = GENERATE(table<std::string, std::string, std::string>({
+        {"F = -gencode arch=compute_52,code=sm_52 \\\n    -gencode arch=compute_70,code=sm_70 "
+         "-gencode=arch=compute_80,code=sm_80\n",
+         "-gencode arch=compute_52,code=sm_52 -gencode arch=compute_70,code=sm_70 -gencode=arch=compute_80,code=sm_80",
+         "-gencode arch=compute_75,code=sm_75 -gencode=arch=compute_80,code=sm_80"},
+        {"SM ?= 30\nF = -arch=sm_$(SM)\n", "-arch=sm_50", "-arch=sm_75"},
+        {"SMS := 61 75 120\nF = $(foreach n,$(SMS),-gencode arch=compute_$(n),code=sm_$(n))\n",
+         "-gencode arch=compute_61,code=sm_61 -gencode arch=compute_75,code=sm_75",
+         "-gencode arch=compute_75,code=sm_75 -gencode arch=compute_120,code=sm_120"},
+        {"F = -O2 --compress-mode=size -lnvToolsExt\n", "-O2 -lnvToolsExt", "-O2 --compress-mode=size -ldl"},
+    }));
+    const test::Tree tree{{"a.cu", empty_kernel},
+                          {"Makefile", settings + "NVCC = $(CUDA_HOME)/bin/nvcc\n\na: a.cu\n\t@$(NVCC) $(F) $<\n"}};
+    const ProcessResult result = fix_build(tree);
+    CAPTURE(result.err, tree.read("Makefile"));
+    CHECK(result.status == 0);
+    CHECK(built_with(tree, "make -s", "12.4") == on_old + " a.cu");
+    CHECK(built_with(tree, "make -s", "13.0") == on_new + " a.cu");
+}
+
+TEST_CASE("dropping a GPU waits for --unsafe, names the GPU, and keeps the file's line ends", "[fix]") {
+    if (!test::have(test::sdk("cuda-12.4"))) {
+        return;
+    }
+    const std::string text = "cmake_minimum_required(VERSION 3.20)\r\nproject(a CUDA)\r\n"
+                             "set(CMAKE_CUDA_ARCHITECTURES \"61;75\")\r\nadd_library(a a.cu)\r\n";
+    const test::Tree tree{{"a.cu", empty_kernel}, {"CMakeLists.txt", text}};
+    CHECK_THAT(fix_build(tree, {}).err,
+               Contains("needs --unsafe") && Contains("CUDA 13.0 builds without Pascal GPUs (sm_61)"));
+    CHECK(tree.read("CMakeLists.txt") == text);
+    CHECK(fix_build(tree).status == 0);
+    CHECK_THAT(
+        tree.read("CMakeLists.txt"),
+        Contains(
+            "if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13.0)\r\n  set(CMAKE_CUDA_ARCHITECTURES \"75\")\r\n"
+            "else()\r\n  set(CMAKE_CUDA_ARCHITECTURES \"61;75\")\r\nendif()\r\n"));
+}
+
+TEST_CASE("CMake asks nvcc for its release where it has yet to look for CUDA", "[fix]") {
+    if (!test::have(test::sdk("cuda-12.4"))) {
+        return;
+    }
+    const test::Tree tree{
+        {"a.cu", empty_kernel},
+        {"CMakeLists.txt", "set(CMAKE_CUDA_ARCHITECTURES 60 80)\nproject(a CUDA)\nadd_library(a a.cu)\n"}};
+    CHECK(fix_build(tree).status == 0);
+    const std::string text = tree.read("CMakeLists.txt");
+    tree.write("head.txt", text.substr(0, text.find("project(")) + "message(\"${CMAKE_CUDA_ARCHITECTURES}\")\n");
+    CHECK(built_with(tree, "cmake -P head.txt", "12.4") == "60;80");
+    CHECK(built_with(tree, "cmake -P head.txt", "13.0") == "75;80");
+}
+
+TEST_CASE("setup.py chooses its strings by release", "[fix]") {
+    if (!test::have(test::sdk("cuda-12.4")) || !test::have("/usr/bin/python3")) {
+        return;
+    }
+    const test::Tree tree{{"a.cu", empty_kernel},
+                          {"setup.py", "import subprocess\n\nflags = [\"--compress-mode\", \"size\", \"-gencode\"]\n"
+                                       "flags.append(\"arch=compute_70,code=sm_70\")\n"
+                                       "subprocess.run([\"nvcc\", *flags, \"a.cu\"], check=True)\n"}};
+    CHECK(fix_build(tree).status == 0);
+    CHECK(built_with(tree, "/usr/bin/python3 setup.py", "12.4") == "-gencode arch=compute_70,code=sm_70 a.cu");
+    CHECK(built_with(tree, "/usr/bin/python3 setup.py", "13.0") ==
+          "--compress-mode size -gencode arch=compute_75,code=sm_75 a.cu");
+}
