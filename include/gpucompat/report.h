@@ -137,6 +137,8 @@ struct Report {
     std::set<std::string> project_files;  ///< Those, and every header of the project's that they include.
     std::set<std::string> driver_symbols; ///< The driver entry points that the project uses.
     std::vector<Assumption> assumptions;
+    /// What may be only an echo of a file's errors. It counts as unchecked where those errors are silenced.
+    std::vector<Unchecked> unchecked_behind_errors;
 };
 
 /// Adds the targets and results of `part` to `whole`. Call `settle` after the last one.

@@ -237,7 +237,7 @@ private:
             report(std::move(finding));
         } else {
             // A missing header may be what brings in a name that the release has.
-            open_error(std::move(finding), diagnostic, at,
+            open_error(std::move(finding), diagnostic,
                        is_sdk_name && (judgement_.passed_over.empty() || presence != Presence::present));
             judgement_.open_errors.back().is_about_name = diagnosis.meaning != Meaning::missing_member;
         }
@@ -308,17 +308,9 @@ private:
         }
     }
 
-    void open_error(Finding finding, const Diagnostic& diagnostic, TokenRef site, bool is_about_sdk) {
-        const TokenRange statement = site.statement();
-        // With the build's own flags nothing should fail, so it is enough that the statement names the SDK.
-        bool may_hide = is_about_sdk;
-        for (std::size_t i = statement.first;
-             i < statement.end && !may_hide && parsed_.unit.flag_source == FlagSource::database; ++i) {
-            const std::string_view word = site.file->spelling(i);
-            may_hide = !context_.facts.declared_names.contains(word) && !history_.with_name(family_, word).empty();
-        }
+    void open_error(Finding finding, const Diagnostic& diagnostic, bool is_about_sdk) {
         judgement_.open_errors.push_back(
-            {std::move(finding), diagnostic.reached_from.value_or(diagnostic.at), false, may_hide});
+            {std::move(finding), diagnostic.reached_from.value_or(diagnostic.at), false, is_about_sdk});
     }
 
     /// The SDK's declaration that the error is about, and whether clang itself says so.
@@ -332,7 +324,9 @@ private:
                 return {name, true};
             }
         }
-        const std::vector<const Use*> near = uses_near(context_, site);
+        // A typedef that was only respelled is the least likely of the things on the line.
+        std::vector<const Use*> near = uses_near(context_, site);
+        std::ranges::stable_partition(near, [](const Use* use) { return use->is_function; });
         for (const Use* const use : near) {
             if (!contains(use->name, "operator") && has_changed(history_.plain_name(use->name))) {
                 return {use->name, true};
@@ -346,11 +340,9 @@ private:
                 return {type, true};
             }
         }
+        // It lies in the SDK, but which name on the line led there is not known.
         if (noted_entity(diagnostic) != nullptr || diagnostic.at.owner == Owner::sdk) {
-            return {!near.empty()                         ? near.front()->name
-                    : noted_entity(diagnostic) != nullptr ? noted_entity(diagnostic)->name
-                                                          : diagnostic.header,
-                    true};
+            return {near.size() == 1 || (!near.empty() && near.front()->is_function) ? near.front()->name : "", true};
         }
         return {near.empty() ? diagnosis.name : near.front()->name, false};
     }
@@ -369,7 +361,7 @@ private:
                 judgement_.findings.push_back(std::move(finding));
             } else {
                 finding.message = diagnostic.message;
-                open_error(std::move(finding), diagnostic, at,
+                open_error(std::move(finding), diagnostic,
                            diagnostic.category == "User-Defined Issue" && judgement_.passed_over.empty());
             }
             return;
@@ -389,7 +381,7 @@ private:
             // What the history has in full is held against the targets by `unjudged_name`.
             const std::vector<Declaration> forms = history_.declarations(finding.symbol, family_);
             const bool is_known = !forms.empty() && forms.front().kind != EntityKind::name;
-            open_error(std::move(finding), diagnostic, at, is_sure && (!is_known || judgement_.passed_over.empty()));
+            open_error(std::move(finding), diagnostic, is_sure && (!is_known || judgement_.passed_over.empty()));
         }
     }
 
@@ -426,6 +418,10 @@ private:
         if (complaint.starts_with("no matching") && reason != diagnostic.notes.end() &&
             contains(reason->message, ": ")) {
             complaint = reason->message.substr(reason->message.find(": ") + 2);
+        }
+        if (finding.symbol.empty()) {
+            finding.message = complaint;
+            return;
         }
         if (std::ranges::count(forms, EntityKind::function, &Declaration::kind) == 0) {
             finding.details = timeline(finding.symbol, family_, context_.rules);

@@ -62,6 +62,14 @@ void sweep_tokens(const UnitParse& parsed, Judgement& judgement);
 /// is not declared alike on all of `targets`. It is given with its place.
 std::optional<std::string> unjudged_name(const UnitParse& parsed, const ReleaseSet& targets);
 
+/// Why the errors that are no findings leave the file unchecked, if they do. With the build's own flags any does. With
+/// inferred ones it must be able to hide a use of the SDK that differs among `targets`.
+std::optional<std::string> reason_unchecked(const UnitParse& parsed, const Judgement& judgement,
+                                            const ReleaseSet& targets);
+
+/// Turns each open error that lies under a version test into a finding.
+void judge_guarded_errors(const UnitParse& parsed, Judgement& judgement);
+
 void judge_deprecations(const UnitParse& parsed, Judgement& judgement);
 
 /// Adds the calls from host code to a __device__ function of the SDK's, and the reverse.
@@ -69,6 +77,15 @@ void judge_sides(const UnitParse& parsed, Judgement& judgement);
 
 /// The kernel templates that the unit uses and does not instantiate, each with the releases on which that cannot link.
 std::vector<Finding> judge_kernel_templates(const UnitParse& parsed);
+/// What the parse's device code is compiled for on one release.
+struct DeviceTarget {
+    Release release;
+    std::vector<std::string> architectures;
+    bool is_known = true; ///< Else the build may choose any of them, and it is enough that one takes the code.
+};
+
+/// The inline PTX and the kernel parameters that the release's ptxas refuses.
+std::vector<Finding> judge_device_code(const UnitParse& parsed, const DeviceTarget& target);
 
 /// The architectures and language standard of the unit's that the release's compiler refuses.
 std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalog& catalog,

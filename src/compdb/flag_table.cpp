@@ -63,6 +63,7 @@ constexpr FlagRow rows[] = {
      "-mamx-bf16 -mfma -mf16c -mbmi -mbmi2 -mlzcnt -mpopcnt -maes -mpclmul -msha -mcx16 -mrdrnd -mrdseed -mxsave",
      bare, keep},
 #endif
+    {"-fsanitize=", prefix, sanitizers},
     {"-fopenmp=", prefix, keep, "-fopenmp"},
     {"--disable-warnings", bare, keep, "-w"},
     {"--no-exceptions -noeh", bare, keep, "-fno-exceptions"},

@@ -24,6 +24,7 @@ enum class FlagAction {
     architecture,
     forward,       ///< The value is a list of further flags, which go through the table too.
     warning_kinds, ///< nvcc's -Werror, or the host compiler's.
+    sanitizers,    ///< GCC has a macro for some of them.
     toolkit,
     host_compiler,
     library,

@@ -43,13 +43,18 @@ void add_once(std::vector<std::string>& list, std::string_view item) {
 }
 
 /// Takes the names out of `arch=compute_75,code=[sm_75,compute_75]`, `gfx90a:xnack-` and the like.
-void add_architectures(Flags& flags, std::string value) {
+void add_architectures(Flags& flags, std::string_view option, std::string value) {
+    bool is_code = option.starts_with("-code") || option.starts_with("--gpu-code");
     std::ranges::replace_if(value, [](char c) { return contains("=[]\"'\\; ", {&c, 1}); }, ',');
     for (std::string_view name : split(value, ',')) {
         name = name.substr(0, name.find(':'));
         if (name != "arch" && name != "code" && !name.empty() && name[0] != '-' && is_plain(name)) {
             add_once(flags.architectures, name);
+            if (!is_code) {
+                flags.compiled_architectures.emplace(name);
+            }
         }
+        is_code = name == "code" || (is_code && name != "arch");
     }
 }
 
@@ -166,8 +171,8 @@ void FlagTranslator::add(Flags& flags, std::span<const std::string> words, Compi
             // nvcc takes only the last -arch.
             if (dialect != Compiler::nvcc || !is_arch_option(word) ||
                 std::ranges::none_of(words.subspan(i + 1), is_arch_option)) {
-                add_architectures(flags, value);
-            }
+                add_architectures(flags, word, value);
+}
             break;
         case FlagAction::forward:
             if (depth < max_forwarding_depth) {
@@ -176,6 +181,14 @@ void FlagTranslator::add(Flags& flags, std::span<const std::string> words, Compi
             break;
         case FlagAction::warning_kinds:
             add_warning_kinds(flags, value);
+            break;
+        case FlagAction::sanitizers:
+            for (const auto& [name, macro] :
+                 {std::pair("address", "-D__SANITIZE_ADDRESS__=1"), std::pair("thread", "-D__SANITIZE_THREAD__=1")}) {
+                if (std::ranges::count(split(value, ','), name) > 0) {
+                    flags.arguments.emplace_back(macro);
+                }
+            }
             break;
         case FlagAction::host_compiler:
             flags.host_compiler = value;
@@ -216,6 +229,9 @@ Unit make_unit(const fs::path& file, Language language, Compiler compiler, const
                                                                      : unit.compiler != Compiler::nvcc;
             if (!is_for_another) {
                 add_once(unit.architectures, name);
+            }
+            if (!flags.compiled_architectures.contains(name) && !extra.compiled_architectures.contains(name)) {
+                unit.assembled_only.insert(name);
             }
         }
         for (const std::string& name : part->toolkit_subdirectories) {

@@ -15,6 +15,7 @@ struct Flags {
     std::vector<std::string> nvcc_macros; ///< Further arguments, if nvcc compiles the file as CUDA.
     std::string standard;
     std::vector<std::string> architectures;
+    std::set<std::string> compiled_architectures; ///< Those that something other than `code=` names.
     std::vector<std::string> toolkit_subdirectories;
     std::vector<std::filesystem::path> toolkits;
     std::string host_compiler; ///< After -ccbin.

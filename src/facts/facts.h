@@ -92,6 +92,19 @@ struct SdkVariable {
     std::string record;
 };
 
+/// An asm statement that a kernel comes to.
+struct InlinePtx {
+    SourceOffset at;
+    std::string text;
+};
+
+/// A kernel that is compiled: no template, or an instantiation of one.
+struct Kernel {
+    SourceOffset at;
+    std::string name;
+    std::size_t parameter_bytes = 0;
+};
+
 /// What one parse of one file shows, as plain values.
 struct Facts {
     std::string main_file;
@@ -113,6 +126,8 @@ struct Facts {
     std::vector<WrongSideCall> wrong_side_calls;
     std::set<std::string> called_on_device; ///< The SDK's functions whose side is checked there.
     std::vector<SdkVariable> sdk_variables;
+    std::vector<Kernel> kernels;
+    std::vector<InlinePtx> inline_ptx;
     std::set<std::string, std::less<>> declared_names; ///< What the project declares or defines, unqualified.
     std::set<std::string> device_functions;            ///< The free functions among them that are for the device.
     /// For each spot that the request asked about: the standard header that declares what is named there.

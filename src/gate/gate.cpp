@@ -23,7 +23,7 @@ fs::path baseline_path(const GateOptions& gate, const fs::path& root) {
     return gate.baseline.value_or(root / baseline_file_name);
 }
 
-/// Diagnosis the old baseline first also keeps --update-baseline from replacing a file that is none.
+/// Reading the old baseline first also keeps --update-baseline from replacing a file that is none.
 Baseline load_baseline(const GateOptions& gate, const fs::path& root) {
     const fs::path path = baseline_path(gate, root);
     if (gate.update_baseline) {

@@ -23,6 +23,20 @@ std::vector<Finding> unused_ignore_findings(const std::vector<Ignore>& unused, c
     return findings;
 }
 
+/// On a release with no error left, what lay behind the errors is all that is known.
+void uncover_unchecked(Report& report) {
+    for (Unchecked item : report.unchecked_behind_errors) {
+        for (const Finding& finding : report.findings) {
+            std::erase_if(item.targets, [&](Release release) {
+                return finding.severity == Severity::error && finding.targets.contains(release);
+            });
+        }
+        if (!item.targets.empty()) {
+            report.unchecked.push_back(std::move(item));
+        }
+    }
+}
+
 Outcome without_silenced(const Case& scanned) {
     Outcome outcome{
         .report = scanned.report, .fail_on = scanned.policy.fail_on, .incomplete = scanned.policy.incomplete};
@@ -43,6 +57,7 @@ Outcome without_silenced(const Case& scanned) {
 Outcome judge(const Case& scanned) {
     Outcome outcome = without_silenced(scanned);
     outcome.baselined = scanned.baseline.take_accepted(outcome.report);
+    uncover_unchecked(outcome.report);
     settle(outcome.report);
     return outcome;
 }

@@ -77,7 +77,7 @@ Settings load_settings(const fs::path& root) {
     if (!fs::exists(fs::symlink_status(name))) {
         return {};
     }
-    const Json json = parse_json(read_file(name, max_settings_bytes), name);
+    const Json json = parse_written_json(read_file(name, max_settings_bytes), name);
     if (json.is_object() && json.value("schema", Json(settings_schema_version)) == settings_schema_version) {
         refuse_unknown_keys(json, name);
         check_choices(json, name);

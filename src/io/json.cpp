@@ -5,6 +5,7 @@
 #include "io/resource.h"
 
 #include <fmt/format.h>
+#include <set>
 
 namespace gpucompat {
 
@@ -38,6 +39,22 @@ Json parse_json(std::string_view text, std::string_view name) {
 
 Json read_json(const std::filesystem::path& path) {
     return parse_json(read_file(path, max_json_bytes), path.native());
+}
+
+Json parse_written_json(std::string_view text, std::string_view name) {
+    parse_json(text, name);
+    std::vector<std::set<std::string>> keys;
+    const auto refuse_repeats = [&](int, Json::parse_event_t event, const Json& value) {
+        if (event == Json::parse_event_t::object_start) {
+            keys.emplace_back();
+        } else if (event == Json::parse_event_t::object_end) {
+            keys.pop_back();
+        } else if (event == Json::parse_event_t::key && !keys.back().insert(value.get<std::string>()).second) {
+            throw Error(fmt::format("{} has the key {} twice; join the two into one", name, value.dump()));
+        }
+        return true;
+    };
+    return Json::parse(text, refuse_repeats, true, true);
 }
 
 Json resource_json(std::string_view path) {

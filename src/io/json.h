@@ -17,6 +17,9 @@ Json parse_json(std::string_view text, std::string_view name);
 
 Json read_json(const std::filesystem::path& path);
 
+/// `parse_json` for what people write, in which a repeated key is an error too: one of its values would be lost.
+Json parse_written_json(std::string_view text, std::string_view name);
+
 /// Parses the built-in rules/`path`.
 Json resource_json(std::string_view path);
 

@@ -84,6 +84,7 @@ void append(Report& whole, Report part) {
     std::ranges::move(part.findings, std::back_inserter(whole.findings));
     std::ranges::move(part.unchecked, std::back_inserter(whole.unchecked));
     std::ranges::move(part.assumptions, std::back_inserter(whole.assumptions));
+    std::ranges::move(part.unchecked_behind_errors, std::back_inserter(whole.unchecked_behind_errors));
     whole.ignored_errors.merge(part.ignored_errors);
     whole.checked_files.merge(part.checked_files);
     whole.project_files.merge(part.project_files);
@@ -99,8 +100,10 @@ void settle(Report& report) {
                  [](const Finding& a, const Finding& b) { return std::is_eq(compare_identity(a, b)); });
 
     const auto key = [](const Unchecked& unchecked) { return std::tie(unchecked.file, unchecked.reason); };
-    std::ranges::sort(report.unchecked, {}, key);
-    join_targets(report.unchecked, [key](const Unchecked& a, const Unchecked& b) { return key(a) == key(b); });
+    for (std::vector<Unchecked>* const list : {&report.unchecked, &report.unchecked_behind_errors}) {
+        std::ranges::sort(*list, {}, key);
+        join_targets(*list, [key](const Unchecked& a, const Unchecked& b) { return key(a) == key(b); });
+    }
 
     const auto subject = [](const Assumption& each) { return std::tie(each.kind, each.name, each.detail); };
     std::ranges::sort(report.assumptions, {}, subject);

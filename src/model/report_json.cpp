@@ -7,6 +7,9 @@
 namespace gpucompat {
 namespace {
 
+constexpr std::pair<const char*, std::vector<Unchecked> Report::*> unchecked_lists[] = {
+    {"unchecked", &Report::unchecked}, {"unchecked_behind_errors", &Report::unchecked_behind_errors}};
+
 Json place_json(const Place& place) {
     return {{"file", place.file}, {"line", place.line}, {"column", place.column}};
 }
@@ -124,9 +127,11 @@ Json to_json(const Report& report) {
     for (const Finding& finding : report.findings) {
         findings.push_back(to_json(finding));
     }
-    Json& unchecked = json["unchecked"] = Json::array();
-    for (const Unchecked& item : report.unchecked) {
-        unchecked.push_back({{"file", item.file}, {"targets", to_json(item.targets)}, {"reason", item.reason}});
+    for (const auto& [key, member] : unchecked_lists) {
+        Json& list = json[key] = Json::array();
+        for (const Unchecked& item : report.*member) {
+            list.push_back({{"file", item.file}, {"targets", to_json(item.targets)}, {"reason", item.reason}});
+        }
     }
     Json& assumptions = json["assumptions"] = Json::array();
     for (const Assumption& item : report.assumptions) {
@@ -168,9 +173,13 @@ Report report_from_json(const Json& json) {
         for (const Json& finding : json.at("findings")) {
             report.findings.push_back(finding_from(finding));
         }
-        for (const Json& item : json.at("unchecked")) {
-            report.unchecked.push_back(
-                {text_at(item, "file"), releases_from_json(item.at("targets")), text_at(item, "reason")});
+        for (const auto& [key, member] : unchecked_lists) {
+            // Only the first is in every report.
+            for (const Json& item : member == &Report::unchecked ? json.at(key) : json.value(key, Json::array())) {
+                (report.*member)
+                    .push_back(
+                        {text_at(item, "file"), releases_from_json(item.at("targets")), text_at(item, "reason")});
+            }
         }
         for (const Json& item : json.value("assumptions", Json::array())) {
             report.assumptions.push_back({value_named<AssumptionKind>(text_at(item, "kind")), text_at(item, "name"),

@@ -2,6 +2,8 @@
 
 #include "rules/compilers.h"
 #include "rules/components.h"
+#include "rules/host_macros.h"
+#include "sdk/folders.h"
 
 #include <fmt/format.h>
 
@@ -45,21 +47,27 @@ void add_hip_dialect(Words& words, std::string_view architecture) {
     }
 }
 
-/// GCC keeps omp.h and quadmath.h in a folder of its own.
-const std::string& gcc_include_directory() {
-    static const std::string found = [] {
-        std::string newest;
-        std::error_code ignored;
-        for (const fs::directory_entry& triple : fs::directory_iterator("/usr/lib/gcc", ignored)) {
-            for (const fs::directory_entry& version : fs::directory_iterator(triple, ignored)) {
-                if (fs::exists(version.path() / "include/omp.h", ignored)) {
-                    newest = std::max(newest, (version.path() / "include").string());
-                }
-            }
+/// The newest GCC's own include folder, which has omp.h and quadmath.h. Empty if there is none.
+const fs::path& gcc_include_directory() {
+    static const std::vector<fs::path> found = matches_under("/usr/lib/gcc", "*/*/include/omp.h");
+    static const fs::path newest = found.empty() ? fs::path() : found.front().parent_path();
+    return newest;
+}
+
+/// See `project_alias_of`.
+void add_identity_macros(Words& words, const Unit& unit) {
+    const bool is_gcc =
+        (unit.compiler == Compiler::gcc || unit.compiler == Compiler::nvcc) && unit.language != Language::hip;
+    const int major =
+        static_cast<int>(std::strtol(gcc_include_directory().parent_path().filename().c_str(), nullptr, 10));
+    for (const auto& [name, value] : gcc_identity(major)) {
+        if (name == "__GNUG__" && unit.language == Language::c) {
+            continue;
         }
-        return newest;
-    }();
-    return found;
+        if (!is_gcc || major == 0 || value) {
+            words.push_back(fmt::format("-D{}={}", project_alias_of(name), is_gcc && major != 0 ? *value : name));
+        }
+    }
 }
 
 void add_sdk_directories(Words& words, const Unit& unit, const HeaderSet& headers) {
@@ -98,8 +106,20 @@ std::string directory_searched_by(std::string_view argument) {
     return {};
 }
 
+std::vector<std::string> environment_directories() {
+    std::vector<std::string> directories;
+    for (const char* const variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+        std::ranges::transform(folders_in(variable), std::back_inserter(directories), resolved);
+        directories.emplace_back();
+    }
+    return directories;
+}
+
 std::set<std::string> searched_directories(const Words& arguments) {
     std::set<std::string> directories = {"/usr/local/include", "/usr/include"};
+    for (const std::string& folder : environment_directories()) {
+        directories.insert(folder);
+    }
     std::ranges::transform(arguments, std::inserter(directories, directories.end()), directory_searched_by);
     directories.erase("");
     return directories;
@@ -138,6 +158,7 @@ Words clang_arguments(const Unit& unit, const HeaderSet& headers, std::string_vi
         add(words, {"-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal",
                     "-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr"});
     }
+    add_identity_macros(words, unit);
     const bool standard_fits =
         !unit.standard.empty() && (unit.language == Language::c) != (unit.standard.find("++") < 4);
     words.push_back("-std=" + (standard_fits ? unit.standard : unit.language == Language::c ? "gnu17" : "gnu++17"));
@@ -151,7 +172,7 @@ Words clang_arguments(const Unit& unit, const HeaderSet& headers, std::string_vi
     }
     add(words, {"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument", "-Wno-fatal-errors"});
     if (!gcc_include_directory().empty()) {
-        words.push_back("-idirafter" + gcc_include_directory());
+        words.push_back("-idirafter" + gcc_include_directory().string());
     }
     return words;
 }

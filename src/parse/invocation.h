@@ -18,6 +18,9 @@ std::vector<std::string> clang_arguments(const Unit& unit, const HeaderSet& head
 /// The folder that one of those flags adds to the search for headers. Empty for any other flag.
 std::string directory_searched_by(std::string_view argument);
 
+/// The folders that the environment adds to every compiler's search. An empty one ends each variable's.
+std::vector<std::string> environment_directories();
+
 /// All those folders, with the system's.
 std::set<std::string> searched_directories(const std::vector<std::string>& arguments);
 

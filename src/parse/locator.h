@@ -62,6 +62,7 @@ void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator
                         const ParseRequest& request, const IncludeOrder* include_order, Facts& facts);
 void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request,
                      Facts& facts);
+void read_kernels(const std::vector<CXCursor>& kernels, Locator& locator, Facts& facts);
 void read_diagnostics(const TranslationUnit& unit, Locator& locator, Facts& facts);
 
 } // namespace gpucompat

@@ -46,6 +46,8 @@ public:
             }
         }
     }
+    /// Those that are defined or named, and are no templates.
+    const std::vector<CXCursor>& kernels() const { return kernels_; }
 
 private:
     struct Target {
@@ -76,6 +78,29 @@ private:
                    : std::nullopt;
     }
 
+    void note_kernel(CXCursor function) {
+        if (checks_sides_ && function.kind == CXCursor_FunctionDecl && contains(execution_space(function), "global")) {
+            kernels_.push_back(function);
+        }
+    }
+
+    /// libclang does not show a lambda's attributes, which stand after its captures.
+    std::optional<Side> side_of_lambda(CXCursor lambda) {
+        const FileOffset at = written_at(clang_getCursorLocation(lambda));
+        if (!checks_sides_ || side_ != Side::host || at.file == nullptr) {
+            return side_ == Side::device ? side_ : std::nullopt;
+        }
+        const std::vector<Token>& tokens = locator_.lexed(at.file).tokens;
+        auto token = std::ranges::lower_bound(tokens, at.offset, {}, &Token::offset);
+        if (token == tokens.end() || token->text != "[") {
+            return std::nullopt;
+        }
+        token = std::ranges::find(token, tokens.end(), "]", &Token::text);
+        const bool is_for_device =
+            tokens.end() - token > 2 && token[1].text == "__device__" && is_one_of(token[2].text, {"(", "{"});
+        return is_for_device ? std::optional(Side::device) : std::nullopt;
+    }
+
     const Target& target_of(CXCursor declaration) {
         const unsigned hash = clang_hashCursor(declaration);
         for (auto [entry, end] = targets_.equal_range(hash); entry != end; ++entry) {
@@ -90,6 +115,9 @@ private:
             target.only_side = space == "host"     ? std::optional(Side::host)
                                : space == "device" ? std::optional(Side::device)
                                                    : std::nullopt;
+        }
+        if (!target.entity) {
+            note_kernel(declaration);
         }
         return targets_.emplace(hash, std::move(target))->second;
     }
@@ -162,8 +190,10 @@ private:
                 add_reference(cursor, clang_getOverloadedDecl(cursor, 0));
             }
             break;
-        // libclang does not show a lambda's attributes, and sizeof calls nothing.
         case CXCursor_LambdaExpr:
+            walk_children(cursor, side_of_lambda(cursor));
+            return CXChildVisit_Continue;
+        // sizeof calls nothing.
         case CXCursor_UnaryExpr:
             walk_children(cursor, std::nullopt);
             return CXChildVisit_Continue;
@@ -191,6 +221,7 @@ private:
                 facts_.device_functions.insert(qualified_name(cursor));
             }
             const CXCursor outer = std::exchange(function_, cursor);
+            note_kernel(cursor);
             walk_children(cursor, side_of_body(cursor));
             function_ = outer;
             return CXChildVisit_Continue;
@@ -205,6 +236,7 @@ private:
     CXCursor function_ = clang_getNullCursor();
     std::vector<std::pair<Use, CXCursor>> kernel_uses_; ///< Each with the function that it is in.
     std::set<unsigned> named_functions_;
+    std::vector<CXCursor> kernels_;
     std::unordered_multimap<unsigned, Target> targets_;
     std::set<std::tuple<CXFile, unsigned, const Target*>> seen_;
     std::set<std::pair<CXFile, unsigned>> calls_;
@@ -221,6 +253,7 @@ void read_references(const std::vector<CXCursor>& top_level, Locator& locator, c
         }
     }
     walker.add_undefined_kernels();
+    read_kernels(walker.kernels(), locator, facts);
 }
 
 } // namespace gpucompat

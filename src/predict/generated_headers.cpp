@@ -15,6 +15,32 @@ namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr const char* seal_name = "gpucompat.seal";
+
+/// Covers the name and the bytes of each file, and where each link leads.
+std::string seal_of(const fs::path& folder) {
+    std::set<std::string> parts;
+    for (const fs::directory_entry& item : fs::recursive_directory_iterator(folder)) {
+        if (item.path().filename() != seal_name && (item.is_symlink() || !item.is_directory())) {
+            parts.insert(item.path().lexically_relative(folder).string() +
+                         (item.is_symlink() ? fs::read_symlink(item).string() : digest_of(read_file(item))));
+        }
+    }
+    return digest_of(fmt::format("{}", fmt::join(parts, "\n")));
+}
+
+/// A cache can be damaged, and an empty header would hide every error.
+bool is_intact(const fs::path& folder) {
+    static std::set<fs::path> verified;
+    try {
+        return fs::exists(folder / seal_name) &&
+               (verified.contains(folder) ||
+                (read_file(folder / seal_name) == seal_of(folder) && verified.insert(folder).second));
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+}
+
 /// All that `release` has, or those of them that `only` lists.
 void write_generated(const Rules& rules, Release release, const std::set<std::string>* only, const fs::path& folder) {
     const History& history = rules.history;
@@ -109,7 +135,7 @@ fs::path generated_include_directory(const Rules& rules, const HeaderOrder& orde
     }
     fs::path folder =
         parent / fmt::format("{}-{}-{}", id_of(release.family), version_of(release), digest_of(key).substr(0, 16));
-    if (fs::exists(folder / generated_prelude)) {
+    if (is_intact(folder)) {
         return folder;
     }
     const fs::path draft = drafts.path_for(folder);
@@ -118,10 +144,11 @@ fs::path generated_include_directory(const Rules& rules, const HeaderOrder& orde
     for (const fs::path& directory : order.lenders) {
         link_borrowed(rules.history, release, directory, {}, draft);
     }
+    write_file(draft / seal_name, seal_of(draft));
     // It fails if another worker was quicker, whose folder is the same.
     std::error_code failure;
     fs::rename(draft, folder, failure);
-    if (!fs::exists(folder / generated_prelude)) {
+    if (!is_intact(folder)) {
         fs::remove_all(folder);
         fs::rename(draft, folder);
     }

@@ -2,6 +2,7 @@
 
 #include "rules/components.h"
 #include "rules/conventions.h"
+#include "rules/host_macros.h"
 
 #include <algorithm>
 
@@ -37,6 +38,7 @@ public:
     FileOutline run() {
         const std::vector<Token>& tokens = file_.tokens();
         for (std::size_t i = 0; i < tokens.size(); ++i) {
+            alias_identity_macro(i);
             if (const std::size_t index = tokens[i].directive;
                 index != no_index && tokens[i].offset == file_.directives()[index].begin) {
                 read_directive(index);
@@ -71,6 +73,18 @@ private:
         }
     }
 
+    void alias_identity_macro(std::size_t i) {
+        const Token& token = file_.tokens()[i];
+        if (token.directive == no_index || !is_identity_macro(token.text) ||
+            is_one_of(file_.spelling(i - 1), {"define", "undef"})) {
+            return;
+        }
+        if (outline_.parser_text.empty()) {
+            outline_.parser_text = file_.text();
+        }
+        outline_.parser_text.replace(token.offset, token.text.size(), project_alias_of(token.text));
+    }
+
     void read_launch(std::size_t i) {
         if (!is_in_directive(i)) {
             note_kernel(i);
@@ -91,7 +105,7 @@ private:
         const std::size_t gap = file_.tokens()[token].end();
         const std::size_t next = file_.tokens()[token + 1].offset;
         if (gap != next) {
-            std::string& text = outline_.joined_launches;
+            std::string& text = outline_.parser_text;
             text = text.empty() ? std::string(file_.text()) : std::move(text);
             std::rotate(&text[gap], &text[next], &text[next] + 1);
         }

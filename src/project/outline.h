@@ -30,8 +30,9 @@ struct FileOutline {
     bool has_cxx = false;
     bool defines_hip_platform = false;
     std::optional<Family> named_platform; ///< It spells something that is named like that platform's API.
-    /// The text with each `<< <` and `>> >` of a launch joined, and no other byte moved. Empty if it has none.
-    std::string joined_launches;
+    /// The text as clang must be given it, with no byte moved: each `<< <` and `>> >` of a launch joined, and the
+    /// macros that tell the compiler under their aliases. Empty if that is the file's own.
+    std::string parser_text;
 };
 
 FileOutline outline_of(const SourceFile& file);

@@ -168,8 +168,8 @@ private:
             return false;
         }
         for (const ReachedFile& reached : reach.files) {
-            if (!reached.outline->joined_launches.empty()) {
-                project_.joined_launches.try_emplace(*reached.path, reached.outline->joined_launches);
+            if (!reached.outline->parser_text.empty() && is_within(*reached.path, project_.root)) {
+                project_.parser_text.try_emplace(*reached.path, reached.outline->parser_text);
             }
         }
         const auto has_changed = [this](const ReachedFile& reached) {

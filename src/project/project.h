@@ -29,7 +29,7 @@ struct Project {
     std::vector<std::filesystem::path> named_toolkits; ///< The roots that the compile commands use, most used first.
     std::vector<std::filesystem::path> generated_directories; ///< Build folders: reported, and never edited.
     Overlay filled_templates;                                 ///< config.h for each config.h.in, beside it.
-    Overlay joined_launches; ///< For clang: the files that spell a launch with `<< <`, with `<<<`.
+    Overlay parser_text;                           ///< For clang: each file that has a `FileOutline::parser_text`.
     std::optional<std::filesystem::path> database; ///< The compile_commands.json in use.
     /// The .cu and .hip files under the scanned paths that the database neither lists nor reaches.
     std::vector<std::filesystem::path> unlisted_sources;

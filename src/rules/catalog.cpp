@@ -2,6 +2,7 @@
 
 #include "gpucompat/error.h"
 #include "io/json.h"
+#include "rules/compilers.h"
 #include "rules/release_range.h"
 #include "syntax/text.h"
 
@@ -142,6 +143,17 @@ std::optional<ReleaseSet> Catalog::releases_with_library(std::string_view name) 
 std::string Catalog::advice_for_library(std::string_view name) const {
     const auto found = libraries_.find(name);
     return found == libraries_.end() ? "" : found->second.second;
+}
+
+std::vector<std::string> Catalog::architectures_on(Release release) const {
+    std::vector<std::string> names;
+    for (const auto& [name, having] : architectures_) {
+        if (cuda_arch_value(name) != 0 && having.contains(std::min(release, *releases(release.family).rbegin()))) {
+            names.push_back("sm_" + name);
+        }
+    }
+    std::ranges::stable_sort(names, {}, cuda_arch_value);
+    return names;
 }
 
 std::string Catalog::default_architecture(Release release) const {

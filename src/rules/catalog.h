@@ -48,6 +48,8 @@ public:
 
     /// The releases whose nvcc takes "sm_90a" or "compute_80". Nothing for a name that the catalog does not know.
     std::optional<ReleaseSet> releases_with_architecture(std::string_view name) const;
+    /// Those of the release's nvcc, as "sm_90a", oldest first.
+    std::vector<std::string> architectures_on(Release release) const;
     /// The releases whose nvcc takes "c++20". Nothing for a name that the catalog does not know.
     std::optional<ReleaseSet> releases_with_standard(std::string_view name) const;
     /// The releases whose nvcc takes "--compress-mode". Nothing for an option that all do, or that is not known.

@@ -161,6 +161,10 @@ Presence header_presence(const History& history, const HistoryHeader& header, Re
 }
 
 Forms forms_on(const History& history, std::string_view name, Release release) {
+    // A header may specialise or imitate the standard library's names, but does not decide whether they exist.
+    if (name.starts_with("std::")) {
+        return {.is_settled = false};
+    }
     constexpr int longest_alias_chain = 4;
     Forms forms = follow(history, name, release, longest_alias_chain);
     const std::size_t colons = name.find("::");

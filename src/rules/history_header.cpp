@@ -109,6 +109,27 @@ std::vector<const HistoryEntry*> HistoryHeader::members_of(const HistoryEntry& r
     return members;
 }
 
+std::vector<const HistoryEntry*> HistoryHeader::entries_spelling(const std::set<std::string_view>& words) const {
+    const auto has_word = [&words](std::string_view text) {
+        const auto is_letter = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
+        for (const char* start = text.data(); start != text.data() + text.size();) {
+            const char* const end = std::find_if_not(start, text.data() + text.size(), is_letter);
+            if (words.contains({start, end})) {
+                return true;
+            }
+            start = std::find_if(end, text.data() + text.size(), is_letter);
+        }
+        return false;
+    };
+    std::vector<const HistoryEntry*> found;
+    for (std::size_t line = 0; line < size(); ++line) {
+        if (has_word(lines_[line]) && has_word(entry(line).text)) {
+            found.push_back(&entry(line));
+        }
+    }
+    return found;
+}
+
 std::vector<const HistoryEntry*> HistoryHeader::aliases_of(std::string_view record) const {
     const std::string field = std::string(R"("record":")").append(record).append("\"");
     std::vector<const HistoryEntry*> aliases;

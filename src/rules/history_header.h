@@ -55,6 +55,8 @@ public:
     const std::vector<const HistoryEntry*>& directives() const;
     /// The members of one of its records, or the enumerators of an enumeration.
     std::vector<const HistoryEntry*> members_of(const HistoryEntry& record) const;
+    /// Its entries whose text has one of these words.
+    std::vector<const HistoryEntry*> entries_spelling(const std::set<std::string_view>& words) const;
     /// Its typedefs of the record.
     std::vector<const HistoryEntry*> aliases_of(std::string_view record) const;
 

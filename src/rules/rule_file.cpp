@@ -1,6 +1,7 @@
 #include "rules/rule_file.h"
 
 #include "gpucompat/error.h"
+#include "io/file.h"
 #include "io/resource.h"
 
 #include <fmt/format.h>
@@ -12,7 +13,7 @@ namespace gpucompat {
 namespace fs = std::filesystem;
 
 RuleFile read_rule_file(const fs::path& path) {
-    Json content = read_json(path);
+    Json content = parse_written_json(read_file(path), path.native());
     for (const char* const kind : {"migrations", "behaviour"}) {
         if (content.contains(kind)) {
             validate_json(content, kind, path.native());

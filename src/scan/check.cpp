@@ -189,6 +189,9 @@ private:
         add_assumptions(pass, judgement, releases);
         add_findings(std::move(judgement.findings), releases);
         for (const Release release : releases) {
+            if (!pass.facts.kernels.empty() && workspace_.role == Role::source) {
+                add_findings(judge_device_code(pass.parsed, pass.device_target(release)), {release});
+            }
             for (const std::string& reason : judgement.unchecked) {
                 const bool is_settled_by_fetch = judgement.lacks_component && workspace_.targets.could_fetch(release);
                 add_unchecked(reason + (is_settled_by_fetch ? "; add --fetch" : ""), {release});
@@ -229,29 +232,15 @@ private:
         }
     }
 
-    /// The errors that are no findings leave the file unchecked only if they may hide one.
     void add_open_errors(const Pass& pass, Judgement& judgement, const ReleaseSet& releases) {
-        const bool is_open = judgement.unchecked.empty() && !has_error(judgement);
-        const auto about_sdk = is_open ? std::ranges::find(judgement.open_errors, true, &OpenError::is_about_sdk)
-                                       : judgement.open_errors.end();
-        const auto failure = [](const Finding& error) {
-            return fmt::format("{}:{} does not parse", error.place.file, error.place.line);
-        };
-        if (about_sdk != judgement.open_errors.end()) {
-            judgement.unchecked.insert(fmt::format("{}, which may hide a use of the SDK: {}",
-                                                   failure(about_sdk->finding), about_sdk->finding.message));
-            judgement.open_errors.erase(about_sdk);
-        } else if (is_open &&
-                   (!judgement.open_errors.empty() || !judgement.passed_over.empty() || judgement.has_broken_library)) {
-            if (const std::optional<std::string> name =
-                    unjudged_name(pass.parsed, workspace_.targets.releases_of(releases.begin()->family))) {
-                const std::string cause =
-                    !judgement.passed_over.empty()   ? *judgement.passed_over.begin() + " was not found"
-                    : !judgement.open_errors.empty() ? failure(judgement.open_errors.front().finding)
-                                                     : "a library's header does not parse";
-                judgement.unchecked.insert(
-                    fmt::format("{}, so {} could not be judged, and it differs between releases", cause, *name));
-            }
+        const std::optional<std::string> reason =
+            judgement.unchecked.empty()
+                ? reason_unchecked(pass.parsed, judgement, workspace_.targets.releases_of(releases.begin()->family))
+                : std::nullopt;
+        if (reason && has_error(judgement)) {
+            checked_.report.unchecked_behind_errors.push_back({file_, releases, *reason});
+        } else if (reason) {
+            judgement.unchecked.insert(*reason);
         }
         for (const OpenError& open_error : judgement.open_errors) {
             checked_.report.ignored_errors.insert({open_error.finding.place, open_error.finding.message});
@@ -302,6 +291,7 @@ private:
         const bool is_guessed = pass.parsed.evidence == Evidence::predicted && !judgement.open_errors.empty() &&
                                 !pass.footprint().limits_on(pass.context.release).empty();
         if (!has_error(judgement) && !is_guessed) {
+            judge_guarded_errors(pass.parsed, judgement);
             seek_witnesses(workspace_, pass, judgement);
         }
     }

@@ -5,6 +5,9 @@
 #include "io/workers.h"
 #include "parse/precompile/layers.h"
 #include "rules/compilers.h"
+#include "rules/host_macros.h"
+#include "scan/architectures.h"
+#include "syntax/text.h"
 
 #include <fmt/format.h>
 
@@ -14,32 +17,6 @@
 namespace gpucompat {
 namespace {
 
-/// The device architectures that the unit is compiled for, the most restrictive first.
-std::vector<std::string> architectures_of(const Unit& unit, Release platform, const Catalog& catalog) {
-    std::vector<std::string> named;
-    if (unit.language == Language::hip) {
-        std::ranges::copy_if(unit.architectures, std::back_inserter(named),
-                             [](const std::string& name) { return name.starts_with("gfx"); });
-    } else if (unit.language == Language::cuda) {
-        // Beside code=sm_86, it is arch=compute_80 that sets __CUDA_ARCH__.
-        const bool has_virtual = std::ranges::any_of(
-            unit.architectures, [](const std::string& name) { return name.starts_with("compute_"); });
-        std::ranges::copy_if(unit.architectures, std::back_inserter(named), [&](const std::string& name) {
-            return cuda_arch_value(name) != 0 && (!has_virtual || name.starts_with("compute_"));
-        });
-        std::ranges::sort(named, {}, cuda_arch_value);
-    } else {
-        return named;
-    }
-    // Where the build's choice is not known, a recent device has every function, and so raises no false alarm.
-    const bool is_unknown =
-        unit.flag_source == FlagSource::inferred || std::ranges::count(unit.architectures, "native") > 0;
-    if (named.empty()) {
-        named.push_back(is_unknown ? catalog.assumed_architecture(platform) : catalog.default_architecture(platform));
-    }
-    return named;
-}
-
 /// A version macro that the build took from the toolkit at hand would have another value with another toolkit.
 bool follows_toolkit(const std::string& argument, const VersionMacro& macro, const Toolkit* base) {
     const std::string prefix = "-D" + macro.name + '=';
@@ -48,6 +25,18 @@ bool follows_toolkit(const std::string& argument, const VersionMacro& macro, con
     }
     const long long patch = std::strtoll(argument.c_str() + prefix.size(), nullptr, 10) - macro.value_on(base->release);
     return patch >= 0 && patch < (macro.has_patch ? macro.per_minor : 1);
+}
+
+/// The guards read the project's own text, which names the macros and not their aliases.
+Facts without_aliases(Facts facts) {
+    for (const auto& [name, ignored] : gcc_identity(0)) {
+        facts.predefined.erase(name);
+        if (const auto alias = facts.command_macros.find(project_alias_of(name)); alias != facts.command_macros.end()) {
+            const auto real = facts.command_macros.find(trimmed(alias->second));
+            facts.predefined[name] = (real != facts.command_macros.end() ? real : alias)->second;
+        }
+    }
+    return facts;
 }
 
 Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
@@ -126,7 +115,7 @@ bool depends_on_architecture(const Pass& pass) {
 
 Pass::Pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
            const std::vector<SourceOffset>& questions)
-    : headers(headers), facts(parse_pass(workspace, headers, architecture, questions)),
+    : headers(headers), facts(without_aliases(parse_pass(workspace, headers, architecture, questions))),
       context{facts, headers.release, workspace.rules, workspace.sources, workspace.root}, guards(context),
       parsed{context, guards, workspace.unit, workspace.role, headers.evidence, this->headers, architecture},
       workspace_(workspace) {}
@@ -142,6 +131,26 @@ std::string Pass::architecture_on(Release release) const {
     }
     const std::vector<std::string> there = architectures_of(workspace_.unit, release, catalog);
     return there.size() == 1 ? there.front() : parsed.architecture;
+}
+
+DeviceTarget Pass::device_target(Release release) const {
+    const Unit& unit = workspace_.unit;
+    const Catalog& catalog = workspace_.rules.catalog;
+    DeviceTarget target = {platform_of(release.family) == release.family ? release : headers.platform,
+                           {},
+                           !has_unknown_architectures(unit)};
+    if (unit.language == Language::cuda && !parsed.architecture.empty()) {
+        target.architectures = target.is_known ? architectures_of(unit, target.release, catalog)
+                                               : catalog.architectures_on(target.release);
+    }
+    // An architecture that the release lacks is a finding already.
+    const std::vector<std::string> known = catalog.architectures_on(target.release);
+    std::erase_if(target.architectures, [&](const std::string& name) {
+        return target.is_known &&
+               (std::ranges::count(known, "sm" + name.substr(name.find('_'))) == 0 ||
+                (name != architecture_on(release) && !guards.outcomes(architecture_change(name)).empty()));
+    });
+    return target;
 }
 
 HeaderImage Pass::image_on(Release release) const {
@@ -164,14 +173,20 @@ HeaderImage Pass::image_on(Release release) const {
             : std::vector<std::string>();
     HeaderImage image =
         (likeness_ ? *likeness_ : likeness_.emplace(parsed, footprint())).image_on(release, architecture);
+    // With -arch=all, another release has other passes, which matters if the code tests the architecture.
+    std::vector<std::string> several;
+    if (platform_of(release.family) == release.family && guards.tested_macros().contains("__CUDA_ARCH__")) {
+        several = architectures_of(workspace_.unit, release, workspace_.rules.catalog);
+        several.resize(several.size() > 1 ? several.size() : 0);
+    }
     const FamilyLayout& layout = layout_of(release.family);
     const bool lacks_old_name =
         release > layout.last_at_top && std::ranges::any_of(facts.inclusions, [&](const Inclusion& inclusion) {
             return !layout.moved_to(inclusion.spelled).empty();
         });
     // Equal headers are not enough: the project's own version tests must come out alike too.
-    image.key = hash_of(
-        fmt::format("{:x} {} {} {}", image.key, fmt::join(hip_macros, " "), lacks_old_name, guards.outcomes(changes)));
+    image.key = hash_of(fmt::format("{:x} {} {} {} {}", image.key, fmt::join(several, " "), fmt::join(hip_macros, " "),
+                                    lacks_old_name, guards.outcomes(changes)));
     return image;
 }
 
@@ -189,7 +204,12 @@ std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const 
         if (workspace.unit.language == Language::cuda) {
             is_needed = (i + 2 >= sides.size() && depends_on_architecture(first)) ||
                         std::ranges::none_of(passes, [&](const std::unique_ptr<Pass>& pass) {
-                            return pass->guards.adds_nothing(architecture_change(sides[i]));
+                            // Which of its PTX an architecture gets is known only from a pass that takes the same
+                            // branches.
+                            const MacroChanges changes = architecture_change(sides[i]);
+                            return pass->facts.inline_ptx.empty() || sides[i].empty()
+                                       ? pass->guards.adds_nothing(changes)
+                                       : pass->guards.outcomes(changes).empty();
                         });
         } else {
             is_needed = is_needed || tests_architecture(first, Family::rocm);

@@ -44,6 +44,9 @@ public:
     /// The architecture of this pass on another release, whose compiler may have another default.
     std::string architecture_on(Release release) const;
 
+    /// The architectures for which the release's compiler reads the code as this pass does.
+    DeviceTarget device_target(Release release) const;
+
 private:
     const Workspace& workspace_;
     mutable std::optional<Footprint> footprint_;

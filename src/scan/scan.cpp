@@ -9,6 +9,7 @@
 #include "scan/build_findings.h"
 #include "scan/configurations.h"
 #include "scan/recorded_scan.h"
+#include "syntax/text.h"
 #include "toolchain/advisories.h"
 
 #include <fmt/format.h>
@@ -52,9 +53,10 @@ public:
           behaviour_(rules_), builds_(options, project_root(options.paths), rules_.catalog),
           described_(builds_, options.flags), project_(project_for(options, rules_.history, recorded, described_)),
           targets_(options, project_, rules_), sources_(overlay_for(options, project_)),
-          parser_overlay_(project_.joined_launches), cache_(sources_.overlay(), project_.root),
-          common_key_(build_identity() + targets_.description()), recorded_(recorded),
+          parser_overlay_(project_.parser_text), cache_(sources_.overlay(), project_.root),
+          common_key_(build_identity() + targets_.description() + join(environment_directories(), ":")), recorded_(recorded),
           judged_(recorded != nullptr ? judged : targets_.releases()) {
+          
         for (const RuleFile& file : rule_files("behaviour", options.rule_directories)) {
             common_key_ += file.content.dump();
         }
@@ -147,6 +149,7 @@ private:
                                       fmt::join(unit.arguments, "\n"), fmt::join(unit.architectures, " "),
                                       fmt::join(unit.toolkit_subdirectories, " "));
         key += std::to_string(static_cast<int>(unit.kernel_stubs));
+        key += fmt::format("{}\n", fmt::join(unit.assembled_only, " "));
         for (const Family family : unit.families) {
             key += id_of(family);
         }

@@ -25,6 +25,13 @@ std::vector<Release> candidates(const Workspace& workspace, const Pass& pass) {
     std::erase_if(order,
                   [&](Release release) { return release == own || !keys.insert(pass.image_on(release).key).second; });
     order.resize(std::min(order.size(), most_witnesses));
+    // Real headers can differ in what the history does not know.
+    for (const Release release : workspace.targets.releases_of(own.family)) {
+        if (release != own && workspace.targets.toolkit_of(release) != nullptr) {
+            std::erase(order, release);
+            order.insert(order.begin(), release);
+        }
+    }
     return order;
 }
 
@@ -72,8 +79,9 @@ void seek_witnesses(const Workspace& workspace, const Pass& pass, Judgement& jud
     std::vector<SourceOffset> questions(judgement.open_errors.size());
     std::ranges::transform(judgement.open_errors, questions.begin(), &OpenError::at);
     for (const Release release : candidates(workspace, pass)) {
-        const Pass witness(workspace, workspace.targets.headers_for(release, Evidence::predicted, workspace.unit),
-                           pass.architecture_on(release), questions);
+        const Pass witness(
+            workspace, workspace.targets.headers_for(release, workspace.targets.evidence_for(release), workspace.unit),
+            pass.architecture_on(release), questions);
         std::erase_if(judgement.open_errors, [&](const OpenError& open_error) {
             const bool builds = builds_in(witness, open_error);
             if (builds) {

@@ -106,6 +106,29 @@ void Footprint::take(const HistoryEntry& entry, std::string_view identifier) {
     }
 }
 
+const std::vector<const HistoryEntry*>& Footprint::entries_under_macros() const {
+    if (under_macros_) {
+        return *under_macros_;
+    }
+    std::set<std::string_view> macros = mentions_.touched_macros;
+    for (const std::string_view argument : parsed_.unit.arguments) {
+        if (argument.starts_with("-D")) {
+            macros.insert(argument.substr(2, argument.find_first_of("=(") - 2));
+        }
+    }
+    // What the SDK spells in capitals is an entity, and is reached by its name. Reserved names are the compiler's.
+    std::erase_if(macros, [](std::string_view name) {
+        return name.starts_with('_') || std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+    });
+    under_macros_.emplace();
+    std::set<const HistoryHeader*> headers = headers_on(parsed_.context.release);
+    headers.merge(headers_on(*history_.extracted_releases(family_).rbegin()));
+    for (const HistoryHeader* const header : macros.empty() ? std::set<const HistoryHeader*>() : headers) {
+        std::ranges::copy(header->entries_spelling(macros), std::back_inserter(*under_macros_));
+    }
+    return *under_macros_;
+}
+
 bool Footprint::fails_on_warnings() const {
     return std::ranges::any_of(parsed_.unit.arguments,
                                [](const std::string& flag) { return flag.starts_with("-Werror"); });
@@ -116,9 +139,10 @@ void Footprint::take_members(const HistoryEntry& record) {
     const bool is_enumeration = record.kind == EntryKind::enumeration;
     // Only -Wswitch can tell of an enumerator that the code does not name.
     const bool takes_all = is_enumeration ? mentions_.names.contains("switch") && fails_on_warnings()
-                                          : std::ranges::any_of(mentions_.initialised, [&](std::string_view name) {
-                                                return history_.records_behind(family_, name).contains(record.name);
-                                            });
+                                          : mentions_.computes_with_layout ||
+                                                std::ranges::any_of(mentions_.initialised, [&](std::string_view name) {
+                                                    return history_.records_behind(family_, name).contains(record.name);
+                                                });
     bool has_methods = false;
     if (is_enumeration && !takes_all) {
         return;

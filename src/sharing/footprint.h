@@ -20,6 +20,8 @@ public:
     const std::vector<const HistoryHeader*>& included() const { return included_; } ///< By the project itself.
 
     const std::vector<const HistoryHeader*>& indirect() const { return indirect_; } ///< Read for anything else.
+    /// The entries, of any release, that spell the name of a macro of the project's or of the command's.
+    const std::vector<const HistoryEntry*>& entries_under_macros() const;
     /// The mentioned names that the history knows.
     const std::vector<std::string_view>& roots() const { return roots_; }
 
@@ -53,6 +55,7 @@ private:
     std::map<std::string, std::vector<const HistoryEntry*>, std::less<>> behind_;
     std::vector<const HistoryHeader*> included_;
     std::vector<const HistoryHeader*> indirect_;
+    mutable std::optional<std::vector<const HistoryEntry*>> under_macros_;
     std::set<std::string> borrowed_headers_;
 };
 

@@ -201,6 +201,30 @@ std::uint64_t Likeness::hash_of_words(const std::vector<std::string>& words) con
     return hash_of(text);
 }
 
+/// Where layout counts, so do a record's alignment and the order of its members.
+std::string Likeness::layout_part(const HistoryEntry& entry) const {
+    const Mentions& mentions = footprint_.mentions();
+    if (!mentions.computes_with_layout && mentions.initialised.empty()) {
+        return {};
+    }
+    const auto is_earlier_field = [&](const VisibleEntry& other) {
+        return other.entry->kind == EntryKind::field && other.entry->header == entry.header &&
+               other.entry->line < entry.line &&
+               other.entry->name.starts_with(entry.name.substr(0, entry.name.find("::") + 2));
+    };
+    return fmt::format("{} {}", entry.alignment,
+                       entry.kind == EntryKind::field ? std::ranges::count_if(visible_, is_earlier_field) : 0);
+}
+
+/// A macro of the project's rewrites every member and parameter of that name in the headers that follow it.
+void Likeness::follow_macros(Release release) {
+    for (const HistoryEntry* const entry : footprint_.entries_under_macros()) {
+        if (headers_.contains(entry->header) && (entry->releases & reference_for(*entry->header, release)) != 0) {
+            parts_.insert(hash_of(entry->text));
+        }
+    }
+}
+
 void Likeness::add_visible() {
     struct Entity {
         std::set<std::uint64_t> circumstances;
@@ -213,10 +237,10 @@ void Likeness::add_visible() {
     std::map<std::uint64_t, Entity> device_only;
     for (const auto& [entry, circumstances] : visible_) {
         const bool collides = entry->defined && facts.declared_names.contains(entry->name);
-        const std::uint64_t shape =
-            joined_hash(hash_of(fmt::format("{}|{}|{}|{}|{}", entry->name, static_cast<int>(entry->kind),
-                                            entry->nodiscard, collides, language == Language::hip ? entry->space : "")),
-                        hash_of_words(words_of(*entry)));
+        const std::uint64_t shape = joined_hash(
+            hash_of(fmt::format("{}|{}|{}|{}|{}|{}", entry->name, layout_part(*entry), static_cast<int>(entry->kind),
+                                entry->nodiscard, collides, language == Language::hip ? entry->space : "")),
+            hash_of_words(words_of(*entry)));
         // Code that calls a function only on the host cannot tell whether it has a device side too, unless an error's
         // message names it.
         const bool is_for_host = language == Language::cuda && !footprint_.mentions().has_errors &&
@@ -249,6 +273,7 @@ HeaderImage Likeness::image_on(Release release, std::string_view architecture) {
     conditions_.turn_to(release, architecture);
     follow_includes(release, architecture);
     follow_names(release, architecture);
+    follow_macros(release);
     add_visible();
     std::uint64_t key = footprint_.mentions().computes_with_version ? hash_of(id_of(release)) : 0;
     for (const std::uint64_t part : parts_) {

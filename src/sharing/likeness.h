@@ -36,7 +36,9 @@ private:
     void follow_includes(Release release, std::string_view architecture);
     void follow_names(Release release, std::string_view architecture);
     std::optional<VisibleEntry> if_visible(const HistoryEntry& entry, Release release, std::string_view architecture);
+    void follow_macros(Release release);
     void add_visible();
+    std::string layout_part(const HistoryEntry& entry) const;
     bool can_only_help(std::string_view header) const;
     bool only_renames(const HistoryEntry& macro) const;
     std::uint64_t hash_of_words(const std::vector<std::string>& words) const;

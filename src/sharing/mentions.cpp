@@ -3,6 +3,7 @@
 #include "analysis/findings.h"
 #include "facts/diagnosis.h"
 #include "rules/differences.h"
+#include "sharing/constants.h"
 #include "syntax/text.h"
 
 #include <algorithm>
@@ -17,35 +18,18 @@ bool has_value_list(const SourceFile& file, std::size_t type) {
             return file.spelling(i + 1) != "}" && file.spelling(i + 2) != "}";
         }
     }
-    return file.spelling(type - 2) == "sizeof" || file.spelling(type - 2) == "offsetof";
-}
-
-bool is_constant_expression(const SourceFile& file, std::size_t token) {
-    const TokenRange statement = statement_around(file, token);
-    for (std::size_t i = statement.first; i < statement.end; ++i) {
-        const std::string_view word = file.spelling(i);
-        if (word == "static_assert" || word == "_Static_assert" || word == "constexpr" || word == "template" ||
-            word == "using" || word == "typedef") {
-            return true;
-        }
-    }
     return false;
 }
 
 class MentionReader {
 public:
-    MentionReader(const Context& context, Mentions& mentions)
-        : context_(context), history_(context.rules.history), mentions_(mentions) {}
+    MentionReader(const Context& context, const ConstantExpressions& constants, Mentions& mentions)
+        : context_(context), history_(context.rules.history), mentions_(mentions), constants_(constants) {}
 
     void run() {
-        // A macro for a version macro may be defined in a file that comes later here than its use.
-        for (std::size_t aliases = no_index; aliases != version_aliases_.size();) {
-            aliases = version_aliases_.size();
-            mentions_.qualified_names.clear();
-            for (const auto& [path, skipped] : context_.facts.project_files) {
-                if (const SourceFile* const file = context_.sources.find(path)) {
-                    read(*file);
-                }
+        for (const auto& [path, skipped] : context_.facts.project_files) {
+            if (const SourceFile* const file = context_.sources.find(path)) {
+                read(*file);
             }
         }
     }
@@ -73,12 +57,8 @@ private:
             } else if (directive != nullptr && directive->first_token == i) {
                 mentions_.touched_macros.insert(token.text);
             }
-            if (context_.rules.catalog.version_macro(token.text) == nullptr && !version_aliases_.contains(token.text)) {
+            if (context_.rules.catalog.version_macro(token.text) == nullptr) {
                 read_name(file, i);
-            } else if (directive == nullptr) {
-                mentions_.computes_with_version = mentions_.computes_with_version || is_constant_expression(file, i);
-            } else if (directive->name == "define") {
-                version_aliases_.insert(file.spelling(directive->first_token));
             }
         }
     }
@@ -92,7 +72,7 @@ private:
             mentions_.members.emplace(token.text);
         }
         const bool is_compared =
-            token.directive == no_index && (before == "==" || before == "!=") && !is_constant_expression(file, i);
+            token.directive == no_index && (before == "==" || before == "!=") && !constants_.may_hold(file, i);
         if (is_new && is_compared) {
             mentions_.only_compared.insert(token.text);
         } else if (!is_compared) {
@@ -110,8 +90,23 @@ private:
     const Context& context_;
     const History& history_;
     Mentions& mentions_;
-    std::set<std::string_view> version_aliases_;
+    const ConstantExpressions& constants_;
 };
+
+/// Whether the token asks for a size, an alignment or an offset, of anything but a number or a pointer.
+bool measures_record(TokenRef at) {
+    if (!is_one_of(at.spelling(),
+                   {"sizeof", "alignof", "_Alignof", "__alignof__", "__alignof", "offsetof", "__builtin_offsetof"})) {
+        return false;
+    }
+    const SourceFile& file = *at.file;
+    const std::size_t close = file.spelling(at.token + 1) == "(" ? file.matching_bracket(at.token + 1) : no_index;
+    const std::string_view last = file.spelling(close - 1);
+    const bool is_number =
+        is_one_of(last, {"char", "short", "int", "long", "unsigned", "float", "double", "bool", "size_t"}) ||
+        ((last.starts_with("int") || last.starts_with("uint")) && last.ends_with("_t"));
+    return file.spelling(at.token + 1) != "..." && (close == no_index || (last != "*" && !is_number));
+}
 
 bool is_at_launch(const Use& use, const Context& context) {
     const std::optional<TokenRef> site = site_at(context, use.at);
@@ -136,7 +131,11 @@ bool is_only_renamed(const std::string& link, const Context& context, const Ment
 
 Mentions::Mentions(const UnitParse& parsed) {
     const Context& context = parsed.context;
-    MentionReader(context, *this).run();
+    const ConstantExpressions constants(context);
+    MentionReader(context, constants, *this).run();
+    computes_with_version = constants.depend_on(
+        [&](TokenRef token) { return context.rules.catalog.version_macro(token.spelling()) != nullptr; });
+    computes_with_layout = constants.depend_on(measures_record);
     for (const Use& use : context.facts.uses) {
         const std::string_view name = unqualified(use.name);
         if (name.starts_with("__") && !names.contains(name) && is_at_launch(use, context)) {

@@ -25,6 +25,7 @@ struct Mentions {
     std::vector<const HistoryHeader*> probed; ///< By __has_include.
     std::vector<TokenRef> qualified_names;    ///< Those that the history knows.
     bool computes_with_version = false;       ///< A constant expression, not just an #if, depends on a version macro.
+    bool computes_with_layout = false;        ///< Or on the size or alignment of what may be a record.
     bool opens_std = false;                   ///< By `using namespace std`.
     bool has_errors = false;
 };

@@ -9,6 +9,10 @@
 
 using namespace gpucompat;
 
+TEST_CASE("a standard name that a header once specialised is not the SDK's to remove") {
+    CHECK(Rules().history.presence("std::is_integral", {Family::rocm, 6, 4}) == Presence::unknown);
+}
+
 TEST_CASE("the history knows a name through aliases and typedefs") {
     const Rules rules;
     const auto ranges = [&](const char* name, Family family) {

@@ -22,9 +22,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, is_error, message, option, catego
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Use, at, name, header, is_function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongSideCall, use, caller)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SdkVariable, at, name, record)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, project_files, inclusions, macro_expansions, diagnostics, uses,
-                                   resolved_calls, wrong_side_calls, called_on_device, sdk_variables, declared_names,
-                                   device_functions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InlinePtx, at, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Kernel, at, name, parameter_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, kernels, inline_ptx, project_files, inclusions, macro_expansions, diagnostics,
+                                   uses, resolved_calls, wrong_side_calls, called_on_device, sdk_variables,
+                                   declared_names, device_functions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProjectPart, header, facts, names_in_directives)
 
 namespace {
@@ -51,6 +53,8 @@ void ProjectPart::add_to(Facts& later) const {
     put_before(facts.diagnostics, later.diagnostics);
     put_before(facts.uses, later.uses);
     put_before(facts.undefined_kernels, later.undefined_kernels);
+    put_before(facts.kernels, later.kernels);
+    put_before(facts.inline_ptx, later.inline_ptx);
     put_before(facts.resolved_calls, later.resolved_calls);
     put_before(facts.wrong_side_calls, later.wrong_side_calls);
     put_before(facts.sdk_variables, later.sdk_variables);

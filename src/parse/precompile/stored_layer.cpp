@@ -6,6 +6,7 @@
 #include "io/digest.h"
 #include "io/file.h"
 #include "io/workers.h"
+#include "syntax/text.h"
 
 #include <algorithm>
 #include <fstream>
@@ -35,7 +36,8 @@ bool take_lock(const Descriptor& file) {
 
 StoredLayer::StoredLayer(const std::filesystem::path& folder, const Drafts& drafts, ParseRequest request,
                          const std::string& key)
-    : drafts_(drafts), request_(std::move(request)), stem_(folder / digest_of(build_identity() + key)) {}
+    : drafts_(drafts), request_(std::move(request)),
+      stem_(folder / digest_of(build_identity() + join(environment_directories(), ":") + key)) {}
 
 /// Covers the summary, the precompiled files, the headers in them, and any that would now be found in their place.
 std::string StoredLayer::seal(const Precompiled& precompiled, std::string_view summary) const {

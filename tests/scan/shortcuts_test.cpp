@@ -1,0 +1,81 @@
+// Inputs aimed at what a scan takes on trust. Generated programs, in tests/differential, cover the shared parses.
+#include "support/scanning.h"
+
+#include <catch2/catch.hpp>
+
+using namespace gpucompat;
+using namespace gpucompat::test;
+using Catch::Contains;
+namespace fs = std::filesystem;
+
+namespace {
+
+ProcessResult scan_with(const Tree& tree, const std::string& targets, const std::string& variable = "A=1") {
+    return run_process({"env", "XDG_CACHE_HOME=" + (tree.path() / ".cache").string(), variable,
+                        build_directory() / "gpucompat", "scan", "--sdk", sdk("cuda-12.4"), "--target", targets},
+                       tree.path());
+}
+
+} // namespace
+
+TEST_CASE("an emptied generated header in the cache changes no verdict") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{
+        {"a.c", "#include <cuda.h>\n#if CUDA_VERSION\nint f(CUcontext* c) { return cuCtxCreate(c, 0, 0); }\n#endif\n"}};
+    CHECK(scan_with(tree, "cuda@13.0").status == 1);
+    fs::remove_all(tree.path() / ".cache/gpucompat/results");
+    int emptied = 0;
+    for (const auto& folder : fs::directory_iterator(tree.path() / ".cache/gpucompat/headers")) {
+        if (folder.path().filename().string().starts_with("cuda-13.0")) {
+            write_file(folder.path() / "cuda.h", "");
+            ++emptied;
+        }
+    }
+    REQUIRE(emptied > 0);
+    CHECK(scan_with(tree, "cuda@13.0").status == 1);
+}
+
+TEST_CASE("a result is not kept across a change of CPATH") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree outside{{"old/choice.h", "#define WAIT cudaThreadSynchronize\n"},
+                       {"new/choice.h", "#define WAIT cudaDeviceSynchronize\n"}};
+    const Tree tree{{"a.c", "#include <cuda_runtime.h>\n#include <choice.h>\nint f(void) { return WAIT(); }\n"}};
+    write_database(tree, {"a.c"});
+    CHECK(scan_with(tree, "cuda@13.0", "CPATH=" + (outside.path() / "new").string()).status == 0);
+    CHECK(scan_with(tree, "cuda@13.0", "CPATH=" + (outside.path() / "old").string()).status == 1);
+}
+
+TEST_CASE("an ignored error does not hide that its file is unchecked") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.cpp",
+                     "#include <cuda_runtime.h>\nint f() { return cudaThreadExit(); } // gpucompat: ignore[cuda/*]\n"
+                     "int g() { return ours(); }\n"}};
+    write_database(tree, {"a.cpp"});
+    const ProcessResult result = scan_with(tree, "cuda@13.0");
+    CHECK(result.status == 3);
+    CHECK_THAT(result.out, Contains("a.cpp:3 does not parse"));
+}
+
+TEST_CASE("a key that the settings repeat is refused by name") {
+    const Tree tree{{".gpucompat.json", R"({"schema": 1, "exclude": ["a"], "exclude": ["b"]})"}};
+    const ProcessResult result = tree.gpucompat({"scan"});
+    CHECK(result.status == 2);
+    CHECK_THAT(result.err, Contains("has the key \"exclude\" twice"));
+}
+
+TEST_CASE("a branch on a sanitizer is taken as the command says") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{
+        {"a.c",
+         "#include <cuda_runtime.h>\n#ifdef __SANITIZE_ADDRESS__\nint f(void) { return cudaThreadExit(); }\n#endif\n"}};
+    write_database(tree, {"a.c"}, {"-fsanitize=undefined,address"});
+    CHECK(scan_with(tree, "cuda@13.0").status == 1);
+}
