@@ -6,6 +6,7 @@
 #include "syntax/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpucompat {
 namespace {

@@ -3,6 +3,7 @@
 #include "syntax/text.h"
 
 #include <catch2/catch.hpp>
+#include <fmt/format.h>
 
 using namespace gpucompat;
 using Catch::Contains;
