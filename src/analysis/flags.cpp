@@ -30,6 +30,11 @@ std::vector<Finding> judge_flags(const Unit& unit, Release release, const Catalo
     for (const std::string& architecture : unit.architectures) {
         check(architecture, "architecture", catalog.releases_with_architecture(architecture));
     }
+    for (const std::string& option : unit.nvcc_options) {
+        if (const std::optional<ReleaseSet> having = catalog.releases_with_option(option)) {
+            check(option, "nvcc option", having);
+        }
+    }
     if (unit.language == Language::cuda && catalog.releases_with_standard(unit.standard)) {
         check(unit.standard, "language standard", catalog.releases_with_standard(unit.standard));
     }

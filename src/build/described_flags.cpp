@@ -266,6 +266,16 @@ Unit DescribedFlags::configured_on(Unit unit, Release release) {
         unit.architectures = described.architectures.empty() ? std::vector{catalog.assumed_architecture(release)}
                                                              : described.architectures;
     }
+    // An option that the build files write, or may compute, is judged there, under its condition.
+    std::erase_if(unit.nvcc_options, [&](const std::string& option) {
+        return is_refused_on(catalog.releases_with_option(option), release, catalog) &&
+               std::ranges::any_of(commands, [&](const BuildCommand* command) {
+                   return command->has_unknown_flags ||
+                          std::ranges::any_of(command->values, [&](const BuildValue& value) {
+                              return value.kind == ValueKind::option && value.name.starts_with(option);
+                          });
+               });
+    });
     // Of several standards that the build chooses among, the newest that the release has accepts the most.
     std::set<std::string> choices;
     for (const BuildCommand* const command : commands_for(unit.file, release.family, std::nullopt)) {

@@ -112,6 +112,10 @@ void FlagTranslator::add(Flags& flags, std::span<const std::string> words, Compi
         const std::string& word = words[is_wrapped ? i + 1 : i];
         i += is_wrapped ? 2 : 0;
         const FlagMatch match = match_flag(word);
+        if (dialect == Compiler::nvcc && word.starts_with('-') &&
+            (match.row == nullptr || match.row->form != FlagForm::attached)) {
+            flags.nvcc_options.insert(word.starts_with("-std=") ? word : word.substr(0, word.find('=')));
+        }
         if (match.row == nullptr) {
             continue;
         }
@@ -172,7 +176,7 @@ void FlagTranslator::add(Flags& flags, std::span<const std::string> words, Compi
             if (dialect != Compiler::nvcc || !is_arch_option(word) ||
                 std::ranges::none_of(words.subspan(i + 1), is_arch_option)) {
                 add_architectures(flags, word, value);
-}
+            }
             break;
         case FlagAction::forward:
             if (depth < max_forwarding_depth) {
@@ -211,6 +215,7 @@ Unit make_unit(const fs::path& file, Language language, Compiler compiler, const
     if (compiler == Compiler::gcc && (language == Language::cuda || language == Language::hip)) {
         unit.compiler = language == Language::cuda ? Compiler::nvcc : Compiler::hipcc;
     }
+    unit.nvcc_options = flags.nvcc_options;
     for (const Flags* const part : {&flags, &extra}) {
         unit.arguments.insert(unit.arguments.end(), part->arguments.begin(), part->arguments.end());
         for (const std::string& macro : part->nvcc_macros) {

@@ -16,6 +16,7 @@ struct Flags {
     std::string standard;
     std::vector<std::string> architectures;
     std::set<std::string> compiled_architectures; ///< Those that something other than `code=` names.
+    std::set<std::string> nvcc_options;
     std::vector<std::string> toolkit_subdirectories;
     std::vector<std::filesystem::path> toolkits;
     std::string host_compiler; ///< After -ccbin.

@@ -32,6 +32,7 @@ struct Unit {
     std::vector<std::string> architectures; ///< Each one named, as spelled: sm_75, compute_80, gfx90a, native.
     /// Those that only `code=` names. Beside code=sm_86, it is arch=compute_80 that sets __CUDA_ARCH__.
     std::set<std::string> assembled_only;
+    std::set<std::string> nvcc_options; ///< Those that nvcc itself is given, less their values but for -std's.
     /// The folders under a toolkit's include folder that the command searches, such as "cccl" or "hipblas".
     std::vector<std::string> toolkit_subdirectories;
     /// The families whose headers an #include names, in any branch of the file or of the headers that it reaches.

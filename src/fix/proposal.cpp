@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 namespace gpucompat::fix {
 namespace fs = std::filesystem;

@@ -29,7 +29,8 @@ bool is_folder(const fs::path& path) {
 void sort_and_merge(std::vector<Unit>& units) {
     const auto key = [](const Unit& unit) {
         return std::tie(unit.file.native(), unit.language, unit.compiler, unit.arguments, unit.standard,
-                        unit.architectures, unit.toolkit_subdirectories, unit.families, unit.kernel_stubs);
+                        unit.architectures, unit.toolkit_subdirectories, unit.families, unit.kernel_stubs,
+                        unit.assembled_only, unit.nvcc_options);
     };
     std::ranges::sort(units, {}, key);
     units.erase(std::ranges::unique(units, {}, key).begin(), units.end());

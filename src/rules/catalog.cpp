@@ -31,6 +31,22 @@ VersionMacro read_version_macro(const Json& entry, Family family) {
             .older_per_major = older.value("major", 0LL)};
 }
 
+/// Those of `known` that are among the `takers`, or were not `asked` and lie next to one. Both are lists of versions.
+ReleaseSet interpolated(const std::string& takers, const std::string& asked, const ReleaseSet& known) {
+    const ReleaseSet taking = select_releases(replaced(takers, " ", ","), known).value();
+    const ReleaseSet measured = select_releases(replaced(asked, " ", ","), known).value();
+    ReleaseSet releases;
+    for (const Release release : known) {
+        const auto next = measured.lower_bound(release);
+        const bool is_measured = next != measured.end() && *next == release;
+        if ((next != measured.end() && taking.contains(*next)) ||
+            (!is_measured && next != measured.begin() && taking.contains(*std::prev(next)))) {
+            releases.insert(release);
+        }
+    }
+    return releases;
+}
+
 /// Each value holds from its release on. The first one also serves the releases before it.
 std::string value_on(const std::map<Release, std::string>& values, Release release) {
     auto entry = values.upper_bound(release);
@@ -70,6 +86,10 @@ Catalog::Catalog() {
                 (*values)[*select_releases(ranges, known).value().begin()] = name;
             }
         }
+    }
+    const Json measured = resource_json("nvcc-options.json");
+    for (const auto& [name, takers] : measured.at("options").get<Table>()) {
+        options_.emplace(name, interpolated(takers, measured.at("asked"), releases(Family::cuda)));
     }
     const Json toolchain = resource_json("toolchain.json");
     for (const Json& library : toolchain.at("removed_libraries")) {

@@ -77,19 +77,19 @@ private:
     }
 
     Finding finding_for(const Refusal& refusal, Release platform) const {
-        const bool is_library = refusal.kind == Refusal::Kind::library;
-        const bool is_standard = refusal.kind == Refusal::Kind::standard;
-        const std::optional<ReleaseSet> having = is_library    ? toolkit_libraries(platform, catalog_).at(refusal.value)
-                                                 : is_standard ? catalog_.releases_with_standard(refusal.value)
-                                                               : catalog_.releases_with_architecture(refusal.value);
+        using enum Refusal::Kind;
+        const std::string& value = refusal.value;
+        const std::pair<const char*, std::optional<ReleaseSet>> named =
+            refusal.kind == library
+                ? std::pair("library", std::optional(toolkit_libraries(platform, catalog_).at(value)))
+            : refusal.kind == standard ? std::pair("language standard", catalog_.releases_with_standard(value))
+            : refusal.kind == option   ? std::pair("nvcc option", catalog_.releases_with_option(value))
+                                       : std::pair("architecture", catalog_.releases_with_architecture(value));
         return {.rule = id_of(platform.family) + "/flag",
                 .kind = FindingKind::flag,
                 .symbol = refusal.value,
-                .message = fmt::format("the {} {} {}",
-                                       is_library    ? "library"
-                                       : is_standard ? "language standard"
-                                                     : "architecture",
-                                       refusal.value, availability(having.value_or(ReleaseSet()), platform, catalog_))};
+                .message = fmt::format("the {} {} {}", named.first, value,
+                                       availability(named.second.value_or(ReleaseSet()), platform, catalog_))};
     }
 
     /// A build file that stops on one release and lets another through has refused that release.

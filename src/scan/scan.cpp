@@ -54,9 +54,9 @@ public:
           described_(builds_, options.flags), project_(project_for(options, rules_.history, recorded, described_)),
           targets_(options, project_, rules_), sources_(overlay_for(options, project_)),
           parser_overlay_(project_.parser_text), cache_(sources_.overlay(), project_.root),
-          common_key_(build_identity() + targets_.description() + join(environment_directories(), ":")), recorded_(recorded),
-          judged_(recorded != nullptr ? judged : targets_.releases()) {
-          
+          common_key_(build_identity() + targets_.description() + join(environment_directories(), ":")),
+          recorded_(recorded), judged_(recorded != nullptr ? judged : targets_.releases()) {
+
         for (const RuleFile& file : rule_files("behaviour", options.rule_directories)) {
             common_key_ += file.content.dump();
         }
@@ -118,8 +118,8 @@ private:
             const Release toolkit = platform == release.family ? release : targets_.companion(platform);
             Unit there = recorded_ != nullptr ? unit : described_.unit_on(unit, toolkit);
             auto way = std::ranges::find_if(ways, [&](const Unit* other) {
-                return std::tie(other->arguments, other->standard, other->architectures) ==
-                       std::tie(there.arguments, there.standard, there.architectures);
+                return std::tie(other->arguments, other->standard, other->architectures, other->nvcc_options) ==
+                       std::tie(there.arguments, there.standard, there.architectures, there.nvcc_options);
             });
             way = way != ways.end() ? way : ways.insert(way, &variants_.emplace_back(std::move(there)));
             groups[{release.family, targets_.base_of(release), way - ways.begin()}].insert(release);
@@ -149,7 +149,7 @@ private:
                                       fmt::join(unit.arguments, "\n"), fmt::join(unit.architectures, " "),
                                       fmt::join(unit.toolkit_subdirectories, " "));
         key += std::to_string(static_cast<int>(unit.kernel_stubs));
-        key += fmt::format("{}\n", fmt::join(unit.assembled_only, " "));
+        key += fmt::format("{} {}\n", fmt::join(unit.assembled_only, " "), fmt::join(unit.nvcc_options, " "));
         for (const Family family : unit.families) {
             key += id_of(family);
         }

@@ -2,10 +2,10 @@
 
 #include "rules/rules.h"
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
-#include <functional>
 
 namespace gpucompat::test {
 

@@ -69,6 +69,21 @@ TEST_CASE("a key that the settings repeat is refused by name") {
     CHECK_THAT(result.err, Contains("has the key \"exclude\" twice"));
 }
 
+TEST_CASE("an option is held against each release's nvcc, unless it is the host compiler's") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const auto [flags, target, status] = GENERATE(table<std::vector<std::string>, std::string, int>({
+        {{"--compress-mode=size"}, "cuda@12.4", 1},
+        {{"--compress-mode=size"}, "cuda@12.8", 0},
+        {{"-std=gnu++17"}, "cuda@12.4", 1},
+        {{"-Xcompiler", "-std=gnu++17"}, "cuda@12.4", 0},
+    }));
+    const Tree tree{{"a.cu", "__global__ void nothing() {}\n"}};
+    write_database(tree, {"a.cu"}, flags);
+    CHECK(scan_with(tree, target).status == status);
+}
+
 TEST_CASE("a branch on a sanitizer is taken as the command says") {
     if (!have(sdk("cuda-12.4"))) {
         return;

@@ -10,7 +10,7 @@ namespace gpucompat {
 
 /// A value that a release does not take.
 struct Refusal {
-    enum class Kind { architecture, standard, library };
+    enum class Kind { architecture, standard, library, option };
 
     Kind kind = Kind::architecture;
     std::string value; ///< "compute_61", "c++20", "nvToolsExt".

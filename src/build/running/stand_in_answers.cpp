@@ -90,10 +90,19 @@ std::vector<Refusal> refusals_in(Compiler compiler, const Flags& flags, Release 
         having && !is_taken(having, release, catalog)) {
         refusals.push_back({Refusal::Kind::standard, flags.standard});
     }
+    for (const std::string& name : flags.nvcc_options) {
+        if (const std::optional<ReleaseSet> having = catalog.releases_with_option(name);
+            having && !is_taken(having, release, catalog)) {
+            refusals.push_back({Refusal::Kind::option, name});
+        }
+    }
     return refusals;
 }
 
 std::string refusal_message(const Refusal& refusal) {
+    if (refusal.kind == Refusal::Kind::option) {
+        return fmt::format("nvcc fatal   : Unknown option '{}'\n", refusal.value);
+    }
     return refusal.kind == Refusal::Kind::architecture
                ? fmt::format("nvcc fatal   : Unsupported gpu architecture '{}'\n", refusal.value)
                : fmt::format("nvcc fatal   : Value '{}' is not defined for option 'std'\n", refusal.value);
