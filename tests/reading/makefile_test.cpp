@@ -106,6 +106,12 @@ TEST_CASE("a source is parsed with the flags that all its commands surely have")
               "cuda@12.4") == "||-DA");
 }
 
+TEST_CASE("a Makefile whose lines end with CR alone is refused") {
+    ReadTree read{{"Makefile", "k.o: k.cu\r\tnvcc -arch=sm_50 -c k.cu\r"}};
+    CHECK(read.faults("cuda@13.0").empty());
+    CHECK_THAT(read.builds.problems().at("Makefile"), Catch::Contains("CR alone"));
+}
+
 TEST_CASE("a Makefile that never ends is cut short") {
     CHECK(make_faults("include Makefile\nA = $(A)\nFLAGS = $(A) -arch=sm_50\nall: k.o\n\t$(MAKE)") == "3 sm_50");
     std::string doubling = "V0 = xxxxxxxx\n";

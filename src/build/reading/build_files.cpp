@@ -24,6 +24,9 @@ const Text* BuildFiles::text_of(const fs::path& path) {
     if (content.find('\0') != std::string::npos) {
         throw Error(fmt::format("{} is binary or UTF-16; save it as UTF-8", name));
     }
+    if (content.find('\r') != std::string::npos && content.find('\n') == std::string::npos) {
+        throw Error(fmt::format("the lines of {} end with CR alone; save it with LF or CRLF", name));
+    }
     if (next_origin_ + content.size() > max_build_bytes) {
         throw Error(fmt::format("the build files pass the limit of {} MiB at {}", max_build_bytes >> 20U, name));
     }

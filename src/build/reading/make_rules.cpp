@@ -56,6 +56,7 @@ public:
 private:
     static std::vector<Text> prerequisites_of(const MakeRule& rule, TextView stem) {
         std::vector<Text> names;
+        names.reserve(rule.prerequisites.size());
         for (const Text& name : rule.prerequisites) {
             names.push_back(with_stem(name, stem));
         }
@@ -67,7 +68,7 @@ private:
         constexpr std::size_t steps_a_file = 50;
         for (std::size_t i = 0; i <= search_path_.size(); ++i) {
             evaluation_.spend(steps_a_file);
-            const Text path = i == 0 ? name : search_path_[i - 1] + literal("/") + name;
+            Text path = i == 0 ? name : search_path_[i - 1] + literal("/") + name;
             if (is_present(folder_ / plain(path))) {
                 return path;
             }

@@ -190,7 +190,7 @@ Text Script::operation(const ScriptNode& node) {
     if (truth.doubt == 0) {
         return truth.holds == (node.word == "or") ? left : value_of(node.parts[1]);
     }
-    const Text right = value_of(node.parts[1]);
+    Text right = value_of(node.parts[1]);
     const Truth other = is_true(right);
     if (other.doubt == 0 && (node.word == "and" ? !other.holds : plain(right) == "True")) {
         return right;

@@ -91,7 +91,7 @@ private:
 
     Node compound() {
         const ScriptToken head = tokens_[next_++];
-        const Node undecided = {.at = head.at};
+        Node undecided = {.at = head.at};
         if (head.spelling == "if") {
             Node all = {branches, "", {}, head.at};
             for (std::string word = "if"; !word.empty();) {
