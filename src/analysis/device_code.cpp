@@ -21,7 +21,8 @@ std::string describe_need(const PtxRule& rule) {
         return fmt::format("it needs sm_{}", fmt::join(rule.only, " or sm_"));
     }
     return rule.below != 0 ? fmt::format("it ends before sm_{}; use its .sync form", rule.below)
-                           : fmt::format("it needs sm_{} or later", rule.from);
+                           : fmt::format("it needs sm_{} or later{}", rule.from,
+                                         rule.late_releases.empty() ? "" : ", and a newer release for that one");
 }
 
 } // namespace
@@ -42,8 +43,8 @@ std::vector<Finding> judge_device_code(const UnitParse& parsed, const DeviceTarg
             if (!rule.is_in(target.release) && !target.architectures.empty()) {
                 add(assembly.at, instruction, fmt::format("ptxas does not know {} on these releases", instruction),
                     fmt::format("it came with CUDA {}", rule.releases.substr(0, rule.releases.find(".."))));
-            } else if (const std::optional<std::string> architecture =
-                           refusing(target, [&](const std::string& name) { return rule.is_on(name); })) {
+            } else if (const std::optional<std::string> architecture = refusing(
+                           target, [&](const std::string& name) { return rule.is_on(target.release, name); })) {
                 add(assembly.at, instruction, fmt::format("ptxas refuses {} for {}", instruction, *architecture),
                     describe_need(rule));
             }

@@ -22,7 +22,8 @@ PtxRule read_ptx_rule(const Json& row) {
             row.value("from", 0),
             row.value("below", 0),
             row.value("only", std::vector<std::string>()),
-            row.value("example", "")};
+            row.value("example", ""),
+            row.value("late", "")};
 }
 
 bool is_about(const PtxRule& rule, const std::vector<std::string_view>& parts) {
@@ -49,9 +50,11 @@ bool PtxRule::is_in(Release release) const {
     return !select_releases(releases, {release}).value().empty();
 }
 
-bool PtxRule::is_on(std::string_view architecture) const {
+bool PtxRule::is_on(Release release, std::string_view architecture) const {
     const int number = cuda_arch_value(architecture) / 10;
-    return number >= from && (below == 0 || number < below) &&
+    const bool is_early =
+        number == from && !late_releases.empty() && select_releases(late_releases, {release}).value().empty();
+    return number >= from && !is_early && (below == 0 || number < below) &&
            (only.empty() || std::ranges::count(only, architecture.substr(architecture.find('_') + 1)) > 0);
 }
 
@@ -88,7 +91,7 @@ std::vector<std::pair<std::string, const PtxRule*>> dated_instructions(std::stri
 std::size_t kernel_parameter_limit(Release release, std::string_view architecture) {
     std::size_t limit = 0;
     for (const Json& row : ptx_facts().at("kernel_parameters")) {
-        if (const PtxRule rule = read_ptx_rule(row); rule.is_in(release) && rule.is_on(architecture)) {
+        if (const PtxRule rule = read_ptx_rule(row); rule.is_in(release) && rule.is_on(release, architecture)) {
             limit = row.at("bytes");
         }
     }

@@ -16,10 +16,11 @@ struct PtxRule {
     int below = 0;                 ///< The first that no longer has it, if any.
     std::vector<std::string> only; ///< If not empty, the architectures that have it: "90a".
     std::string example;
+    std::string late_releases; ///< If not empty, the only releases that have it on `from` itself.
 
     bool is_in(Release release) const;
     /// `architecture` is "sm_80" or "compute_90a".
-    bool is_on(std::string_view architecture) const;
+    bool is_on(Release release, std::string_view architecture) const;
 };
 
 const std::vector<PtxRule>& ptx_rules();

@@ -27,7 +27,7 @@ TEST_CASE("each dated instruction is refused exactly where the real ptxas refuse
             const auto rules = dated_instructions(rule.example);
             REQUIRE(!rules.empty());
             const bool is_taken = std::ranges::all_of(rules, [&](const auto& each) {
-                return each.second->is_in(release) && each.second->is_on(architecture);
+                return each.second->is_in(release) && each.second->is_on(release, architecture);
             });
             (is_taken ? taken : refused) += rule.example + '\n';
             refusals += is_taken ? 0 : 1;

@@ -1,4 +1,5 @@
 #include "reading/faults.h"
+#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 
@@ -20,6 +21,12 @@ Unit configured_unit(const ReadTree& read, const std::string& standard, std::vec
 }
 
 } // namespace
+
+TEST_CASE("a loop that writes a long text does not stop the reading") {
+    CHECK(cmake_faults("project(p CUDA)\nforeach(i " + replaced(std::string(900, '.'), ".", "a ") +
+                       ")\nstring(APPEND text \"" + std::string(300, 'x') +
+                       "\")\nendforeach()\nset(CMAKE_CUDA_ARCHITECTURES 61)\nadd_library(t k.cu)") == "6 compute_61");
+}
 
 TEST_CASE("CMake's architectures are found however they reach a target") {
     const std::string text = GENERATE(

@@ -86,16 +86,17 @@ TEST_CASE("a file whose lines end in CR alone is unchecked, with that cause") {
     CHECK_THAT(report.unchecked[0].reason, Catch::Contains("CR alone"));
 }
 
-TEST_CASE("an error of the project's own is only counted, unless it may hide a use of the SDK") {
+TEST_CASE(
+    "an error of the project's own leaves the file unchecked with the build's flags, and is only counted without") {
     if (!have(sdk("cuda-12.4"))) {
         return;
     }
     const Report apart = check_marks("cuda-12.4", "a.c", "#include <cuda.h>\nint f(void) { return typo; }", {});
-    CHECK(status_on(apart, "cuda@12.4") == Status::ok);
-    CHECK(apart.ignored_errors.size() == 1);
-    const Report beside =
-        check_marks("cuda-12.4", "a.c", "#include <cuda.h>\nint f(void) { return cuInit(typo); }", {});
-    CHECK(status_on(beside, "cuda@12.4") == Status::incomplete);
+    CHECK(status_on(apart, "cuda@12.4") == Status::incomplete);
+    const Tree tree{{"a.c", "#include <cuda.h>\nint f(void) { return typo; }"}};
+    const Report inferred = scan(options_for(tree, {"cuda-12.4"}));
+    CHECK(status_on(inferred, "cuda@12.4") == Status::ok);
+    CHECK(inferred.ignored_errors.size() == 1);
 }
 
 TEST_CASE("CUDA sources are seen as nvcc sees them") {

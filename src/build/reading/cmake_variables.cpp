@@ -199,7 +199,13 @@ bool CMakeVariables::run_string(const std::vector<Text>& arguments, Origin at) {
     const std::span<const Text> rest = std::span(arguments).subspan(2);
     if (operation == "APPEND" || operation == "PREPEND" || operation == "CONCAT") {
         const Text old = operation == "CONCAT" ? Text() : get(plain(arguments[1]), at);
-        set(plain(arguments[1]), operation == "APPEND" ? old + joined(rest, "") : joined(rest, "") + old);
+        // Text that grows past this is the content of a generated file, not flags, and costs a copy each time.
+        constexpr std::size_t longest_flags = 4096;
+        if (old.size() > longest_flags) {
+            lose(plain(arguments[1]), at);
+        } else {
+            set(plain(arguments[1]), operation == "APPEND" ? old + joined(rest, "") : joined(rest, "") + old);
+        }
     } else if (operation == "REPLACE" && arguments.size() > 3) {
         set(plain(arguments[3]), substituted(joined(rest.subspan(2), ""), arguments[1], arguments[2]));
     } else if (operation == "STRIP" && arguments.size() == 3) {
