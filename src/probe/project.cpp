@@ -150,7 +150,9 @@ void add_distinct(std::vector<Build>& builds, const Build& build) {
 std::vector<Build> read_builds(const fs::path& path) {
     const fs::path file = fs::is_directory(path) ? path / "compile_commands.json" : path;
     if (!is_present(file)) {
-        throw Error("cannot read " + file.string() + ": there is no such file. CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON; or use --arch instead.");
+        throw Error("cannot read " + file.string() +
+                    ": there is no such file. CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON; or use --arch "
+                    "instead.");
     }
     std::vector<Build> builds;
     for (const CompileCommand& entry : read_database(file)) {

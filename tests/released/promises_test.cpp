@@ -93,8 +93,19 @@ TEST_CASE("a program written against the released library still compiles, and fi
     }
     const Tree tree{{"a.c", "#include <cuda_runtime.h>\nint f(void) { return cudaThreadExit(); }\n"}};
     // In the released order of the members.
-    const ScanOptions options = {{tree.path()}, std::nullopt, {sdk("cuda-12.4")}, "cuda@12.4,cuda@13.0", {}, {}, {},
-                                 std::nullopt,  Shard{1, 1},  Overlay(),          1,                     Caching::off, nullptr};
+    const ScanOptions options = {{tree.path()},
+                                 std::nullopt,
+                                 {sdk("cuda-12.4")},
+                                 "cuda@12.4,cuda@13.0",
+                                 {},
+                                 {},
+                                 {},
+                                 std::nullopt,
+                                 Shard{1, 1},
+                                 Overlay(),
+                                 1,
+                                 Caching::off,
+                                 nullptr};
     Report report = scan_function(options);
     mark(report, options);
     const auto& [release, evidence, status] = report.targets.at(1);

@@ -64,7 +64,7 @@ ProcessResult run_with_store(const Tree& tree, const Texts& arguments, const std
 void give_conda(const Tree& tree, const std::string& script) {
     tree.write("bin/micromamba", "#!/bin/sh\necho \"$@\" >>" + (tree.path() / "calls").string() +
                                      "\nif [ $1 = search ]; then echo '[{\"url\": \"file:///a.conda\"}]'; exit; fi"
- "\nwhile [ $1 != --prefix ]; do shift; done\nout=${2:?}/include\nmkdir -p $out\n" +
+                                     "\nwhile [ $1 != --prefix ]; do shift; done\nout=${2:?}/include\nmkdir -p $out\n" +
                                      script);
     fs::permissions(tree.path() / "bin/micromamba", fs::perms::owner_all);
 }
