@@ -143,12 +143,18 @@ DeviceTarget Pass::device_target(Release release) const {
         target.architectures = target.is_known ? architectures_of(unit, target.release, catalog)
                                                : catalog.architectures_on(target.release);
     }
+    // Where the build's choice is not known, it may choose one for which the code is another.
+    const auto reads_otherwise = [this](const std::string& name) {
+        return !guards.outcomes(architecture_change(name)).empty();
+    };
+    if (!target.is_known && std::ranges::any_of(target.architectures, reads_otherwise)) {
+        target.architectures.clear();
+    }
     // An architecture that the release lacks is a finding already.
     const std::vector<std::string> known = catalog.architectures_on(target.release);
     std::erase_if(target.architectures, [&](const std::string& name) {
-        return target.is_known &&
-               (std::ranges::count(known, "sm" + name.substr(name.find('_'))) == 0 ||
-                (name != architecture_on(release) && !guards.outcomes(architecture_change(name)).empty()));
+        return target.is_known && (std::ranges::count(known, "sm" + name.substr(name.find('_'))) == 0 ||
+                                   (name != architecture_on(release) && reads_otherwise(name)));
     });
     return target;
 }

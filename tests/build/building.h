@@ -3,6 +3,7 @@
 #include "support/scanning.h"
 
 #include <catch2/catch.hpp>
+#include <fmt/format.h>
 
 namespace gpucompat::test {
 

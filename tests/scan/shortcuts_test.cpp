@@ -84,6 +84,18 @@ TEST_CASE("an option is held against each release's nvcc, unless it is the host 
     CHECK(scan_with(tree, target).status == status);
 }
 
+TEST_CASE("PTX under a test of the architecture counts only if the build is known to take that branch") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.cu", "__global__ void k(unsigned* p) {\n#if __CUDA_ARCH__ >= 900\n"
+                             "asm volatile(\"multimem.st.u32 [%0], 1;\" :: \"l\"(p));\n#endif\n}\n"}};
+    CHECK(scan_with(tree, "cuda@11.8").status == 0);
+    write_database(tree, {"a.cu"}, {"-arch=sm_90"});
+    CHECK_THAT(scan_with(tree, "cuda@11.8").out, Contains("a.cu:3:1: error: ptxas does not know multimem"));
+    CHECK(scan_with(tree, "cuda@12.4").status == 0);
+}
+
 TEST_CASE("a branch on a sanitizer is taken as the command says") {
     if (!have(sdk("cuda-12.4"))) {
         return;
