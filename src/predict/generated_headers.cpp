@@ -144,6 +144,8 @@ fs::path generated_include_directory(const Rules& rules, const HeaderOrder& orde
     for (const fs::path& directory : order.lenders) {
         link_borrowed(rules.history, release, directory, {}, draft);
     }
+    // CI often keeps the cache inside the project, where these would be scanned as its own.
+    write_file(draft / ".gitignore", "*\n");
     write_file(draft / seal_name, seal_of(draft));
     // It fails if another worker was quicker, whose folder is the same.
     std::error_code failure;
