@@ -22,9 +22,6 @@ public:
     /// Changes if one of the files does, or if a file appears or goes where one of the #includes may look.
     std::string of(const Inputs& dependencies);
 
-    /// One that has asked nothing yet.
-    Fingerprints fresh() const { return Fingerprints(overlay_, root_); }
-
 private:
     const std::string& of_file(const std::string& path);
     const std::unordered_set<std::string>& listing(const std::string& directory);

@@ -75,8 +75,7 @@ void ResultCache::keep(const std::string& key, const Report& report, const Input
                        fs::file_time_type started, const Drafts& drafts) {
 
     try {
-        // What was noted before the parse may be out of date by now.
-        const std::string fingerprint = fingerprints_.fresh().of(dependencies);
+        const std::string fingerprint = after_parses_.of(dependencies);
         for (const std::string& file : dependencies.files) {
             if (has_changed_since(file, started) && !is_within(file, cache_directory())) {
                 return;

@@ -15,7 +15,8 @@ public:
     /// The oldest entries go once the cache folder is larger than this.
     static constexpr std::uintmax_t most_bytes = std::uintmax_t{1} << 30U;
 
-    ResultCache(const Overlay& overlay, const std::filesystem::path& root) : fingerprints_(overlay, root) {}
+    ResultCache(const Overlay& overlay, const std::filesystem::path& root)
+        : fingerprints_(overlay, root), after_parses_(overlay, root) {}
 
     std::optional<Report> find(const std::string& key);
 
@@ -28,6 +29,7 @@ public:
 
 private:
     Fingerprints fingerprints_;
+    Fingerprints after_parses_; ///< Apart, as parses write headers that were not there to be found before.
 };
 
 std::string to_bytes(const Report& report);

@@ -21,6 +21,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 
@@ -33,13 +34,24 @@ constexpr int exit_with_message = 70;
 
 std::chrono::seconds time_limit{0}; ///< Zero outside a worker.
 
+using Work = std::function<std::string(std::size_t)>;
+
+/// An error's message has no zero byte, so it cannot be taken for this.
+std::string heading_for(std::size_t bytes) {
+    return fmt::format("{}{:020}", '\0', bytes);
+}
+
+bool is_capped(int resource) {
+    rlimit cap = {};
+    return ::getrlimit(resource, &cap) != 0 || cap.rlim_cur != RLIM_INFINITY;
+}
+
 /// A parser's heap only grows, and faulting it in by small pages takes a tenth of a typical parse. The kernel's advice
 /// holds only for what is mapped already, so the heap is first made as large as most parses need.
 void prefer_huge_pages() {
     constexpr int heap_bytes = 128 << 20;
     constexpr int largest_heap_block = 32 << 20;
-    rlimit cap = {};
-    if (::getrlimit(RLIMIT_AS, &cap) != 0 || cap.rlim_cur != RLIM_INFINITY) {
+    if (is_capped(RLIMIT_AS)) {
         return;
     }
     ::mallopt(M_MMAP_THRESHOLD, largest_heap_block);
@@ -51,8 +63,8 @@ void prefer_huge_pages() {
     ::madvise(start, static_cast<std::size_t>(static_cast<char*>(::sbrk(0)) - start), MADV_HUGEPAGE);
 }
 
-[[noreturn]] void be_worker(const Descriptor& pipe, pid_t parent, const WorkerLimits& limits,
-                            const std::function<std::string()>& work) {
+/// Reads the numbers of jobs from `channel`, and answers each with the size of its output and then the output.
+[[noreturn]] void be_worker(const Descriptor& channel, pid_t parent, const WorkerLimits& limits, const Work& work) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (::getppid() != parent) {
         ::_exit(1);
@@ -72,13 +84,19 @@ void prefer_huge_pages() {
     ::setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 1);
     prefer_huge_pages();
     time_limit = limits.processor_time;
-    restart_time_limit();
     try {
-        ::_exit(pipe.write_all(work()) ? 0 : 1);
+        for (std::size_t job = 0; TEMP_FAILURE_RETRY(::read(channel.get(), &job, sizeof job)) == sizeof job;) {
+            restart_time_limit();
+            const std::string output = work(job);
+            if (!channel.write_all(fmt::format("{}{}", heading_for(output.size()), output))) {
+                break;
+            }
+        }
+        ::_exit(1);
     } catch (const std::bad_alloc&) {
         std::abort(); // As libclang does.
     } catch (const std::exception& error) {
-        ::_exit(pipe.write_all(error.what()) ? exit_with_message : 1);
+        ::_exit(channel.write_all(error.what()) ? exit_with_message : 1);
     }
 }
 
@@ -95,21 +113,20 @@ std::string cap_behind(int signal) {
 
 class Worker {
 public:
-    Worker(std::size_t job, const WorkerLimits& limits, const std::function<std::string()>& work)
-        : job(job), limits_(limits) {
+    Worker(const WorkerLimits& limits, const Work& work) : limits_(limits) {
         int ends[2];
-        if (::pipe2(ends, O_CLOEXEC) != 0) {
+        if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
             throw Error(fmt::format("cannot start a worker: {}", std::strerror(errno)));
         }
-        pipe = Descriptor(ends[0]);
-        const Descriptor writer(ends[1]);
+        channel = Descriptor(ends[0]);
+        const Descriptor other_end(ends[1]);
         const pid_t parent = ::getpid();
         process_ = ::fork();
         if (process_ < 0) {
             throw Error(fmt::format("cannot start a worker: {}; try a lower -j", std::strerror(errno)));
         }
         if (process_ == 0) {
-            be_worker(writer, parent, limits, work);
+            be_worker(other_end, parent, limits, work);
         }
     }
     Worker(const Worker&) = delete;
@@ -119,6 +136,34 @@ public:
             ::kill(process_, SIGKILL);
             TEMP_FAILURE_RETRY(::waitpid(process_, nullptr, 0));
         }
+    }
+
+    /// If the process is gone, that shows at the next `receive`.
+    void start(std::size_t next) {
+        job = next;
+        result = {};
+        idle_looks_ = 0;
+        TEMP_FAILURE_RETRY(::send(channel.get(), &job, sizeof job, MSG_NOSIGNAL));
+    }
+
+    /// Reads what it has written. Returns whether its job is over, one way or another.
+    bool receive() {
+        if (channel.read_into(result.output) <= 0) {
+            finish();
+            return true;
+        }
+        const std::size_t heading = heading_for(0).size();
+        const bool is_whole =
+            result.output.size() >= heading && result.output.starts_with(heading_for(result.output.size() - heading));
+        result.output.erase(0, is_whole ? heading : 0);
+        return is_whole;
+    }
+
+    /// What earlier jobs left in it must not bring a later one near a limit.
+    bool can_go_on() const {
+        constexpr std::size_t share_of_limit = 8;
+        return process_ > 0 && result.failure.empty() && resident < limits_.memory / share_of_limit &&
+               !is_capped(RLIMIT_CPU) && !is_capped(RLIMIT_AS);
     }
 
     /// Ends a worker that has grown too large, or has long been asleep.
@@ -148,12 +193,17 @@ public:
         }
     }
 
-    /// Call it at the end of the pipe.
+    std::size_t job = 0;
+    Descriptor channel;
+    WorkerResult result;
+    std::size_t resident = 0; ///< Its memory, when it was last watched.
+
+private:
     void finish() {
         int status = 0;
         TEMP_FAILURE_RETRY(::waitpid(process_, &status, 0));
         process_ = 0;
-        if (!result.failure.empty() || status == 0) {
+        if (!result.failure.empty()) {
             return;
         }
         const int signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
@@ -170,12 +220,6 @@ public:
         }
     }
 
-    std::size_t job;
-    Descriptor pipe;
-    WorkerResult result;
-    std::size_t resident = 0; ///< Its memory, when it was last watched.
-
-private:
     /// As opposed to waiting for a processor or a slow disk.
     bool is_asleep() const {
         std::string stat;
@@ -224,34 +268,40 @@ void run_workers(std::size_t count, unsigned jobs, const std::function<std::stri
     std::list<Worker> workers;
     // Until one has shown more, each is taken for a parse of ordinary size.
     std::size_t largest = std::size_t{256} << 20U;
-    const auto has_room = [&] {
-        return workers.empty() || (workers.size() < jobs && (limits.shared_memory == 0 ||
-                                                             (workers.size() + 1) * largest <= limits.shared_memory));
+    const auto has_room_for = [&](std::size_t running) {
+        return running == 1 ||
+               (running <= jobs && (limits.shared_memory == 0 || running * largest <= limits.shared_memory));
     };
     for (std::size_t next = 0; next < count || !workers.empty();) {
-        for (; next < count && has_room(); ++next) {
-            workers.emplace_back(next, limits, [&work, next] { return work(next); });
+        while (next < count && has_room_for(workers.size() + 1)) {
+            workers.emplace_back(limits, work).start(next++);
         }
-        std::vector<pollfd> pipes;
-        pipes.reserve(workers.size());
+        std::vector<pollfd> channels;
+        channels.reserve(workers.size());
         for (const Worker& worker : workers) {
-            pipes.push_back({worker.pipe.get(), POLLIN, 0});
+            channels.push_back({worker.channel.get(), POLLIN, 0});
         }
-        ::poll(pipes.data(), pipes.size(), 250);
+        ::poll(channels.data(), channels.size(), 250);
         throw_if_interrupted();
         if (on_wait) {
-            on_wait(workers.front().job);
+            on_wait(std::ranges::min_element(workers, {}, &Worker::job)->job);
         }
         auto worker = workers.begin();
-        for (const pollfd& pipe : pipes) {
-            if (pipe.revents != 0 && worker->pipe.read_into(worker->result.output) <= 0) {
-                worker->finish();
-                on_result(worker->job, std::move(worker->result));
-                worker = workers.erase(worker);
-            } else {
+        for (const pollfd& channel : channels) {
+            if (channel.revents == 0 || !worker->receive()) {
                 worker->watch();
                 largest = std::max(largest, (worker++)->resident);
+                continue;
             }
+            const std::size_t job = worker->job;
+            const bool goes_on = next < count && worker->can_go_on() && has_room_for(workers.size());
+            WorkerResult result = std::move(worker->result);
+            if (goes_on) {
+                (worker++)->start(next++);
+            } else {
+                worker = workers.erase(worker);
+            }
+            on_result(job, std::move(result));
         }
     }
 }

@@ -26,9 +26,10 @@ struct WorkerResult {
     bool has_crashed = false; ///< It ended itself without a word, as libclang does on a full disk too.
 };
 
-/// Runs `work(i)` for each i below `count`, each in a process of its own and `jobs` at a time, and hands the results to
-/// `on_result` as they come. No worker outlives the call or the calling process. If a signal asks the program to end,
-/// it throws `Interrupted`. Several times a second, `on_wait` is told the `i` that has been running longest.
+/// Runs `work(i)` for each i below `count`, in forked processes and `jobs` at a time, and hands the results to
+/// `on_result` as they come. A process goes on to another `i`, with all that it has in memory, until one fails. No
+/// worker outlives the call or the calling process. If a signal asks the program to end, it throws `Interrupted`.
+/// Several times a second, `on_wait` is told the `i` that has been running longest.
 void run_workers(std::size_t count, unsigned jobs, const std::function<std::string(std::size_t)>& work,
                  const std::function<void(std::size_t, WorkerResult)>& on_result, const WorkerLimits& limits = {},
                  const std::function<void(std::size_t)>& on_wait = {});

@@ -21,7 +21,8 @@ Workspace with_unit(const Workspace& workspace, const Unit& unit) {
             workspace.root,
             unit,
             workspace.role,
-            workspace.demand};
+            workspace.demand,
+            workspace.shelf};
 }
 
 void merge_into(Inputs& whole, Inputs part) {

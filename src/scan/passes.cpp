@@ -3,7 +3,6 @@
 #include "facts/diagnosis.h"
 #include "io/digest.h"
 #include "io/workers.h"
-#include "parse/precompile/layers.h"
 #include "rules/compilers.h"
 #include "rules/host_macros.h"
 #include "scan/architectures.h"
@@ -63,17 +62,14 @@ Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std
     if (workspace.demand == nullptr) {
         return parse(request);
     }
-    const std::vector<std::string> sides = architectures_of(unit, headers.platform, workspace.rules.catalog);
-    const PassOrder order = sides.empty() || sides.front() == architecture ? PassOrder::first : PassOrder::later;
     const LayerSource source = {workspace.unit,
                                 *workspace.demand,
                                 leading_headers(workspace.unit, workspace.includes, workspace.sources),
                                 workspace.sources,
                                 workspace.rules.history,
                                 workspace.root,
-                                workspace.targets.header_folder(),
-                                workspace.targets.drafts()};
-    return parse_sharing_headers(source, headers, request, order);
+                                *workspace.shelf};
+    return parse_sharing_headers(source, headers, request);
 }
 
 MacroChanges architecture_change(std::string_view architecture) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/judge.h"
-#include "parse/precompile/demand.h"
+#include "parse/precompile/layers.h"
 #include "scan/targets.h"
 #include "sharing/likeness.h"
 
@@ -20,6 +20,7 @@ struct Workspace {
     const Unit& unit;
     Role role = Role::source;
     const HeaderDemand* demand = nullptr; ///< Null where no header may be precompiled.
+    LayerShelf* shelf = nullptr;          ///< The same.
     bool may_amend = false;               ///< Whether the unit's flags are a guess that a parse may still improve.
 };
 

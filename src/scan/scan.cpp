@@ -250,12 +250,11 @@ private:
     }
 
     Report run_job(const Job& job, const HeaderDemand* demand) {
-        const fs::file_time_type started = fs::file_time_type::clock::now();
         const Workspace workspace{rules_,        targets_,  sources_, parser_overlay_, *project_.includes,
-                                  project_.root, *job.unit, job.role, demand};
+                                  project_.root, *job.unit, job.role, demand,          &shelf_};
         Checked checked = check_configurations(workspace, job.releases, behaviour_, options_.caching);
         if (options_.caching == Caching::on) {
-            cache_.keep(key_of(job), checked.report, checked.dependencies, started, targets_.drafts());
+            cache_.keep(key_of(job), checked.report, checked.dependencies, started_, targets_.drafts());
         }
         return std::move(checked.report);
     }
@@ -337,9 +336,11 @@ private:
     const Project project_;
     std::list<Unit> variants_; ///< The units as the build files have them on some releases.
     const Targets targets_;
+    const fs::file_time_type started_ = fs::file_time_type::clock::now(); ///< Before `sources_` has read a file.
     Sources sources_;
     Overlay parser_overlay_;
     ResultCache cache_;
+    LayerShelf shelf_ = {targets_.header_folder(), targets_.drafts(), Fingerprints(parser_overlay_, {})};
     std::pair<std::size_t, std::size_t> progress_; ///< Jobs done, and in all.
     Clock::time_point last_told_ = Clock::now();
     std::string common_key_;

@@ -5,7 +5,6 @@
 #include "io/file.h"
 #include "io/resource.h"
 #include "parse/precompile/opening.h"
-#include "parse/precompile/stored_layer.h"
 #include "rules/history.h"
 #include "syntax/text.h"
 
@@ -20,7 +19,6 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-constexpr std::size_t misses_before_building = 2;
 /// A header of the project's is parsed once more, and written out, to be precompiled.
 constexpr std::size_t units_for_project_layer = 3;
 
@@ -47,16 +45,16 @@ Arguments without_forced_includes(Arguments arguments) {
 /// The macro that an argument defines, unless the standard headers are likely to test it.
 std::string_view macro_beyond_standard(std::string_view argument) {
     const std::string_view name = argument.starts_with("-D") ? argument.substr(2, argument.find('=') - 2) : "";
-    const bool is_reserved = name.starts_with('_') && !name.starts_with("__CUDA_ARCH") &&
-                             !name.starts_with("__NVCC_") && (!name.starts_with("__CUDACC_") || name == "__CUDACC__");
+    const bool is_reserved = name == "__CUDACC__" || name == "__NVCC__" ||
+                             (name.starts_with('_') && !name.starts_with("__CUDA") && !name.starts_with("__NVCC"));
     return is_reserved ? "" : name;
 }
 
 /// The layers that one parse can start from.
 class Layers {
 public:
-    Layers(const LayerSource& source, const HeaderSet& headers, const ParseRequest& request, PassOrder order)
-        : source_(source), unit_(source.unit), headers_(headers), request_(request), order_(order),
+    Layers(const LayerSource& source, const HeaderSet& headers, const ParseRequest& request)
+        : source_(source), unit_(source.unit), headers_(headers), request_(request),
           arguments_(without_forced_includes(request.arguments)), leading_(source.leading),
           counts_as_error_([this](const Diagnostic& diagnostic) { return can_matter(diagnostic, unit_, request_); }) {}
 
@@ -121,7 +119,7 @@ private:
         }
         ParseRequest request = request_;
         request.arguments = std::move(arguments);
-        return layers_.emplace_back(source_.folder, source_.drafts, std::move(request), key);
+        return layers_.emplace_back(source_.shelf, std::move(request), key);
     }
 
     bool is_outside_project(const std::string& folder) const {
@@ -137,6 +135,8 @@ private:
             return argument.ends_with(nvcc_prelude_path) ||
                    (!macro.empty() && (tried == nullptr || !is_tested(*tried, macro)));
         });
+        // As CUDA, clang lists every function in it, and loads them all at the end of each parse that starts from it.
+        std::ranges::replace(arguments, std::string("-xcuda"), std::string("-xc++"));
         const auto is_keyed = [this](const std::string& folder) {
             return is_outside_project(folder) &&
                    std::ranges::none_of(headers_.include_directories,
@@ -176,7 +176,7 @@ private:
             arguments_, [this](const std::string& folder) { return is_outside_project(folder); },
             fmt::format("{} {}", leading_.has_standard, fmt::join(headers, " ")));
         const std::size_t units = source_.demand.units_starting_with(unit_, headers);
-        if (is_to_build(layer, units > served)) {
+        if (!layer.load() && units > served) {
             layer.build({below(units), Precompiled::Origin::sdk, {headers.begin(), headers.end()}}, counts_as_error_);
         }
         return layer.get() != nullptr ? layer.get() : below(served);
@@ -195,7 +195,7 @@ private:
         for (const std::size_t hoisted : std::set<std::size_t, std::greater<>>{leading_.sdk.size(), 0}) {
             StoredLayer& layer =
                 layer_for(arguments_, [](const std::string&) { return true; }, fmt::format("{} {}", key, hoisted));
-            if (is_to_build(layer, source_.demand.units_opening_with(unit_, header) >= units_for_project_layer)) {
+            if (!layer.load() && source_.demand.units_opening_with(unit_, header) >= units_for_project_layer) {
                 layer.build({with_sdk_headers(hoisted, 1), Precompiled::Origin::project, {header.subject}},
                             counts_as_error_);
             }
@@ -206,16 +206,10 @@ private:
         return nullptr;
     }
 
-    bool is_to_build(StoredLayer& layer, bool is_in_demand) const {
-        return !layer.load() && is_in_demand &&
-               (order_ == PassOrder::first || layer.count_miss() > misses_before_building);
-    }
-
     const LayerSource& source_;
     const Unit& unit_;
     const HeaderSet& headers_;
     const ParseRequest& request_;
-    const PassOrder order_;
     const Arguments arguments_;
     const LeadingHeaders& leading_;
     const CountsAsError counts_as_error_;
@@ -224,11 +218,10 @@ private:
 
 } // namespace
 
-Facts parse_sharing_headers(const LayerSource& source, const HeaderSet& headers, const ParseRequest& request,
-                            PassOrder order) {
+Facts parse_sharing_headers(const LayerSource& source, const HeaderSet& headers, const ParseRequest& request) {
     std::optional<Facts> facts;
     try {
-        facts = request.questions.empty() ? Layers(source, headers, request, order).parse() : std::nullopt;
+        facts = request.questions.empty() ? Layers(source, headers, request).parse() : std::nullopt;
     } catch (const std::exception&) {
         facts.reset();
     }

@@ -24,9 +24,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongSideCall, use, caller)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SdkVariable, at, name, record)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InlinePtx, at, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Kernel, at, name, parameter_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, kernels, inline_ptx, project_files, inclusions, macro_expansions, diagnostics,
-                                   uses, resolved_calls, wrong_side_calls, called_on_device, sdk_variables,
-                                   declared_names, device_functions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, kernels, undefined_kernels, inline_ptx, project_files, inclusions,
+                                   macro_expansions, diagnostics, uses, resolved_calls, wrong_side_calls,
+                                   called_on_device, sdk_variables, declared_names, device_functions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProjectPart, header, facts, names_in_directives)
 
 namespace {

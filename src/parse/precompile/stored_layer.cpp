@@ -1,6 +1,5 @@
 #include "parse/precompile/stored_layer.h"
 
-#include "cache/fingerprints.h"
 #include "io/build_info.h"
 #include "io/descriptor.h"
 #include "io/digest.h"
@@ -9,7 +8,6 @@
 #include "syntax/text.h"
 
 #include <algorithm>
-#include <fstream>
 #include <thread>
 
 #include <fcntl.h>
@@ -34,15 +32,31 @@ bool take_lock(const Descriptor& file) {
 
 } // namespace
 
-StoredLayer::StoredLayer(const std::filesystem::path& folder, const Drafts& drafts, ParseRequest request,
-                         const std::string& key)
-    : drafts_(drafts), request_(std::move(request)),
-      stem_(folder / digest_of(build_identity() + join(environment_directories(), ":") + key)) {}
+StoredLayer::StoredLayer(LayerShelf& shelf, ParseRequest request, const std::string& key)
+    : shelf_(shelf), request_(std::move(request)),
+      stem_(shelf.folder / digest_of(build_identity() + join(environment_directories(), ":") + key)) {}
 
-/// Covers the summary, the precompiled files, the headers in them, and any that would now be found in their place.
+const Precompiled* StoredLayer::get() const {
+    return layer_ && layer_->precompiled->is_usable() ? &*layer_->precompiled : nullptr;
+}
+
+/// Another worker may build them anew at any time.
+std::string StoredLayer::own_files(const Precompiled& precompiled) const {
+    return Fingerprints(request_.overlay, {}).of({.files = {precompiled.layers().begin(), precompiled.layers().end()}});
+}
+
+void StoredLayer::shelve(std::shared_ptr<CheckedLayer> layer) {
+    constexpr std::size_t most_layers = 64;
+    if (shelf_.checked.size() >= most_layers) {
+        shelf_.checked.clear();
+    }
+    layer->directories = searched_directories(request_.arguments);
+    shelf_.checked[stem_] = layer_ = std::move(layer);
+}
+
+/// Covers the summary, the headers in it, and any that would now be found in their place.
 std::string StoredLayer::seal(const Precompiled& precompiled, std::string_view summary) const {
-    Inputs inputs{.files = {precompiled.layers().begin(), precompiled.layers().end()},
-                  .directories = searched_directories(request_.arguments)};
+    Inputs inputs{.directories = searched_directories(request_.arguments)};
     for (const Precompiled::File& file : precompiled.files()) {
         inputs.files.emplace(file.path);
     }
@@ -57,29 +71,34 @@ std::string StoredLayer::seal(const Precompiled& precompiled, std::string_view s
             inputs.spellings.emplace(name);
         }
     }
-    return digest_of(summary) + Fingerprints(request_.overlay, {}).of(inputs);
+    return digest_of(summary) + shelf_.headers.of(inputs);
 }
 
 bool StoredLayer::load() {
-    if (precompiled_ || !fs::exists(stem_ + ".summary")) {
-        return precompiled_.has_value();
+    if (layer_) {
+        return true;
     }
-    stored_ = read_file(stem_ + ".summary");
-    const std::size_t end_of_seal = stored_.find('\n');
-    const std::string_view summary = std::string_view(stored_).substr(end_of_seal + 1);
-    if (!stored_.starts_with(digest_of(summary))) {
+    if (const auto known = shelf_.checked.find(stem_);
+        known != shelf_.checked.end() && known->second->directories == searched_directories(request_.arguments) &&
+        known->second->own_files == own_files(*known->second->precompiled)) {
+        layer_ = known->second;
+        return true;
+    }
+    if (!fs::exists(stem_ + ".summary")) {
         return false;
     }
-    Precompiled precompiled(summary);
-    if (seal(precompiled, summary) == stored_.substr(0, end_of_seal)) {
-        precompiled_ = std::move(precompiled);
+    const std::shared_ptr<CheckedLayer> layer = std::make_shared<CheckedLayer>();
+    layer->bytes = read_file(stem_ + ".summary");
+    const std::size_t end_of_seal = layer->bytes.find('\n');
+    const std::string_view summary = std::string_view(layer->bytes).substr(end_of_seal + 1);
+    if (!layer->bytes.starts_with(digest_of(summary))) {
+        return false;
     }
-    return precompiled_.has_value();
-}
-
-std::size_t StoredLayer::count_miss() const {
-    std::ofstream(stem_ + ".lock", std::ios::app).put('.');
-    return fs::file_size(stem_ + ".lock");
+    layer->own_files = own_files(layer->precompiled.emplace(summary));
+    if (seal(*layer->precompiled, summary) + layer->own_files == layer->bytes.substr(0, end_of_seal)) {
+        shelve(layer);
+    }
+    return layer_ != nullptr;
 }
 
 void StoredLayer::build(LayerRequest layer, const CountsAsError& counts_as_error) {
@@ -87,21 +106,22 @@ void StoredLayer::build(LayerRequest layer, const CountsAsError& counts_as_error
     if (!take_lock(lock) || load()) {
         return;
     }
-    const fs::file_time_type started = fs::file_time_type::clock::now();
     layer.path = stem_ + ".pch";
-    layer.draft = drafts_.path_for(layer.path);
-    stored_ = precompile(request_, layer, counts_as_error);
+    layer.draft = shelf_.drafts.path_for(layer.path);
+    const std::shared_ptr<CheckedLayer> built = std::make_shared<CheckedLayer>();
+    built->bytes = precompile(request_, layer, counts_as_error);
     restart_time_limit();
-    Precompiled built(stored_);
-    if (built.is_usable()) {
+    const Precompiled& precompiled = built->precompiled.emplace(built->bytes);
+    if (precompiled.is_usable()) {
         fs::rename(layer.draft, layer.path);
     }
-    const std::string sealed = seal(built, stored_) + '\n' + stored_;
-    if (std::ranges::none_of(built.files(), [started](const Precompiled::File& file) {
-            return has_changed_since(file.path, started);
+    built->own_files = own_files(precompiled);
+    const std::string sealed = seal(precompiled, built->bytes) + built->own_files + '\n' + built->bytes;
+    if (std::ranges::none_of(precompiled.files(), [this](const Precompiled::File& file) {
+            return has_changed_since(file.path, shelf_.started) && !is_within(file.path, shelf_.folder);
         })) {
-        drafts_.write(stem_ + ".summary", sealed);
-        precompiled_ = std::move(built);
+        shelf_.drafts.write(stem_ + ".summary", sealed);
+        shelve(built);
     }
 }
 
