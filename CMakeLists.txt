@@ -25,8 +25,8 @@ add_library(gpucompat_warnings INTERFACE)
 target_compile_options(gpucompat_warnings INTERFACE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
     $<$<BOOL:${GPUCOMPAT_WERROR}>:-Werror>)
 
-# Nearly all of a scan's time is libclang's, so a higher level would only lengthen the build.
-add_compile_options($<$<CONFIG:Release>:-O1>)
+# Most of a scan's time is libclang's, so a higher level would only lengthen the build.
+add_compile_options($<$<CONFIG:Release>:-O2>)
 
 if(GPUCOMPAT_SANITIZE)
     add_compile_options(-gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -63,14 +63,17 @@ std::string Fingerprints::of(const Inputs& dependencies) {
     for (const std::string& file : dependencies.files) {
         state.append(of_file(file)).push_back('|');
     }
+    std::vector<std::pair<const std::string&, std::string>> spellings; // Each with its first part.
+    for (const std::string& spelled : dependencies.spellings) {
+        spellings.emplace_back(spelled, spelled.substr(0, spelled.find('/')));
+    }
     for (const std::string& directory : dependencies.directories) {
         const std::unordered_set<std::string>& names = listing(directory);
-        for (const std::string& spelled : dependencies.spellings) {
-            const std::size_t slash = spelled.rfind('/');
-            const std::string first = spelled.substr(0, spelled.find('/'));
+        for (const auto& [spelled, first] : spellings) {
             if (!first.starts_with('.') && !first.empty() && !names.contains(first)) {
                 continue;
             }
+            const std::size_t slash = spelled.rfind('/');
             const std::string parent = slash == std::string::npos
                                            ? directory
                                            : (first.empty() ? "" : directory + '/') + spelled.substr(0, slash);

@@ -18,33 +18,34 @@ fs::path entry_path(const std::string& key) {
     return cache_directory() / "results" / digest_of(key);
 }
 
-std::string cbor_of(const Json& json) {
-    std::string bytes;
-    Json::to_cbor(json, bytes);
-    return bytes;
-}
-
+/// Each word is ended by a zero byte, and the list by a byte 1 in place of a word. CBOR would be read byte by byte.
 std::string joined(const std::set<std::string>& words) {
     std::string text;
     for (const std::string& word : words) {
         text.append(word).push_back('\0');
     }
-    return text;
+    return text.append("\1", 2);
 }
 
-std::set<std::string> words_in(std::string_view text) {
+/// Takes such a list off the front of `text`.
+std::set<std::string> take_words(std::string_view& text) {
     std::set<std::string> words;
-    for (std::size_t end = text.find('\0'); end != std::string_view::npos; end = text.find('\0')) {
-        words.emplace_hint(words.end(), text.substr(0, end));
-        text.remove_prefix(end + 1);
+    for (;;) {
+        const std::string_view word = text.substr(0, text.find('\0'));
+        text = text.substr(word.size() + 1);
+        if (word == "\1") {
+            return words;
+        }
+        words.emplace_hint(words.end(), word);
     }
-    return words;
 }
 
 } // namespace
 
 std::string to_bytes(const Report& report) {
-    return cbor_of(to_json(report));
+    std::string bytes;
+    Json::to_cbor(to_json(report), bytes);
+    return bytes;
 }
 
 Report report_from_bytes(std::string_view bytes) {
@@ -54,18 +55,13 @@ Report report_from_bytes(std::string_view bytes) {
 std::optional<Report> ResultCache::find(const std::string& key) {
     try {
         const std::string bytes = read_file(entry_path(key));
-        const std::string_view body = std::string_view(bytes).substr(std::min(digest_length, bytes.size()));
+        std::string_view body = std::string_view(bytes).substr(std::min(digest_length, bytes.size()));
         if (!bytes.starts_with(digest_of(body))) {
             return std::nullopt;
         }
-        const Json entry = Json::from_cbor(body);
-        const auto words = [&entry](const char* name) {
-            return words_in(entry.at(name).get_ref<const std::string&>());
-        };
-        if (entry.at("fingerprint") == fingerprints_.of({words("files"), words("directories"), words("spellings")})) {
-            return report_from_json(entry.at("report"));
-        }
-        return std::nullopt;
+        const Inputs inputs = {take_words(body), take_words(body), take_words(body)};
+        return body.starts_with(fingerprints_.of(inputs)) ? std::optional(report_from_bytes(body.substr(digest_length)))
+                                                          : std::nullopt;
     } catch (const std::exception&) {
         return std::nullopt;
     }
@@ -81,11 +77,8 @@ void ResultCache::keep(const std::string& key, const Report& report, const Input
                 return;
             }
         }
-        const std::string body = cbor_of({{"files", joined(dependencies.files)},
-                                          {"directories", joined(dependencies.directories)},
-                                          {"spellings", joined(dependencies.spellings)},
-                                          {"fingerprint", fingerprint},
-                                          {"report", to_json(report)}});
+        const std::string body = joined(dependencies.files) + joined(dependencies.directories) +
+                                 joined(dependencies.spellings) + fingerprint + to_bytes(report);
         fs::create_directories(entry_path(key).parent_path());
         drafts.write(entry_path(key), digest_of(body) + body);
     } catch (const std::exception&) {

@@ -74,13 +74,13 @@ void write_file(const fs::path& path, std::string_view content) {
     }
 }
 
-bool is_within(const fs::path& path, const fs::path& folder) {
-    std::string_view prefix = folder.native();
+bool is_within(PathText path, PathText folder) {
+    std::string_view prefix = folder.text;
     if (prefix.ends_with('/')) {
         prefix.remove_suffix(1);
     }
-    const std::string& whole = path.native();
-    return !folder.empty() && whole.starts_with(prefix) &&
+    const std::string_view whole = path.text;
+    return !folder.text.empty() && whole.starts_with(prefix) &&
            (whole.size() == prefix.size() || whole[prefix.size()] == '/');
 }
 

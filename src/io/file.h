@@ -16,8 +16,17 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit = max
 /// Throws `Error`.
 void write_file(const std::filesystem::path& path, std::string_view content);
 
+/// A path or a string, as a parameter. Making a path of a string would take it apart first.
+struct PathText {
+    PathText(const std::filesystem::path& path) : text(path.native()) {}
+    PathText(const std::string& path) : text(path) {}
+    PathText(std::string_view path) : text(path) {}
+    PathText(const char* path) : text(path) {}
+    std::string_view text;
+};
+
 /// Whether `path` is `folder` or lies under it. Both are compared as written.
-bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+bool is_within(PathText path, PathText folder);
 
 /// `path` relative to `root` if it lies under it, else as it is.
 std::string display_path(const std::filesystem::path& path, const std::filesystem::path& root);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace gpucompat {
 
@@ -104,8 +105,13 @@ FileOffset written_at(CXSourceLocation location) {
 }
 
 std::string canonical_path(CXFile file) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical(take(clang_getFileName(file)), ignored);
+    // One parse after another reads the same headers.
+    static std::unordered_map<std::string, std::string> known;
+    const auto [slot, is_new] = known.try_emplace(take(clang_getFileName(file)));
+    if (std::error_code ignored; is_new) {
+        slot->second = std::filesystem::weakly_canonical(slot->first, ignored);
+    }
+    return slot->second;
 }
 
 std::string_view text_of(const TranslationUnit& unit, CXFile file) {

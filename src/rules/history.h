@@ -140,11 +140,15 @@ private:
         std::deque<HistoryHeader> headers;
         std::unordered_multimap<std::string_view, const HistoryHeader*> by_spelling;
         std::vector<std::pair<std::uint64_t, Line>> index; ///< Sorted by the identifier's hash.
-        std::optional<std::unordered_map<std::string, std::vector<HistoryFact>>> facts;
+        /// Those not yet in `facts`, by the last part of their symbol, which every name that they stand for ends in.
+        std::optional<std::unordered_map<std::string, std::vector<DatedFact>>> unread_facts;
+        std::unordered_map<std::string, std::vector<HistoryFact>> facts;
     };
 
     FamilyData& load(Family family) const;
     const FamilyData& indexed(Family family) const;
+    std::unordered_map<std::string, std::vector<DatedFact>>& unread_facts(Family family) const;
+    void read_facts(Family family, std::vector<DatedFact> dated_facts) const;
 
     mutable std::map<Family, FamilyData> families_;
     mutable std::map<Family, std::map<std::string, bool, std::less<>>> searched_;

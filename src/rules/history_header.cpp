@@ -1,4 +1,5 @@
 #include "rules/history_header.h"
+#include "io/digest.h"
 #include "rules/release_range.h"
 #include "syntax/text.h"
 #include <algorithm>
@@ -20,6 +21,17 @@ std::string_view take_string(std::string_view& line, std::string_view key) {
     const std::string_view value = line.substr(key.size(), end - key.size());
     line.remove_prefix(end + 2);
     return value;
+}
+
+std::vector<std::string_view> words_of_line(std::string_view text) {
+    const auto is_letter = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
+    std::vector<std::string_view> words;
+    for (std::string_view::iterator start = text.begin(); start != text.end();) {
+        const std::string_view::iterator end = std::find_if_not(start, text.end(), is_letter);
+        words.emplace_back(start, end);
+        start = std::find_if(end, text.end(), is_letter);
+    }
+    return words;
 }
 
 bool is_directive(std::string_view line) {
@@ -110,23 +122,25 @@ std::vector<const HistoryEntry*> HistoryHeader::members_of(const HistoryEntry& r
 }
 
 std::vector<const HistoryEntry*> HistoryHeader::entries_spelling(const std::set<std::string_view>& words) const {
-    const auto has_word = [&words](std::string_view text) {
-        const auto is_letter = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
-        for (const char* start = text.data(); start != text.data() + text.size();) {
-            const char* const end = std::find_if_not(start, text.data() + text.size(), is_letter);
-            if (words.contains({start, end})) {
-                return true;
+    if (words_.empty()) {
+        for (std::size_t line = 0; line < size(); ++line) {
+            for (const std::string_view word : words_of_line(lines_[line])) {
+                words_.emplace_back(hash_of(word), line);
             }
-            start = std::find_if(end, text.data() + text.size(), is_letter);
         }
-        return false;
-    };
-    std::vector<const HistoryEntry*> found;
-    for (std::size_t line = 0; line < size(); ++line) {
-        if (has_word(lines_[line]) && has_word(entry(line).text)) {
-            found.push_back(&entry(line));
+        std::ranges::sort(words_);
+    }
+    std::set<std::size_t> lines;
+    for (const std::string_view word : words) {
+        for (const auto& [hash, line] :
+             std::ranges::equal_range(words_, hash_of(word), {}, &std::pair<std::uint64_t, std::size_t>::first)) {
+            if (std::ranges::count(words_of_line(entry(line).text), word) > 0) {
+                lines.insert(line);
+            }
         }
     }
+    std::vector<const HistoryEntry*> found(lines.size());
+    std::ranges::transform(lines, found.begin(), [this](std::size_t line) { return &entry(line); });
     return found;
 }
 

@@ -64,6 +64,7 @@ private:
     std::vector<std::string_view> lines_;
     mutable std::vector<std::unique_ptr<HistoryEntry>> decoded_;
     mutable std::optional<std::vector<const HistoryEntry*>> directives_;
+    mutable std::vector<std::pair<std::uint64_t, std::size_t>> words_; ///< Sorted: a word's hash, and a line with it.
 };
 
 /// A dated fact under the history's own name for its symbol.

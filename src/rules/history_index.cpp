@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace gpucompat {
 namespace {
@@ -169,7 +170,7 @@ bool History::may_know(Family family, std::string_view identifier) const {
         return known->second;
     }
     const auto loaded = families_.find(family);
-    if (searched.size() >= most_searches || (loaded != families_.end() && loaded->second.facts)) {
+    if (searched.size() >= most_searches || (loaded != families_.end() && loaded->second.unread_facts)) {
         return true;
     }
     const auto spells_it = [&](const std::string_view folder) {
@@ -211,13 +212,20 @@ std::set<std::string> History::records_behind(Family family, std::string_view na
     return records;
 }
 
-const std::unordered_map<std::string, std::vector<HistoryFact>>& History::facts(Family family) const {
+std::unordered_map<std::string, std::vector<DatedFact>>& History::unread_facts(Family family) const {
     FamilyData& data = load(family);
-    if (data.facts) {
-        return *data.facts;
+    if (!data.unread_facts) {
+        data.unread_facts.emplace();
+        for (DatedFact& fact : supplement.facts(family)) {
+            (*data.unread_facts)[std::string(unqualified(fact.symbol))].push_back(std::move(fact));
+        }
     }
-    data.facts.emplace();
-    for (DatedFact& fact : supplement.facts(family)) {
+    return *data.unread_facts;
+}
+
+void History::read_facts(Family family, std::vector<DatedFact> dated_facts) const {
+    std::unordered_map<std::string, std::vector<HistoryFact>> read;
+    for (DatedFact& fact : dated_facts) {
         std::set<std::string> names = {fact.symbol};
         if (const std::size_t colons = fact.symbol.find("::"); colons != std::string::npos) {
             for (const std::string& record : records_behind(family, std::string_view(fact.symbol).substr(0, colons))) {
@@ -226,7 +234,7 @@ const std::unordered_map<std::string, std::vector<HistoryFact>>& History::facts(
         }
         for (const std::string& name : names) {
             fact.symbol = name;
-            HistoryFact& stored = (*data.facts)[name].emplace_back(HistoryFact{fact, std::nullopt});
+            HistoryFact& stored = read[name].emplace_back(HistoryFact{fact, std::nullopt});
             if (fact.before.empty()) {
                 continue;
             }
@@ -244,20 +252,30 @@ const std::unordered_map<std::string, std::vector<HistoryFact>>& History::facts(
             }
         }
     }
-    for (auto& [name, dated] : *data.facts) {
+    for (auto& [name, dated] : read) {
         std::ranges::stable_sort(dated, {}, &HistoryFact::by);
         if (dated.size() == 1 && dated.front().change == DatedChange::added &&
             name.find_first_of(":./") == std::string::npos && with_name(family, name).empty()) {
             dated.front().older_form = bare_name(dated.front(), *this, family);
         }
     }
-    return *data.facts;
+    load(family).facts.merge(read);
+}
+
+const std::unordered_map<std::string, std::vector<HistoryFact>>& History::facts(Family family) const {
+    for (auto& [ending, dated] : std::exchange(unread_facts(family), {})) {
+        read_facts(family, std::move(dated));
+    }
+    return load(family).facts;
 }
 
 const std::vector<HistoryFact>& History::facts(Family family, const std::string& name) const {
     static const std::vector<HistoryFact> none;
-    const auto found = facts(family).find(name);
-    return found == facts(family).end() ? none : found->second;
+    if (const auto unread = unread_facts(family).extract(std::string(unqualified(name)))) {
+        read_facts(family, std::move(unread.mapped()));
+    }
+    const auto found = load(family).facts.find(name);
+    return found == load(family).facts.end() ? none : found->second;
 }
 
 } // namespace gpucompat

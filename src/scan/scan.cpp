@@ -179,7 +179,6 @@ private:
         if (jobs.empty()) {
             return;
         }
-        load_history(jobs.size());
         has_written_ = options_.caching == Caching::on;
         progress_ = {0, jobs.size()};
         if (options_.caching == Caching::on) {
@@ -229,24 +228,6 @@ private:
 
     unsigned worker_count() const {
         return options_.jobs != 0 ? options_.jobs : std::max(1U, std::thread::hardware_concurrency());
-    }
-
-    /// Done before the fork, this is done once.
-    void load_history(std::size_t jobs) const {
-        const History& history = rules_.history;
-        if (jobs == 1) {
-            return;
-        }
-        for (const Family family : all_families) {
-            history.facts(family);
-        }
-        for (const Release release : targets_.releases()) {
-            for (const HistoryHeader& header : history.headers(release.family)) {
-                if (targets_.toolkit_of(release) == nullptr) {
-                    structure_of(history, header, reference_for(header, release));
-                }
-            }
-        }
     }
 
     Report run_job(const Job& job, const HeaderDemand* demand) {

@@ -235,7 +235,7 @@ HeaderSet Targets::headers_for(Release release, Evidence evidence, const Unit& u
 }
 
 FileIdentity Targets::identify(const std::string& path, const HeaderSet& headers, const Unit& unit) const {
-    if (path == unit.file) {
+    if (path == unit.file.native()) {
         return {Owner::project};
     }
     for (const fs::path& directory : headers.own_directories) {
@@ -254,14 +254,13 @@ FileIdentity Targets::identify(const std::string& path, const HeaderSet& headers
                               std::ranges::any_of(unit.library_directories, holds_path);
     // A header outside the root is the project's too, unless it is the system's or the command takes it for that.
     const bool is_system =
-        (root_ == "/" || !is_within(path, root_)) &&
+        (root_.native() == "/" || !is_within(path, root_)) &&
         (path.starts_with("/usr/") || std::ranges::any_of(unit.arguments, [&](const std::string& flag) {
              return (flag.starts_with("-isystem/") || flag.starts_with("-idirafter/")) &&
                     is_within(path, flag.substr(flag.find('/')));
          }));
-    const bool is_built_in = is_within(path, fs::path(nvcc_prelude_path).parent_path()) ||
-                             is_within(path, generated_) || is_within(path, clang_resource_directory()) ||
-                             host_gcc().holds(path);
+    const bool is_built_in = is_within(path, folder_above(nvcc_prelude_path)) || is_within(path, generated_) ||
+                             is_within(path, clang_resource_directory()) || host_gcc().holds(path);
     return {is_companion || is_system || is_built_in ? Owner::system : Owner::project};
 }
 

@@ -239,12 +239,14 @@ void Likeness::add_visible() {
     // To nvcc, the declarations of a function for the host and for the device are of one function.
     std::map<std::uint64_t, Entity> entities;
     std::map<std::uint64_t, Entity> device_only;
+    std::set<std::uint64_t> on_host;
     for (const auto& [entry, circumstances] : visible_) {
         const bool collides = entry->defined && facts.declared_names.contains(entry->name);
-        const std::uint64_t shape = joined_hash(
+        const std::uint64_t head =
             hash_of(fmt::format("{}|{}|{}|{}|{}|{}", entry->name, layout_part(*entry), static_cast<int>(entry->kind),
-                                entry->nodiscard, collides, language == Language::hip ? entry->space : "")),
-            hash_of_words(words_of(*entry)));
+                                entry->nodiscard, collides, language == Language::hip ? entry->space : ""));
+        std::vector<std::string> words = words_of(*entry);
+        const std::uint64_t shape = joined_hash(head, hash_of_words(words));
         // Code that calls a function only on the host cannot tell whether it has a device side too, unless an error's
         // message names it.
         const bool is_for_host = language == Language::cuda && !footprint_.mentions().has_errors &&
@@ -252,13 +254,20 @@ void Likeness::add_visible() {
                                  !facts.called_on_device.contains(entry->link);
         Entity& entity = (is_for_host && entry->space == "device" ? device_only : entities)[shape];
         entity.circumstances.insert(circumstances);
+        if (is_for_host && contains(entry->space, "host")) {
+            // A declaration for the device need not repeat the default arguments.
+            on_host.insert(shape);
+            if (std::erase(words, "=") > 0) {
+                on_host.insert(joined_hash(head, hash_of_words(words)));
+            }
+        }
         for (const std::string_view side :
              split(language == Language::cuda ? std::string_view(entry->space) : "", ' ')) {
             entity.sides.insert(is_for_host && contains(entry->space, "host") ? "host" : side);
         }
     }
     for (const auto& [shape, entity] : device_only) {
-        if (const auto host = entities.find(shape); host == entities.end() || !host->second.sides.contains("host")) {
+        if (!on_host.contains(shape)) {
             entities.emplace(~shape, entity);
         }
     }
