@@ -161,10 +161,16 @@ bool judge_error_inside(const UnitParse& parsed, const Diagnostic& diagnostic, J
     if (parsed.headers.is_predicted(diagnostic.header) && !(is_directive && is_generated)) {
         return false;
     }
+    // What a macro of the project's has garbled gives further errors, which do not name it.
+    const auto garbles = [&](const Diagnostic& other) {
+        return !other.is_instantiated && other.at.file == diagnostic.at.file &&
+               real_severity(other, parsed.unit) == RealSeverity::error &&
+               std::ranges::count(other.macro_bodies, Owner::project, &SourceOffset::owner) > 0;
+    };
     const bool collides =
         std::ranges::any_of(diagnostic.notes,
                             [](const DiagnosticNote& note) { return note.at.owner == Owner::project; }) ||
-        std::ranges::count(diagnostic.macro_bodies, Owner::project, &SourceOffset::owner) > 0;
+        garbles(diagnostic) || (!is_directive && std::ranges::any_of(context.facts.diagnostics, garbles));
     // The toolkit's own headers lean on what is built into nvcc.
     if (collides || (parsed.unit.language == Language::cuda && diagnosis.meaning != Meaning::refusal)) {
         return false;
