@@ -120,7 +120,7 @@ private:
             return alike;
         }
         if (is_parsed(own) && (workspace_.rules.history.is_past_headers(own) || lacks_component ||
-                               !first.footprint().limits_on(own).empty())) {
+                               !first.footprint().limits_on(own, Footprint::Scope::described).empty())) {
             return alike;
         }
         std::vector<HeaderImage> images(passes.size());
@@ -216,9 +216,7 @@ private:
                 add_unchecked(reason + (is_settled_by_fetch ? "; add --fetch" : ""), {release});
             }
         }
-        if (pass.parsed.evidence == Evidence::predicted || !predicted_headers_of(pass).empty()) {
-            add_limits(pass, releases);
-        }
+        add_limits(pass, releases);
         add_where_concerned(pass.guards.check_guards(workspace_.unit.flag_source), releases);
         add_where_concerned(judge_kernel_templates(pass.parsed), releases);
         add_where_concerned(check_behaviour(behaviour_, pass.context), releases);
@@ -326,6 +324,9 @@ private:
     void add_limits(const Pass& pass, const ReleaseSet& releases) {
         for (const Release release : releases) {
             const bool is_own = release == pass.context.release;
+            if (is_own && pass.parsed.evidence != Evidence::predicted && predicted_headers_of(pass).empty()) {
+                continue;
+            }
             if (!is_parsed(release)) {
                 add_findings(pass.footprint().absent_borrowed_names(release), {release});
             }

@@ -191,7 +191,7 @@ std::set<const HistoryHeader*> Footprint::headers_on(Release release) const {
 std::set<std::string> Footprint::limits_on(Release release, Scope scope) const {
     std::set<std::string> limits;
     const auto is_predicted = [&](const std::string& header) {
-        return scope == Scope::all || parsed_.headers.is_predicted(header);
+        return scope != Scope::predicted || parsed_.headers.is_predicted(header);
     };
     const std::set<const HistoryHeader*> headers = headers_on(release);
     std::set<std::string_view> undated;
@@ -223,7 +223,7 @@ std::set<std::string> Footprint::limits_on(Release release, Scope scope) const {
     }
     for (const std::string& header : borrowed_headers_) {
         const Component* const component = layout_of(family_).component_of(header);
-        if (is_predicted(header)) {
+        if (is_predicted(header) && scope != Scope::described) {
             limits.insert(fmt::format("prediction cannot stand in for the headers of {}",
                                       component != nullptr && component->detail == Detail::names
                                           ? component->title

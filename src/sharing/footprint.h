@@ -11,8 +11,11 @@ namespace gpucompat {
 /// declarations name in turn, and the headers that it includes.
 class Footprint {
 public:
-    /// All that the parse depends on, or only the headers in it that were predicted.
-    enum class Scope { all, predicted };
+    enum class Scope {
+        all,
+        predicted, ///< Only the headers that were predicted for this parse.
+        described, ///< Only those that the history describes, and prediction need not borrow.
+    };
 
     explicit Footprint(const UnitParse& parsed);
 

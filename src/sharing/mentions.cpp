@@ -21,6 +21,12 @@ bool has_value_list(const SourceFile& file, std::size_t type) {
     return false;
 }
 
+/// Whether the token is the subject of an #undef, or of any #define but `#define x x`.
+bool changes_macro(const SourceFile& file, const Directive& line, std::size_t token) {
+    const bool is_idle = line.end_token == token + 2 && file.spelling(token + 1) == file.spelling(token);
+    return line.first_token == token && (line.name == "undef" || (line.name == "define" && !is_idle));
+}
+
 class MentionReader {
 public:
     MentionReader(const Context& context, const ConstantExpressions& constants, Mentions& mentions)
@@ -54,7 +60,7 @@ private:
             }
             if (is_condition) {
                 mentions_.tested_macros.insert(token.text);
-            } else if (directive != nullptr && directive->first_token == i) {
+            } else if (directive != nullptr && changes_macro(file, *directive, i)) {
                 mentions_.touched_macros.insert(token.text);
             }
             if (context_.rules.catalog.version_macro(token.text) == nullptr) {

@@ -154,4 +154,20 @@ TEST_CASE("a kernel template from another file does not link on CUDA 13, unless 
     }
 }
 
+TEST_CASE("a kernel template from another file is found in a header that is precompiled") {
+    const Tree tree{{"fill.cu", "template <class T> __global__ void fill(T*) {}\n"
+                                "template __global__ void fill<float>(float*);\n"
+                                "int main() {}\n"},
+                    {"launch.h", "template <class T> __global__ void fill(T*);\n"
+                                 "void launch(float* cells) { fill<float><<<1, 1>>>(cells); }\n"}};
+    for (const char* const name : {"a.cu", "b.cu", "c.cu"}) {
+        tree.write(name, "#include \"launch.h\"\n");
+    }
+    if (can_build({})) {
+        const Report report = scan_built(tree, "nvcc a.cu b.cu c.cu fill.cu -Xlinker --allow-multiple-definition");
+        CHECK(verdict_of(report, "cuda@12.4") == "ok");
+        CHECK(verdict_of(report, "cuda@13.0") == "launch.h:2 fill");
+    }
+}
+
 } // namespace gpucompat::test

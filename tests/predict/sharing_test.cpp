@@ -71,6 +71,9 @@ TEST_CASE("what sharing overlooks by default counts for code that can tell") {
         {"member.c", "#include <cuda_runtime_api.h>\nint f(struct cudaDeviceProp* p) { int clockRate = p->clockRate; "
                      "return clockRate; }\n"},
         {"side.cu", "__global__ void k(int* v) { *v = cudaDeviceSynchronize(); }\n"},
+        {"default.cu", "void f(void** p) { cudaMallocManaged(p, 1); }\n"
+                       "__global__ void k(void** p) { cudaMallocManaged(p, 1, 1); }\n"},
+        {"redefined.c", "#define cudaDeviceProp cudaDeviceProp\n#define clockRate 1\n#include <cuda_runtime_api.h>\n"},
         {"utility.cpp", "#include <cuda_runtime.h>\nint f(int n) { return std::move(n); }\n"},
     };
     const Tree tree;
@@ -80,6 +83,10 @@ TEST_CASE("what sharing overlooks by default counts for code that can tell") {
     }
     write_database(tree, files);
     const Report report = checked_against_plain(tree, "cuda@10.0,cuda@11.2,cuda@11.8,cuda@12.4,cuda@12.6,cuda@13.0");
+    CHECK(std::ranges::any_of(report.findings, [](const Finding& finding) {
+        return finding.place.file == "redefined.c" && finding.symbol == "clockRate" &&
+               finding.targets.contains(*parse_release("cuda@12.4"));
+    }));
     for (const char* name : {"link_name.c", "pasted.c", "typedef.c", "member.c", "side.cu"}) {
         INFO(name);
         CHECK(std::ranges::any_of(report.findings, [&](const Finding& finding) {

@@ -43,21 +43,25 @@ std::set<std::string> lines_of(const Facts& facts) {
     return lines;
 }
 
+ParseRequest request_for_main(const Tree& tree, const Sources& sources) {
+    const auto include = std::filesystem::canonical(sdk("cuda-13.0") / "include");
+    return {tree.path() / "main.cpp",
+            {"-xc++", "-isystem" + include.string(), "-I" + (tree.path() / "include").string(),
+             fmt::format("-resource-dir={}", clang_resource_directory())},
+            sources.overlay(),
+            [include, &tree](const std::string& path) {
+                return is_within(path, include)       ? FileIdentity{Owner::sdk, path}
+                       : is_within(path, tree.path()) ? FileIdentity{Owner::project}
+                                                      : FileIdentity{};
+            }};
+}
+
 /// Parses main.cpp after precompiling the last header that it opens with. Where that is accepted, it checks the facts
 /// against a plain parse.
 bool starts_precompiled(const Tree& tree) {
-    const auto include = std::filesystem::canonical(sdk("cuda-13.0") / "include");
     const Unit unit{.file = tree.path() / "main.cpp", .arguments = {"-I" + (tree.path() / "include").string()}};
     Sources sources;
-    const ParseRequest request{unit.file,
-                               {"-xc++", "-isystem" + include.string(), unit.arguments[0],
-                                fmt::format("-resource-dir={}", clang_resource_directory())},
-                               sources.overlay(),
-                               [&](const std::string& path) {
-                                   return is_within(path, include)       ? FileIdentity{Owner::sdk, path}
-                                          : is_within(path, tree.path()) ? FileIdentity{Owner::project}
-                                                                         : FileIdentity{};
-                               }};
+    const ParseRequest request = request_for_main(tree, sources);
     const Rules rules;
     IncludeGraph includes([&](std::string_view spelled) { return rules.history.family_of_header(spelled); },
                           tree.path(), {});
@@ -128,6 +132,33 @@ TEST_CASE("a header is not precompiled for a source to which that could matter",
     }));
     CAPTURE(header, source);
     CHECK_FALSE(starts_precompiled({{"include/shared.h", header}, {"main.cpp", source}}));
+}
+
+TEST_CASE("standard headers that a source lacks serve it only where it can do without them", "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const Tree tree;
+    const Sources sources;
+    const ParseRequest request = request_for_main(tree, sources);
+    const CountsAsError is_error = &Diagnostic::is_error;
+    const auto saved = tree.path() / "layer.pch";
+    const auto summary = precompile(
+        request, {nullptr, Precompiled::Origin::standard, {"iosfwd", "cstdlib", "cstdint", "string"}, saved, saved},
+        is_error);
+    const Precompiled layer(summary);
+    for (const auto& [source, is_served] : std::map<std::string, bool>{
+             {"std::size_t n;\n", true},
+             {"template <class T> T sum(T a, T b) { return a + b; }\nusing namespace std;\n", true},
+             {"using namespace std;\ntemplate <class T> T sum(T a, T b) { return a + b; }\n", true},
+             {"#include <not_installed.h>\nint n;\n", true},
+             {"#include <stdint.h>\nstd::uint32_t n;\n", false},
+             {"using namespace std;\ntemplate <class T> auto text(T a) { return to_string(a); }\n", false},
+         }) {
+        CAPTURE(source);
+        tree.write("main.cpp", "#include <iosfwd>\n" + source);
+        CHECK(parse_after(layer, request, is_error).has_value() == is_served);
+    }
 }
 
 TEST_CASE("a precompiled header of the project's is dropped when it is changed or shadowed", "[precompile]") {

@@ -74,6 +74,22 @@ TEST_CASE("CUDA sources share the precompiled prelude", "[precompile]") {
     CHECK(project.stored(".pch").size() == 1);
 }
 
+TEST_CASE("the standard headers are precompiled once for all releases", "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const CachedProject project;
+    for (const char* name : {"a.cu", "b.cu", "c.cu", "d.cu"}) {
+        project.files.write(name, "#include <vector>\nint f(cudaDeviceProp p) { return p.clockRate; }\n");
+    }
+    CHECK(contains(project.scan("--target=cuda@11.8,cuda@12.4,cuda@13.0"), "clockRate"));
+    const auto summaries = project.stored(".summary");
+    const auto standard = std::ranges::count_if(
+        summaries, [](const fs::path& summary) { return !contains(read_file(summary), "cuda_runtime.h"); });
+    CHECK(standard == 1);
+    CHECK(summaries.size() > 2);
+}
+
 TEST_CASE("standard headers that a file never included do not hide that it needs them", "[precompile]") {
     if (!have(sdk("cuda-13.0"))) {
         return;

@@ -39,6 +39,19 @@ TEST_CASE("a worker that crashes, throws, spins, sleeps or swells fails alone") 
     CHECK_THAT(results[0].failure, Catch::Contains("memory"));
 }
 
+TEST_CASE("a worker keeps what it has in memory from one job to the next, until one fails") {
+    std::string done;
+    const auto work = [&](std::size_t job) {
+        done += std::to_string(job);
+        return job == 2 ? throw Error("no good") : done;
+    };
+    std::vector<std::string> outputs;
+    run_workers(5, 1, work, [&](std::size_t /*job*/, const WorkerResult& result) {
+        outputs.push_back(result.failure.empty() ? result.output : result.failure);
+    });
+    CHECK(outputs == std::vector<std::string>{"0", "01", "no good", "3", "34"});
+}
+
 TEST_CASE("no more workers run at a time than the memory has room for, and the one in hand is told") {
     const Tree tree;
     // Each fails if it meets another's mark.

@@ -1,6 +1,7 @@
 #include "parse/precompile/hoisting.h"
 
 #include "compdb/file_kind.h"
+#include "facts/diagnosis.h"
 #include "syntax/lexer.h"
 #include "syntax/text.h"
 
@@ -20,6 +21,10 @@ std::size_t last_sdk_arrival(const IncludeOrder& include_order) {
         }
     }
     return last;
+}
+
+bool is_operator(std::string_view name) {
+    return name.starts_with("operator") && end_of_name(name, 0) < name.size();
 }
 
 /// Code must use nothing of a header that a plain parse reads later or never, and do nothing to one that it reads
@@ -63,7 +68,8 @@ private:
                });
     }
 
-    /// Headers other than the standard ones have to come in the precompiled order, with no stranger among them.
+    /// Headers other than the standard ones have to come in the precompiled order, with no stranger among them. One
+    /// that is not found does nothing.
     bool keeps_order() const {
         const std::vector<std::string_view>& order = precompiled_.sdk_headers();
         auto next = order.begin();
@@ -73,7 +79,8 @@ private:
             const std::size_t file = precompiled_.index_of(inclusion.resolved);
             const bool is_read =
                 file != Precompiled::no_file && include_order_.of(file) <= include_order_.time_of_inclusion(i);
-            if (inclusion.owner != Owner::project && !is_read && !is_standard_header(inclusion.spelled)) {
+            if (inclusion.owner != Owner::project && !is_read && !inclusion.resolved.empty() &&
+                !is_standard_header(inclusion.spelled)) {
                 next = std::find(next, order.end(), inclusion.spelled);
                 if (next == order.end() || file == Precompiled::no_file) {
                     return false;
@@ -103,6 +110,23 @@ private:
         const std::vector<std::size_t> files = precompiled_.files_naming(std::string("std::").append(name));
         return !files.empty() &&
                std::ranges::all_of(files, [&](std::size_t file) { return include_order_.of(file) > time; });
+    }
+
+    /// Whether the name at that place leads to a declaration of the C++ library's own, as std::size_t does, which has
+    /// been read by `time`.
+    bool is_in_std_by(CXFile handle, std::size_t offset, std::size_t time) const {
+        CXTranslationUnit unit = parse_.unit.get();
+        const CXCursor target = clang_getCursorReferenced(
+            clang_getCursor(unit, clang_getLocationForOffset(unit, handle, static_cast<unsigned>(offset))));
+        std::vector<CXCursor> declarations = {target};
+        for (unsigned i = 0; i < clang_getNumOverloadedDecls(target); ++i) {
+            declarations.push_back(clang_getOverloadedDecl(target, i));
+        }
+        return std::ranges::any_of(declarations, [&](CXCursor each) {
+            const std::string& home = locator_.file(expansion_of(clang_getCursorLocation(each)).file).path;
+            return clang_isDeclaration(each.kind) != 0 && qualified_name(each) == "std::" + name_of(each) &&
+                   include_order_.of(precompiled_.index_of(home)) <= time;
+        });
     }
 
     bool text_is_unaffected(CXFile handle, const std::string& path, const Facts& facts) const {
@@ -136,7 +160,7 @@ private:
                 (token.text == "pack" || token.text == "poison" || token.text.ends_with("_macro"));
             const bool is_in_std = i >= 2 && lexed.tokens[i - 1].text == "::" && lexed.tokens[i - 2].text == "std";
             if (is_lasting_pragma || (is_subject && is_named_after(token.text, time)) ||
-                (is_in_std && enters_std_after(token.text, time)) ||
+                (is_in_std && enters_std_after(token.text, time) && !is_in_std_by(handle, token.offset, time)) ||
                 (seen.insert(token.text).second && is_defined_after(token.text, time))) {
                 return false;
             }
@@ -233,7 +257,8 @@ private:
                     return false;
                 }
             }
-            return count > 0;
+            // A template may use an operator of which none is declared yet.
+            return count > 0 && !is_operator(name_of(clang_getOverloadedDecl(target, 0)));
         }
         return clang_isDeclaration(target.kind) != 0 && lies_ahead(target);
     }
@@ -255,6 +280,9 @@ bool hoisting_is_harmless(const HoistedParse& parse) {
 }
 
 bool may_come_of_hoisting(const Diagnostic& diagnostic, const IncludeOrder& include_order) {
+    if (diagnostic.at.owner == Owner::project && diagnose(diagnostic).meaning == Meaning::missing_header) {
+        return false;
+    }
     const SourceOffset& at = diagnostic.reached_from.value_or(diagnostic.at);
     const std::size_t time = include_order.time_at(at.file, at.offset);
     const auto lies_ahead = [&](const SourceOffset& spot) {

@@ -36,6 +36,14 @@ bool finds_own_header(const Unit& unit, const Reach& reach, const DryRun::Includ
            });
 }
 
+/// In a folder that the compiler searches unasked.
+bool is_installed(const std::string& spelled) {
+    return std::ranges::any_of(searched_directories({}), [&](const std::string& folder) {
+        std::error_code ignored;
+        return fs::exists(fs::path(folder) / spelled, ignored);
+    });
+}
+
 std::optional<OpeningHeader> as_opening(const Reach& reach, const DryRun::Include& include, Sources& sources) {
     const SourceFile* const file = sources.find(*include.from->path);
     const IncludeLine& line = *include.target->line;
@@ -86,7 +94,7 @@ LeadingHeaders leading_headers(const Unit& unit, IncludeGraph& includes, Sources
         } else if (!is_own && is_standard_header(spelled)) {
             found.has_standard = found.has_standard || !spelled.ends_with(".h");
         } else if (!is_own && !include.target->family) {
-            has_ended = true;
+            has_ended = has_ended || include.target->file != no_index || is_installed(spelled);
         } else if (!is_own && !has_ended && std::ranges::count(found.sdk, spelled) == 0 &&
                    (unit.language != Language::cuda || spelled != implicit_cuda_header)) {
             found.sdk.push_back(spelled);

@@ -18,7 +18,7 @@ struct OpeningHeader {
 /// The headers that are worth precompiling for a unit.
 struct LeadingHeaders {
     bool has_standard = false;          ///< Whether it reads any of the C++ library's.
-    std::vector<std::string> sdk;       ///< In their order, up to the first header of another library.
+    std::vector<std::string> sdk;       ///< In their order, up to the first of another library that is there.
     std::vector<OpeningHeader> opening; ///< Each includes the next.
 };
 
