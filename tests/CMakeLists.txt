@@ -15,6 +15,9 @@ function(gpucompat_test name)
     set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77)
     if(name MATCHES "^(analysis|guards|layers|project|reading|report|rules|sdk|syntax)/|/(edit|migrations|policy|rewrite|safety|explain_log|explain_topic)_test")
         set_tests_properties("${name}" PROPERTIES LABELS quick)
+    elseif(name STREQUAL "build/build_runs_test.cpp")
+        # The system tells that a toolkit's header was opened, but not by whom.
+        set_tests_properties("${name}" PROPERTIES RUN_SERIAL ON)
     endif()
 endfunction()
 
