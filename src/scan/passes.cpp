@@ -68,7 +68,8 @@ Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std
                                 workspace.sources,
                                 workspace.rules.history,
                                 workspace.root,
-                                *workspace.shelf};
+                                *workspace.shelf,
+                                unit.language == Language::cuda && architecture.empty()};
     return parse_sharing_headers(source, headers, request);
 }
 

@@ -62,7 +62,8 @@ public:
     /// one, so precompiling can cost time but never a verdict.
     std::optional<Facts> parse() {
         std::optional<Facts> facts = parse_from_project_layer();
-        const Precompiled* const most = facts ? nullptr : with_sdk_headers(leading_.sdk.size(), 1);
+        const Precompiled* const most =
+            facts ? nullptr : with_sdk_headers(leading_.sdk.size(), source_.is_extra_pass ? 2 : 1);
         if (!facts) {
             facts = parse_from(most);
         }

@@ -15,6 +15,7 @@ struct LayerSource {
     const History& history;
     const std::filesystem::path& root;
     LayerShelf& shelf;
+    bool is_extra_pass = false; ///< One that few units need.
 };
 
 /// What `parse` gives. It starts from the most precompiled headers that fit, and builds those that are in
