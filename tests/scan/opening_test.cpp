@@ -211,3 +211,15 @@ TEST_CASE("a header that the SDK's cannot be read before is precompiled with the
         return contains(read_file(layer.replace_extension(".summary")), "/common.h");
     }));
 }
+
+TEST_CASE("past a missing header, only those of the SDK's that follow it directly are hoisted", "[precompile]") {
+    const Tree tree{{"main.cpp", "#include <cuda.h>\n#include <absent/library.h>\n#include <nvml.h>\n"
+                                 "#include \"own.h\"\n#include <cublas_v2.h>\n"},
+                    {"own.h", "AbsentType value;\n"}};
+    const Rules rules;
+    IncludeGraph includes([&](std::string_view spelled) { return rules.history.family_of_header(spelled); },
+                          tree.path(), {});
+    Sources sources;
+    CHECK(leading_headers({.file = tree.path() / "main.cpp"}, includes, sources).sdk ==
+          std::vector<std::string>{"cuda.h", "nvml.h"});
+}

@@ -71,7 +71,8 @@ LeadingHeaders leading_headers(const Unit& unit, IncludeGraph& includes, Sources
     std::vector<const ReachedFile*> chain = {&reach.files.front()}; // The opening files that are still being read.
     std::set<const ReachedFile*> foreign;
     bool is_opening = reach.forced.empty();
-    bool has_ended = false; // At another library's header, past which nothing is hoisted.
+    bool has_ended = false;               // At another library's header, past which nothing is hoisted.
+    const ReachedFile* lacking = nullptr; // The file that includes a header which is missing.
     for (const DryRun::Include& include : dry_run(unit, reach).includes) {
         const std::string& spelled = include.target->line->spelled;
         const bool is_own = !foreign.contains(include.from) && finds_own_header(unit, reach, include);
@@ -81,6 +82,8 @@ LeadingHeaders leading_headers(const Unit& unit, IncludeGraph& includes, Sources
         if (foreign.contains(include.from)) {
             continue;
         }
+        // Code after a missing header is apt to fail, and an error before the SDK's headers rules out hoisting them.
+        has_ended = has_ended || (lacking != nullptr && (is_own || include.from != lacking));
         if (const auto includer = std::ranges::find(chain, include.from); includer != chain.end()) {
             is_opening = is_opening && includer + 1 == chain.end();
             chain.erase(includer + 1, chain.end());
@@ -95,6 +98,7 @@ LeadingHeaders leading_headers(const Unit& unit, IncludeGraph& includes, Sources
             found.has_standard = found.has_standard || !spelled.ends_with(".h");
         } else if (!is_own && !include.target->family) {
             has_ended = has_ended || include.target->file != no_index || is_installed(spelled);
+            lacking = include.from;
         } else if (!is_own && !has_ended && std::ranges::count(found.sdk, spelled) == 0 &&
                    (unit.language != Language::cuda || spelled != implicit_cuda_header)) {
             found.sdk.push_back(spelled);
