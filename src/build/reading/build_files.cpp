@@ -10,8 +10,22 @@
 namespace gpucompat::reading {
 namespace fs = std::filesystem;
 
+const fs::path& BuildFiles::real_path(const fs::path& path) {
+    const auto known = real_paths_.find(path.native());
+    return (known != real_paths_.end() ? known : real_paths_.emplace(path.native(), resolved(path)).first)->second;
+}
+
+const std::vector<fs::path>& BuildFiles::matches(const fs::path& folder, const std::string& pattern) {
+    const auto [slot, is_new] = matches_.try_emplace({folder.native(), pattern});
+    if (is_new) {
+        slot->second = matches_under(folder, pattern);
+        std::erase_if(slot->second, [](const fs::path& path) { return !is_present(path); });
+    }
+    return slot->second;
+}
+
 const Text* BuildFiles::text_of(const fs::path& path) {
-    const fs::path file = resolved(path);
+    const fs::path& file = real_path(path);
     const std::string name = display_path(file, root_);
     if (const auto known = by_name_.find(name); known != by_name_.end()) {
         return &known->second->text;

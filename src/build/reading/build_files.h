@@ -4,6 +4,7 @@
 #include "gpucompat/scan.h"
 
 #include <map>
+#include <unordered_map>
 
 namespace gpucompat::reading {
 
@@ -21,6 +22,10 @@ public:
     /// if it is unreadable, binary or past a limit.
     const Text* text_of(const std::filesystem::path& path);
 
+    /// A build is read several times over, so the file system's answers are kept.
+    const std::filesystem::path& real_path(const std::filesystem::path& path);
+    const std::vector<std::filesystem::path>& matches(const std::filesystem::path& folder, const std::string& pattern);
+
     Place place_of(Origin origin) const;
     /// The line at `place`, without its line end.
     std::string line_at(const Place& place) const;
@@ -37,6 +42,8 @@ private:
     Overlay overlay_;
     std::map<Origin, File> files_; ///< By the origin of the first byte.
     std::map<std::string, const File*> by_name_;
+    std::unordered_map<std::string, std::filesystem::path> real_paths_;
+    std::map<std::pair<std::string, std::string>, std::vector<std::filesystem::path>> matches_;
     Origin next_origin_ = 1;
 };
 

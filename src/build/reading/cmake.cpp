@@ -327,7 +327,8 @@ private:
             } else if (has_unknown(pattern) || !is_within(path, evaluation_.files.root())) {
                 found.push_back(unknown(origin_of(pattern)) + literal(path.extension().native()));
             } else if (plain(arguments[0]) == "GLOB") {
-                std::ranges::move(files_matching(evaluation_.files.root(), whole), std::back_inserter(found));
+                std::ranges::move(files_matching(evaluation_.files, evaluation_.files.root(), whole),
+                                  std::back_inserter(found));
             } else {
                 std::ranges::move(files_under(evaluation_.files.root(), whole), std::back_inserter(found));
             }

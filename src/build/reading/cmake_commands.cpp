@@ -178,8 +178,8 @@ void CMakeTargets::add_compilations(const Target& target) {
     const std::string own_language = evaluation_.setup.platform == Family::cuda ? "CUDA" : "HIP";
     for (const Text& source : items_of(target, "SOURCES", "")) {
         const std::string name = plain(source);
-        const auto set =
-            source_languages_.find(source_languages_.empty() ? "" : resolved(target.folder / name).native());
+        const auto set = source_languages_.find(
+            source_languages_.empty() ? "" : evaluation_.files.real_path(target.folder / name).native());
         if (const std::optional<Language> language = source_language(name); set != source_languages_.end()) {
             by_language[set->second].push_back(source);
         } else if (language) {

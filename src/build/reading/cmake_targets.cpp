@@ -154,7 +154,7 @@ void CMakeTargets::set_properties(const std::string& command, const std::vector<
                 rest.subspan(i + 1).first(is_single ? rest.size() - 1 : std::min<std::size_t>(1, rest.size() - i - 1));
             const std::string property = plain(rest[i]);
             if (is_for_sources && (property == "LANGUAGE" || property == "HIP_SOURCE_PROPERTY_FORMAT")) {
-                source_languages_[resolved(folder() / plain(owner))] =
+                source_languages_[evaluation_.files.real_path(folder() / plain(owner))] =
                     property[0] == 'H' ? "HIP" : plain(joined(values, ""));
             } else if (!is_for_sources && appends) {
                 append(targets_[plain(owner)].properties, property, values);

@@ -104,7 +104,7 @@ private:
         if (language && has_unknown(word)) {
             command.further_sources = language;
         } else if (language) {
-            command.sources.push_back(resolved(given_.folder / name));
+            command.sources.push_back(files_.real_path(given_.folder / name));
         } else if (file.starts_with("lib") && (file.ends_with(".so") || file.ends_with(".a"))) {
             const std::size_t start = name.size() - file.size() + 3;
             add(ValueKind::library, file.substr(3, file.rfind('.') - 3),
@@ -179,7 +179,7 @@ private:
         }
     }
 
-    const BuildFiles& files_;
+    BuildFiles& files_;
     const CompilerWords& given_;
     std::pair<std::size_t, std::size_t> last_architecture_; ///< A range of the values.
     std::pair<std::size_t, std::size_t> last_standard_;

@@ -64,8 +64,8 @@ bool Evaluation::in_file(const fs::path& path, const std::function<void(const Te
     const Text* const text = files.text_of(path);
     if (text != nullptr) {
         spend(text->size());
-        outcome.files.insert(resolved(path));
-        in_scope(resolved(path), [&] { body(*text); });
+        outcome.files.insert(files.real_path(path));
+        in_scope(files.real_path(path), [&] { body(*text); });
     }
     return text != nullptr;
 }
@@ -158,18 +158,16 @@ bool Branches::take(Origin at, const std::function<Truth()>& condition, const Ev
     return true;
 }
 
-std::vector<Text> files_matching(const fs::path& folder, TextView pattern) {
+std::vector<Text> files_matching(BuildFiles& files, const fs::path& folder, TextView pattern) {
     const fs::path spelled = plain(pattern);
     if (has_unknown(pattern) || (spelled.is_absolute() && !is_within(spelled, folder))) {
         return {unknown(origin_of(pattern))};
     }
     std::vector<Text> names;
     const std::string relative = spelled.is_absolute() ? spelled.lexically_relative(folder) : spelled;
-    for (const fs::path& path : matches_under(folder, relative)) {
-        if (is_present(path)) {
-            const fs::path name = spelled.is_absolute() ? path : path.lexically_relative(folder);
-            names.insert(names.begin(), doubted(literal(name.native()), doubt_in(pattern)));
-        }
+    for (const fs::path& path : files.matches(folder, relative)) {
+        const fs::path name = spelled.is_absolute() ? path : path.lexically_relative(folder);
+        names.insert(names.begin(), doubted(literal(name.native()), doubt_in(pattern)));
     }
     return names;
 }

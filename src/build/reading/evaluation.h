@@ -111,7 +111,7 @@ private:
 };
 
 /// The files that a shell pattern matches, spelled as the pattern is.
-std::vector<Text> files_matching(const std::filesystem::path& folder, TextView pattern);
+std::vector<Text> files_matching(BuildFiles& files, const std::filesystem::path& folder, TextView pattern);
 /// The files under the folder of an absolute pattern, at any depth, whose names match its last part.
 std::vector<Text> files_under(const std::filesystem::path& root, TextView pattern);
 

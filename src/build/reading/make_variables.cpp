@@ -237,7 +237,8 @@ Text MakeVariables::wildcard(TextView patterns) {
         const bool is_compiler =
             !evaluation_.fact("shell", "which " + spelled.substr(spelled.rfind('/') + 1), 0).value_or(Text()).empty() &&
             spelled.find_first_of("0123456789*") == std::string::npos;
-        std::ranges::move(is_compiler ? std::vector<Text>{pattern} : files_matching(folder_, pattern),
+        std::ranges::move(is_compiler ? std::vector<Text>{pattern}
+                                      : files_matching(evaluation_.files, folder_, pattern),
                           std::back_inserter(names));
     }
     return joined(names, " ");

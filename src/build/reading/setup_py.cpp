@@ -77,7 +77,8 @@ private:
             }
             const Text whole = doubted(literal(path.native()), doubt_in(pattern));
             const fs::path& root = evaluation_.files.root();
-            return script_list(contains(path.native(), "**") ? files_under(root, whole) : files_matching(root, whole));
+            return script_list(contains(path.native(), "**") ? files_under(root, whole)
+                                                             : files_matching(evaluation_.files, root, whole));
         } else {
             return std::nullopt;
         }
