@@ -64,6 +64,7 @@ std::string Fingerprints::of(const Inputs& dependencies) {
         state.append(of_file(file)).push_back('|');
     }
     std::vector<std::pair<const std::string&, std::string>> spellings; // Each with its first part.
+    spellings.reserve(dependencies.spellings.size());
     for (const std::string& spelled : dependencies.spellings) {
         spellings.emplace_back(spelled, spelled.substr(0, spelled.find('/')));
     }
