@@ -1,6 +1,6 @@
-# cmake -DSOURCES=DIR -DFOLDER=NAME -DALLOWED=NAME,... -P CheckIncludes.cmake
+# cmake -DSOURCES=DIR -DFOLDER=STAGE/NAME -DALLOWED=NAME,... -P CheckIncludes.cmake
 #
-# Fails if a file under DIR/NAME includes a header of another folder of DIR than the allowed ones.
+# Fails if a file under DIR/STAGE/NAME includes a header of another folder of DIR than the allowed ones.
 cmake_minimum_required(VERSION 3.25)
 
 string(REPLACE "," ";" allowed "${ALLOWED}")
@@ -8,7 +8,7 @@ file(GLOB_RECURSE files RELATIVE "${SOURCES}" "${SOURCES}/${FOLDER}/*.cpp" "${SO
 foreach(file IN LISTS files)
     file(STRINGS "${SOURCES}/${file}" lines REGEX "^[ \t]*#[ \t]*include")
     foreach(line IN LISTS lines)
-        if(line MATCHES "[\"<](([^/]+)/[^\">]*)")
+        if(line MATCHES "[\"<]([^/]+/([^/]+)/[^\">]*)")
             set(header "${CMAKE_MATCH_1}")
             set(folder "${CMAKE_MATCH_2}")
             if(NOT folder IN_LIST allowed AND (EXISTS "${SOURCES}/${header}" OR header MATCHES "\\.\\./"))

@@ -1,7 +1,7 @@
-#include "io/json.h"
-#include "store/packages.h"
+#include "base/io/json.h"
+#include "base/syntax/text.h"
+#include "machine/store/packages.h"
 #include "support/scanning.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

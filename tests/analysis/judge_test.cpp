@@ -1,6 +1,6 @@
 // The analysis on facts that are written out, with no toolkit and no parser.
-#include "analysis/judge.h"
-#include "syntax/text.h"
+#include "base/syntax/text.h"
+#include "judge/analysis/judge.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>

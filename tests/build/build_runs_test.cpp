@@ -1,6 +1,6 @@
+#include "base/syntax/text.h"
 #include "build/building.h"
-#include "build/running/scratch_copy.h"
-#include "syntax/text.h"
+#include "commands/build/running/scratch_copy.h"
 
 #include <csignal>
 

@@ -1,6 +1,6 @@
+#include "base/io/descriptor.h"
 #include "build/building.h"
-#include "build/running/scratch_copy.h"
-#include "io/descriptor.h"
+#include "commands/build/running/scratch_copy.h"
 
 #include <csignal>
 

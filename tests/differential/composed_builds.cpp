@@ -1,6 +1,6 @@
 #include "differential/composed_builds.h"
 
-#include "syntax/text.h"
+#include "base/syntax/text.h"
 
 #include <map>
 #include <vector>

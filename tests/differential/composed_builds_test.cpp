@@ -1,8 +1,8 @@
-#include "compdb/command_line.h"
+#include "base/syntax/text.h"
+#include "commands/compdb/command_line.h"
 #include "differential/composed_builds.h"
 #include "reading/faults.h"
 #include "support/scanning.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>

@@ -1,10 +1,10 @@
 // Holds parsed, predicted, shared and cached verdicts on generated programs against gcc and the real nvcc.
 // docs/prediction.md says how to run more of them.
+#include "base/io/json.h"
+#include "base/syntax/text.h"
 #include "differential/program.h"
-#include "io/json.h"
-#include "sdk/toolkit.h"
+#include "machine/sdk/toolkit.h"
 #include "support/scanning.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>

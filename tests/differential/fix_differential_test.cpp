@@ -1,10 +1,10 @@
 // Fixes generated programs, and holds what they print afterwards against what they printed before.
 // docs/fix.md says how to run more of them.
+#include "base/io/json.h"
+#include "base/syntax/text.h"
 #include "differential/runnable.h"
 #include "gpucompat/fix.h"
-#include "io/json.h"
 #include "support/scanning.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 // Composes programs of entities that differ between releases, ways to use them, wrappings and flags.
+#include "base/syntax/text.h"
 #include "differential/program.h"
-#include "rules/device_limits.h"
-#include "syntax/text.h"
+#include "knowledge/rules/device_limits.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "differential/program.h"
 
-#include "syntax/text.h"
+#include "base/syntax/text.h"
 
 #include <fmt/format.h>
 

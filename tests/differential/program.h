@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/rules.h"
+#include "knowledge/rules/rules.h"
 
 #include <functional>
 #include <map>

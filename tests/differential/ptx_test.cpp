@@ -1,11 +1,11 @@
-#include "io/file.h"
-#include "rules/catalog.h"
-#include "rules/device_limits.h"
-#include "sdk/toolkit.h"
+#include "base/io/file.h"
+#include "base/syntax/source_file.h"
+#include "base/syntax/text.h"
+#include "knowledge/rules/catalog.h"
+#include "knowledge/rules/device_limits.h"
+#include "machine/sdk/toolkit.h"
 #include "support/scanning.h"
 #include "support/support.h"
-#include "syntax/source_file.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>

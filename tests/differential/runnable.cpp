@@ -1,6 +1,6 @@
 #include "differential/runnable.h"
 
-#include "syntax/text.h"
+#include "base/syntax/text.h"
 
 #include <random>
 

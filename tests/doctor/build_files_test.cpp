@@ -1,5 +1,5 @@
-#include "doctor/build_files.h"
 #include "support/support.h"
+#include "tools/doctor/build_files.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>

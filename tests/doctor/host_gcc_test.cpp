@@ -1,5 +1,5 @@
+#include "machine/toolchain/host_gcc.h"
 #include "support/support.h"
-#include "toolchain/host_gcc.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,6 +1,6 @@
-#include "doctor/host_compiler.h"
+#include "machine/toolchain/advisories.h"
 #include "support/support.h"
-#include "toolchain/advisories.h"
+#include "tools/doctor/host_compiler.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,7 +1,7 @@
+#include "base/io/json.h"
+#include "base/syntax/text.h"
 #include "explain/explaining.h"
-#include "io/json.h"
 #include "support/support.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,7 +1,7 @@
+#include "base/syntax/text.h"
 #include "explain/explaining.h"
-#include "explain/log_text.h"
 #include "support/support.h"
-#include "syntax/text.h"
+#include "tools/explain/log_text.h"
 
 #include <catch2/catch.hpp>
 

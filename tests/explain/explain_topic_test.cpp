@@ -1,6 +1,6 @@
+#include "base/model/report_names.h"
 #include "explain/explaining.h"
-#include "explain/topic.h"
-#include "model/report_names.h"
+#include "tools/explain/topic.h"
 
 #include <catch2/catch.hpp>
 

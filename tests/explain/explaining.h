@@ -1,6 +1,6 @@
 #pragma once
 
-#include "explain/log.h"
+#include "tools/explain/log.h"
 
 #include <sstream>
 

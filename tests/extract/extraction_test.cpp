@@ -1,8 +1,8 @@
-#include "extract/extract.h"
-#include "extract/weave.h"
-#include "predict/projection.h"
-#include "rules/rules.h"
+#include "knowledge/predict/projection.h"
+#include "knowledge/rules/rules.h"
 #include "support/support.h"
+#include "tools/extract/extract.h"
+#include "tools/extract/weave.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,6 +1,6 @@
 // Each build file is fixed, and then really run with an nvcc that only reports a release and prints its arguments.
+#include "base/syntax/text.h"
 #include "support/support.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

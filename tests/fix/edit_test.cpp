@@ -1,6 +1,6 @@
-#include "fix/diff.h"
-#include "fix/text_edit.h"
 #include "support/support.h"
+#include "tools/fix/diff.h"
+#include "tools/fix/text_edit.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,6 +1,6 @@
-#include "fix/diff.h"
+#include "base/syntax/text.h"
 #include "support/support.h"
-#include "syntax/text.h"
+#include "tools/fix/diff.h"
 
 #include <catch2/catch.hpp>
 

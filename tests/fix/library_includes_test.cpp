@@ -1,9 +1,9 @@
-#include "io/json.h"
-#include "rules/library_headers.h"
-#include "rules/migration.h"
-#include "rules/rules.h"
+#include "base/io/json.h"
+#include "base/syntax/text.h"
+#include "knowledge/rules/library_headers.h"
+#include "knowledge/rules/migration.h"
+#include "knowledge/rules/rules.h"
 #include "support/scanning.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

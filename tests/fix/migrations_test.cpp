@@ -1,6 +1,6 @@
 #include "gpucompat/error.h"
-#include "rules/migration_reader.h"
-#include "rules/migrations.h"
+#include "knowledge/rules/migration_reader.h"
+#include "knowledge/rules/migrations.h"
 #include "support/support.h"
 
 #include <catch2/catch.hpp>

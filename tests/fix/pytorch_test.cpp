@@ -1,6 +1,6 @@
-#include "io/json.h"
+#include "base/io/json.h"
+#include "base/syntax/text.h"
 #include "support/support.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

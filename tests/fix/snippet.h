@@ -1,8 +1,8 @@
 #pragma once
 
-#include "fix/assembly.h"
+#include "base/syntax/text.h"
 #include "support/support.h"
-#include "syntax/text.h"
+#include "tools/fix/assembly.h"
 
 namespace gpucompat::test::snippets {
 

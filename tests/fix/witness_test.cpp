@@ -1,8 +1,8 @@
 // Compiles each migration's witnesses with the real compilers, fixes them, and compiles the result on both releases.
-#include "fix/assembly.h"
-#include "rules/migration_reader.h"
+#include "base/syntax/text.h"
+#include "knowledge/rules/migration_reader.h"
 #include "support/support.h"
-#include "syntax/text.h"
+#include "tools/fix/assembly.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>

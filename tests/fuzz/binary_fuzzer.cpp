@@ -1,5 +1,5 @@
 #include "gpucompat/error.h"
-#include "inspect/judge.h"
+#include "tools/inspect/judge.h"
 
 #include <cstdint>
 

@@ -1,5 +1,5 @@
-#include "build/described_builds.h"
-#include "io/file.h"
+#include "base/io/file.h"
+#include "commands/build/described_builds.h"
 
 #include <algorithm>
 #include <cstdint>

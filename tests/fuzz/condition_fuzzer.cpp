@@ -1,4 +1,4 @@
-#include "syntax/condition.h"
+#include "base/syntax/condition.h"
 
 #include <cstdlib>
 #include <map>

@@ -1,5 +1,5 @@
-#include "fix/expression.h"
-#include "syntax/statement.h"
+#include "base/syntax/statement.h"
+#include "tools/fix/expression.h"
 
 #include <cstdlib>
 

@@ -1,5 +1,5 @@
-#include "compdb/command_line.h"
-#include "compdb/flags.h"
+#include "commands/compdb/command_line.h"
+#include "commands/compdb/flags.h"
 
 #include <algorithm>
 #include <cstdint>

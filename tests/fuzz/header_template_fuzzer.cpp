@@ -1,5 +1,5 @@
-#include "project/header_template.h"
-#include "project/outline.h"
+#include "commands/project/header_template.h"
+#include "commands/project/outline.h"
 
 #include <algorithm>
 #include <cstdint>

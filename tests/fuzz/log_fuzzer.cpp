@@ -1,4 +1,4 @@
-#include "explain/log.h"
+#include "tools/explain/log.h"
 
 #include <cstdint>
 #include <sstream>

@@ -1,4 +1,4 @@
-#include "project/outline.h"
+#include "commands/project/outline.h"
 
 #include <cstdlib>
 

@@ -1,6 +1,6 @@
 #include "gpucompat/error.h"
-#include "rules/catalog.h"
-#include "rules/release_range.h"
+#include "knowledge/rules/catalog.h"
+#include "knowledge/rules/release_range.h"
 
 #include <cstdlib>
 

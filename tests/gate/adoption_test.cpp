@@ -1,7 +1,7 @@
+#include "base/io/json.h"
+#include "base/model/report_json.h"
+#include "base/syntax/text.h"
 #include "gate/checkout.h"
-#include "io/json.h"
-#include "model/report_json.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

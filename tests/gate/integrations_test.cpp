@@ -1,5 +1,5 @@
+#include "base/io/json.h"
 #include "gate/checkout.h"
-#include "io/json.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,8 +1,8 @@
-#include "behaviour/check.h"
+#include "base/io/json.h"
+#include "base/syntax/text.h"
 #include "guards/scene.h"
-#include "io/json.h"
-#include "rules/rule_file.h"
-#include "syntax/text.h"
+#include "judge/behaviour/check.h"
+#include "knowledge/rules/rule_file.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,7 +1,7 @@
 #include "guards/scene.h"
 
-#include "parse/parse.h"
-#include "syntax/text.h"
+#include "base/syntax/text.h"
+#include "frontend/parse/parse.h"
 
 namespace gpucompat::test {
 namespace fs = std::filesystem;

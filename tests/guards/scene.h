@@ -1,6 +1,6 @@
 #pragma once
 
-#include "guards/guards.h"
+#include "judge/guards/guards.h"
 #include "support/support.h"
 
 namespace gpucompat::test {

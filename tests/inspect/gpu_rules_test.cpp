@@ -1,7 +1,7 @@
 // What runs where, on containers that are only described.
+#include "base/syntax/text.h"
 #include "gpucompat/error.h"
-#include "inspect/judge.h"
-#include "syntax/text.h"
+#include "tools/inspect/judge.h"
 
 #include <catch2/catch.hpp>
 

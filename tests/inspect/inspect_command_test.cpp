@@ -1,7 +1,7 @@
 // Packages, libraries, reports and bad input. The GPU code is made here, so no toolkit is needed.
-#include "binary/binary.h"
 #include "gpucompat/error.h"
 #include "inspecting.h"
+#include "tools/binary/binary.h"
 
 namespace gpucompat::test {
 namespace {

@@ -7,10 +7,10 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-mkdir low high
-echo 'int low();' >low/low.h
-echo 'int high();' >high/high.h
-echo '#include "low/low.h"' | tee low/low.cpp >high/high.cpp
+mkdir -p stage/low stage/high
+echo 'int low();' >stage/low/low.h
+echo 'int high();' >stage/high/high.h
+echo '#include "stage/low/low.h"' | tee stage/low/low.cpp >stage/high/high.cpp
 
 build() {
     cat >CMakeLists.txt <<END
@@ -21,10 +21,10 @@ include("$modules/Unity.cmake")
 include_directories(.)
 add_library(gpucompat_internal INTERFACE)
 add_library(gpucompat_warnings INTERFACE)
-add_library(gpucompat_common_headers OBJECT low/low.cpp)
+add_library(gpucompat_common_headers OBJECT stage/low/low.cpp)
 target_precompile_headers(gpucompat_common_headers PRIVATE <cstddef>)
-gpucompat_folder(low $1)
-gpucompat_folder(high USES low)
+gpucompat_folder(stage/low $1)
+gpucompat_folder(stage/high USES low)
 END
     "$cmake" -B build >log 2>&1 && "$cmake" --build build >log 2>&1
 }
@@ -38,8 +38,8 @@ refused() {
 }
 
 build "" || { cat log && exit 1; }
-echo '#include "high/high.h"' >>low/low.h
-refused "" "src/low/low.h includes high/high.h"
-echo '#include "../high/high.h"' >low/low.h
-refused "" "src/low/low.h includes ../high/high.h"
-refused "USES high" "src/low cannot use high"
+echo '#include "stage/high/high.h"' >>stage/low/low.h
+refused "" "src/stage/low/low.h includes stage/high/high.h"
+echo '#include "../high/high.h"' >stage/low/low.h
+refused "" "src/stage/low/low.h includes ../high/high.h"
+refused "USES high" "src/stage/low cannot use high"

@@ -1,8 +1,8 @@
-#include "predict/generated_headers.h"
-#include "predict/projection.h"
+#include "base/syntax/lexer.h"
+#include "base/syntax/text.h"
+#include "knowledge/predict/generated_headers.h"
+#include "knowledge/predict/projection.h"
 #include "support/scanning.h"
-#include "syntax/lexer.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>

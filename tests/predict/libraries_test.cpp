@@ -1,8 +1,8 @@
-#include "rules/compilers.h"
-#include "rules/differences.h"
-#include "rules/rules.h"
+#include "base/syntax/text.h"
+#include "knowledge/rules/compilers.h"
+#include "knowledge/rules/differences.h"
+#include "knowledge/rules/rules.h"
 #include "support/scanning.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

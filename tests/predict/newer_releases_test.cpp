@@ -1,6 +1,6 @@
 // Releases that are newer than all the headers that the history was generated from.
+#include "base/syntax/text.h"
 #include "support/scanning.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,7 +1,7 @@
+#include "base/syntax/text.h"
+#include "machine/sdk/toolkit.h"
 #include "predict/uses.h"
-#include "sdk/toolkit.h"
 #include "support/scanning.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/ranges.h>

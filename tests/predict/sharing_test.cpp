@@ -1,6 +1,6 @@
 // Releases share a parse only where that changes no report.
-#include "io/json.h"
-#include "model/report_json.h"
+#include "base/io/json.h"
+#include "base/model/report_json.h"
 #include "predict/uses.h"
 #include "support/scanning.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rules/rules.h"
-#include "syntax/text.h"
+#include "base/syntax/text.h"
+#include "knowledge/rules/rules.h"
 
 #include <fmt/format.h>
 

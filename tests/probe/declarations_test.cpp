@@ -1,6 +1,6 @@
 // The probe's own declarations of the vendors' interfaces, against the real headers.
-#include "probe/toolkit.h"
 #include "support.h"
+#include "tools/probe/toolkit.h"
 
 #include <catch2/catch.hpp>
 
@@ -43,7 +43,7 @@ std::string between(const std::string& line, const std::string& before, char aft
 /// A check for each constant and entry in `header`, but for `left_out` and the entries that `release` predates.
 std::string checks_for(const std::string& header, Version release, const std::set<std::string>& left_out) {
     std::string checks;
-    std::istringstream lines(read_file(source_directory() / "src/probe" / header));
+    std::istringstream lines(read_file(source_directory() / "src/tools/probe" / header));
     for (std::string line; std::getline(lines, line);) {
         if (line.starts_with("inline constexpr int ")) {
             const std::string name = between(line, "inline constexpr int ", ' ');
@@ -70,7 +70,7 @@ CommandResult check_syntax(const std::string& release, const std::string& source
 }
 
 const std::string cuda_prelude = R"(
-#include "probe/cuda_api.h"
+#include "tools/probe/cuda_api.h"
 namespace ours = gpucompat::probe::cu;
 #define __CUDA_API_VERSION_INTERNAL // Declares the earlier forms of each function too.
 #include <cuda.h>
@@ -99,7 +99,7 @@ MEMBER(ConditionalNode, context, CUgraphNodeParams, conditional.ctx)
 )";
 
 const std::string hip_source = R"(
-#include "probe/hip_api.h"
+#include "tools/probe/hip_api.h"
 namespace ours = gpucompat::probe::hip;
 #define __HIP_DISABLE_CPP_FUNCTIONS__
 #include <hip/hip_runtime_api.h>

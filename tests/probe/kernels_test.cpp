@@ -1,7 +1,7 @@
 // The kernels, through the probe's own compile step and real compilers.
-#include "probe/catalog.h"
-#include "probe/gpu.h"
 #include "support.h"
+#include "tools/probe/catalog.h"
+#include "tools/probe/gpu.h"
 
 #include <catch2/catch.hpp>
 
@@ -53,7 +53,7 @@ TEST_CASE("nvcc compiles each CUDA kernel for the oldest GPU that its probe admi
                        StartsWith("\177ELF") && Contains(".text." + probe.kernel));
         }
     }
-    for (const auto& file : std::filesystem::directory_iterator(source_directory() / "src/probe/kernels")) {
+    for (const auto& file : std::filesystem::directory_iterator(source_directory() / "src/tools/probe/kernels")) {
         CHECK(kernels.contains(file.path().stem()));
     }
 }

@@ -1,6 +1,6 @@
 // What the probe reads from a project and from the machine.
-#include "probe/setup.h"
 #include "support.h"
+#include "tools/probe/setup.h"
 
 #include <catch2/catch.hpp>
 

@@ -4,8 +4,8 @@
 //   STAND_IN_HIP        HIP's major version
 //   STAND_IN_WAVEFRONT  the size that HIP reports
 //   STAND_IN_FAULT      CALL:hang, CALL:crash, CALL:ignore (succeed and do nothing) or CALL:CODE, by the CUDA name
-#include "probe/cuda_api.h"
-#include "probe/hip_api.h"
+#include "tools/probe/cuda_api.h"
+#include "tools/probe/hip_api.h"
 
 #include <unistd.h>
 

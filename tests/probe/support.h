@@ -1,11 +1,11 @@
 #pragma once
 
-#include "compdb/command_line.h"
-#include "io/file.h"
-#include "io/process.h"
-#include "probe/platform.h"
+#include "base/io/file.h"
+#include "base/io/process.h"
+#include "base/syntax/text.h"
+#include "commands/compdb/command_line.h"
 #include "skip.h"
-#include "syntax/text.h"
+#include "tools/probe/platform.h"
 #include <filesystem>
 #include <map>
 #include <string>

@@ -1,4 +1,4 @@
-#include "compdb/entry_command.h"
+#include "commands/compdb/entry_command.h"
 #include "support/support.h"
 
 #include <catch2/catch.hpp>

@@ -1,5 +1,5 @@
-#include "compdb/command_line.h"
-#include "compdb/flags.h"
+#include "commands/compdb/command_line.h"
+#include "commands/compdb/flags.h"
 #include "support/support.h"
 
 #include <catch2/catch.hpp>

@@ -1,7 +1,7 @@
-#include "project/header_template.h"
-#include "project/project.h"
+#include "base/syntax/text.h"
+#include "commands/project/header_template.h"
+#include "commands/project/project.h"
 #include "support/support.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>

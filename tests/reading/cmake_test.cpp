@@ -1,5 +1,5 @@
+#include "base/syntax/text.h"
 #include "reading/faults.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/build_values.h"
-#include "build/described_builds.h"
+#include "commands/build/described_builds.h"
+#include "judge/analysis/build_values.h"
 #include "support/support.h"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 // What was written against a released version, or stored by it, keeps working.
+#include "base/io/json.h"
+#include "base/syntax/text.h"
 #include "gpucompat/fix.h"
-#include "io/json.h"
 #include "support/support.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,6 +1,6 @@
-#include "report/formats.h"
-#include "report/patches.h"
-#include "report/progress.h"
+#include "outputs/report/formats.h"
+#include "outputs/report/patches.h"
+#include "outputs/report/progress.h"
 #include "report/samples.h"
 #include "support/support.h"
 

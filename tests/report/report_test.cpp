@@ -1,6 +1,6 @@
-#include "model/report_json.h"
+#include "base/model/report_json.h"
+#include "outputs/report/text.h"
 #include "report/samples.h"
-#include "report/text.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/outcome.h"
+#include "outputs/report/outcome.h"
 
 namespace gpucompat::test {
 

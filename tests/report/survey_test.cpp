@@ -1,5 +1,5 @@
+#include "outputs/report/survey.h"
 #include "report/samples.h"
-#include "report/survey.h"
 
 #include <catch2/catch.hpp>
 

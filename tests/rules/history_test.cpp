@@ -1,6 +1,6 @@
 #include "gpucompat/error.h"
-#include "rules/release_range.h"
-#include "rules/rules.h"
+#include "knowledge/rules/release_range.h"
+#include "knowledge/rules/rules.h"
 #include "support/support.h"
 
 #include <catch2/catch.hpp>

@@ -1,4 +1,4 @@
-#include "io/json.h"
+#include "base/io/json.h"
 
 #include <catch2/catch.hpp>
 

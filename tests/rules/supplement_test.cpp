@@ -1,8 +1,8 @@
-#include "rules/supplement.h"
+#include "knowledge/rules/supplement.h"
 
-#include "io/json.h"
-#include "io/resource.h"
-#include "rules/rules.h"
+#include "base/io/json.h"
+#include "base/io/resource.h"
+#include "knowledge/rules/rules.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,8 +1,8 @@
 // Each folder of tests/cases, against the verdicts of real compilers in its case.json.
-#include "io/json.h"
-#include "model/report_json.h"
+#include "base/io/json.h"
+#include "base/model/report_json.h"
+#include "base/syntax/text.h"
 #include "support/scanning.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,5 +1,5 @@
-#include "parse/precompile/demand.h"
-#include "rules/rules.h"
+#include "frontend/parse/precompile/demand.h"
+#include "knowledge/rules/rules.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>

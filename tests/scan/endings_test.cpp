@@ -1,5 +1,5 @@
 // How a scan ends when its surroundings fail it. The scripts get the program as $0 and the toolkit as $1.
-#include "cache/result_cache.h"
+#include "base/cache/result_cache.h"
 #include "support/scanning.h"
 
 #include <catch2/catch.hpp>

@@ -1,6 +1,6 @@
+#include "base/syntax/source_file.h"
+#include "base/syntax/text.h"
 #include "support/scanning.h"
-#include "syntax/source_file.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 // Trees with no compile database, no flags and none of their dependencies.
-#include "model/report_json.h"
-#include "model/report_names.h"
+#include "base/model/report_json.h"
+#include "base/model/report_names.h"
 #include "support/scanning.h"
 
 #include <catch2/catch.hpp>

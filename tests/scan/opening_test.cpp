@@ -1,8 +1,8 @@
-#include "parse/invocation.h"
-#include "parse/precompile/opening.h"
-#include "rules/rules.h"
+#include "base/syntax/text.h"
+#include "frontend/parse/invocation.h"
+#include "frontend/parse/precompile/opening.h"
+#include "knowledge/rules/rules.h"
 #include "support/cached_project.h"
-#include "syntax/text.h"
 
 #include <fmt/format.h>
 

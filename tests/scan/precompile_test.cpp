@@ -1,6 +1,6 @@
+#include "base/syntax/text.h"
 #include "support/cached_project.h"
 #include "support/scanning.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,5 +1,5 @@
-#include "cache/result_cache.h"
-#include "io/workers.h"
+#include "base/cache/result_cache.h"
+#include "base/io/workers.h"
 #include "support/scanning.h"
 
 #include <catch2/catch.hpp>

@@ -1,5 +1,5 @@
 // NVIDIA's archives, from a server on loopback, on a machine with no conda client and no apt.
-#include "download/http.h"
+#include "base/download/http.h"
 #include "support/support.h"
 
 #include <catch2/catch.hpp>

@@ -1,5 +1,5 @@
-#include "io/json.h"
-#include "store/store.h"
+#include "base/io/json.h"
+#include "machine/store/store.h"
 #include "support/support.h"
 
 #include <catch2/catch.hpp>

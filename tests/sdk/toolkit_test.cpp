@@ -1,4 +1,4 @@
-#include "sdk/toolkit.h"
+#include "machine/sdk/toolkit.h"
 #include "support/support.h"
 
 #include <catch2/catch.hpp>

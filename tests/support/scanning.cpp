@@ -1,6 +1,6 @@
 #include "support/scanning.h"
 
-#include "io/json.h"
+#include "base/io/json.h"
 
 #include <fmt/format.h>
 

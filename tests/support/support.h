@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/file.h"
-#include "io/process.h"
+#include "base/io/file.h"
+#include "base/io/process.h"
 #include "skip.h"
 
 #include <map>

@@ -1,5 +1,5 @@
-#include "syntax/arguments.h"
-#include "syntax/text.h"
+#include "base/syntax/arguments.h"
+#include "base/syntax/text.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,6 +1,6 @@
+#include "base/syntax/condition.h"
+#include "base/syntax/text.h"
 #include "support/support.h"
-#include "syntax/condition.h"
-#include "syntax/text.h"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "syntax/source_file.h"
+#include "base/syntax/source_file.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,0 +1,20 @@
+#include "base/syntax/refs.h"
+
+#include <algorithm>
+
+namespace gpucompat {
+
+std::string_view DirectiveRef::subject() const {
+    return subject_of(*file, directive());
+}
+
+std::string DirectiveRef::text() const {
+    const std::string rest = file->joined(directive().first_token, directive().end_token);
+    return std::string("#").append(directive().name).append(rest.empty() ? "" : " ").append(rest);
+}
+
+TokenRef first_token_of(DirectiveRef line) {
+    return {line.file, line.file->token_at(line.directive().begin)};
+}
+
+} // namespace gpucompat

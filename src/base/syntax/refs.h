@@ -1,0 +1,56 @@
+#pragma once
+
+#include "base/syntax/if_tree.h"
+#include "base/syntax/statement.h"
+#include <compare>
+
+namespace gpucompat {
+
+/// A directive, by its index in its file.
+struct DirectiveRef {
+    const SourceFile* file = nullptr;
+    std::size_t index = no_index;
+
+    explicit operator bool() const { return index != no_index; }
+    const Directive& directive() const { return file->directives()[index]; }
+    /// The token after its name: the macro of a #define or #ifdef, or the header of an #include. May be empty.
+    std::string_view subject() const;
+    std::string_view header() const { return header_named_by(*file, directive()); }
+    /// "#if CUDA_VERSION >= 12000"
+    std::string text() const;
+
+    friend std::strong_ordering operator<=>(const DirectiveRef&, const DirectiveRef&) = default;
+};
+
+/// A token, by its index in its file.
+struct TokenRef {
+    const SourceFile* file = nullptr;
+    std::size_t token = 0;
+
+    std::string_view spelling() const { return file->spelling(token); }
+    std::size_t offset() const {
+        return token < file->tokens().size() ? file->tokens()[token].offset : file->text().size();
+    }
+    TokenRange statement() const { return statement_around(*file, token); }
+    /// The directive that it is part of, if any.
+    DirectiveRef directive_ref() const { return {file, file->tokens()[token].directive}; }
+
+    friend std::strong_ordering operator<=>(const TokenRef&, const TokenRef&) = default;
+};
+
+/// The tokens of a file from `first` up to `end`.
+struct CodeRange {
+    const SourceFile* file = nullptr;
+    std::size_t first = 0;
+    std::size_t end = 0;
+
+    TokenRef start() const { return {file, first}; }
+    std::string text() const { return file->joined(first, end); }
+
+    friend std::strong_ordering operator<=>(const CodeRange&, const CodeRange&) = default;
+};
+
+/// The `#` of a directive.
+TokenRef first_token_of(DirectiveRef line);
+
+} // namespace gpucompat

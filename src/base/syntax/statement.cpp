@@ -1,0 +1,68 @@
+#include "base/syntax/statement.h"
+
+namespace gpucompat {
+namespace {
+
+/// Bounds the work on a generated table that is all one statement.
+constexpr std::size_t farthest = 400;
+
+bool separates(const SourceFile& file, std::size_t index, std::size_t from) {
+    const std::string_view token = file.spelling(index);
+    const std::size_t home = file.tokens()[from].directive;
+    if (file.tokens()[index].directive != home) {
+        return home != no_index;
+    }
+    return token == ";" || token == "{" || token == "}";
+}
+
+} // namespace
+
+TokenRange statement_around(const SourceFile& file, std::size_t index) {
+    if (index >= file.tokens().size()) {
+        return {index, index};
+    }
+    TokenRange span{index, index + 1};
+    while (span.first > 0 && index - span.first < farthest && !separates(file, span.first - 1, index)) {
+        --span.first;
+    }
+    while (span.end < file.tokens().size() && span.end - index < farthest && !separates(file, span.end - 1, index)) {
+        ++span.end;
+    }
+    // A directive before or after the statement is no part of it.
+    const std::size_t home = file.tokens()[index].directive;
+    while (file.tokens()[span.first].directive != home) {
+        ++span.first;
+    }
+    while (file.tokens()[span.end - 1].directive != home) {
+        --span.end;
+    }
+    return span;
+}
+
+std::vector<std::size_t> enclosing_callees(const SourceFile& file, std::size_t index) {
+    std::vector<std::size_t> callees;
+    if (index >= file.tokens().size()) {
+        return callees;
+    }
+    int depth = 0;
+    for (std::size_t i = index - 1; i > 0 && i < index && index - i < farthest && file.spelling(i) != ";"; --i) {
+        depth += file.spelling(i) == ")" ? 1 : file.spelling(i) == "(" ? -1 : 0;
+        if (depth < 0) {
+            depth = 0;
+            callees.push_back(i - 1);
+        }
+    }
+    return callees;
+}
+
+std::string qualified_at(const SourceFile& file, std::size_t index) {
+    std::string name(file.spelling(index));
+    for (; index >= 2 && file.spelling(index - 1) == "::" && file.tokens()[index - 2].kind == TokenKind::identifier &&
+           file.spelling(index - 2) != "return";
+         index -= 2) {
+        name.insert(0, std::string(file.spelling(index - 2)) + "::");
+    }
+    return name;
+}
+
+} // namespace gpucompat

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "commands/build/described_build.h"
+#include "gpucompat/scan.h"
+#include "knowledge/rules/catalog.h"
+
+#include <memory>
+
+namespace gpucompat {
+
+namespace reading {
+class BuildFiles;
+struct Switch;
+} // namespace reading
+
+/// Reads the builds that start under or above the scanned paths. It runs nothing.
+class DescribedBuilds {
+public:
+    /// Uses `paths`, `exclude` and `overlay`.
+    DescribedBuilds(const ScanOptions& options, const std::filesystem::path& root, const Catalog& catalog);
+    ~DescribedBuilds();
+
+    /// The builds that have GPU code for the platform, or may have, with that release installed or else the newest.
+    /// Where releases cannot differ, the result is the same object.
+    const std::vector<DescribedBuild>& read(Family platform, std::optional<Release> release = std::nullopt);
+
+    /// Those of `read` that compile the file.
+    std::vector<const BuildCommand*> commands_for(const std::filesystem::path& file, Release release);
+
+    /// Whether it is among the scanned paths, or holds one.
+    bool concerns_scan(const std::filesystem::path& path) const;
+    bool is_excluded(const std::filesystem::path& file) const { return excludes_(file); }
+    std::string line_at(const Place& place) const;
+
+    const Catalog& catalog() const { return catalog_; }
+    const std::filesystem::path& root() const { return root_; }
+
+private:
+    struct Start;
+    using Builds = std::vector<DescribedBuild>;
+
+    std::vector<std::filesystem::path> find_starts() const;
+    DescribedBuild evaluate(const Start& start, Release release, std::set<reading::Switch>* switches = nullptr);
+    DescribedBuild choose_switch(Start& start, Release release);
+    void explore(Family platform);
+
+    std::filesystem::path root_;
+    const Catalog& catalog_;
+    std::vector<std::filesystem::path> paths_;
+    std::function<bool(const std::filesystem::path&)> excludes_;
+    std::unique_ptr<reading::BuildFiles> files_;
+    std::map<Family, std::vector<Start>> starts_;
+    std::map<Release, Builds> builds_;
+    std::map<const Builds*, std::multimap<std::filesystem::path, const BuildCommand*>> by_source_;
+};
+
+/// Nothing if all its commands are known.
+std::optional<BuildGap> first_gap(const DescribedBuild& build);
+/// For a command with unknown flags.
+BuildGap gap_of(const BuildCommand& command);
+
+/// Whether the command runs the platform's compiler, or uses its headers or its runtime.
+bool is_for_platform(const BuildCommand& command, Family platform);
+
+} // namespace gpucompat

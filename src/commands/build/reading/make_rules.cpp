@@ -1,0 +1,260 @@
+#include "commands/build/reading/make_rules.h"
+
+#include "base/io/file.h"
+#include "base/syntax/text.h"
+#include "commands/compdb/file_kind.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpucompat::reading {
+namespace fs = std::filesystem;
+namespace {
+
+Text without_dot(TextView name) {
+    return copied(name.subspan(name.size() > 2 && name[0].c == '.' && name[1].c == '/' ? 2 : 0));
+}
+
+class RuleWalk {
+public:
+    RuleWalk(Evaluation& evaluation, MakeVariables& variables, const fs::path& folder, const MakeRules& all,
+             const RecipeReader& on_line)
+        : evaluation_(evaluation), variables_(variables), folder_(folder), on_line_(on_line),
+          search_paths_(all.search_paths) {
+        for (const Text& path : pieces_of(variables.value_of("VPATH", 0), ": \t")) {
+            search_paths_.emplace_back("%", path);
+        }
+        for (const MakeRule& rule : all.rules) {
+            for (const Text& target : rule.targets) {
+                const std::string name = plain(without_dot(target));
+                if (!contains(name, "%")) {
+                    named_[name].push_back(&rule);
+                } else if (rule.assignment) {
+                    pattern_assignments_.emplace_back(name, &rule);
+                } else {
+                    add_pattern(name, rule);
+                }
+            }
+        }
+        for (const MakeRule* const rule : named_[".PHONY"]) {
+            std::ranges::transform(rule->prerequisites, std::inserter(phony_, phony_.end()), plain);
+        }
+    }
+
+    void visit(const Text& spelled, Origin at) {
+        const Text target = without_dot(spelled);
+        const std::string name = plain(target);
+        evaluation_.under(is_filled(target).doubt, [&] {
+            const bool is_sure = evaluation_.doubt() == 0;
+            const auto [seen, is_new] = seen_.try_emplace(name, is_sure);
+            if (is_new || (is_sure && !std::exchange(seen->second, true))) {
+                with_assignments(target, at);
+            }
+        });
+    }
+
+private:
+    /// A rule as it applies to one target.
+    struct Use {
+        const MakeRule* rule = nullptr;
+        Text stem;
+        Text folder; ///< The target's, if the pattern was matched without it.
+
+        std::vector<Text> filled(const std::vector<Text>& names) const {
+            std::vector<Text> result;
+            for (const Text& name : names) {
+                const bool has_stem = !stem.empty() && contains(plain(name), "%");
+                result.push_back(doubted(without_dot(has_stem ? folder + with_stem(name, stem) : name), rule->doubt));
+            }
+            return result;
+        }
+    };
+
+    /// One with the same patterns replaces an earlier one, or without a recipe cancels it. Make's own come last.
+    void add_pattern(const std::string& name, const MakeRule& rule) {
+        const auto same = std::ranges::find_if(patterns_, [&](const auto& other) {
+            return other.first == name &&
+                   plain(joined(other.second->prerequisites, " ")) == plain(joined(rule.prerequisites, " "));
+        });
+        evaluation_.spend(patterns_.size());
+        if (same != patterns_.end() && rule.at != 0 && rule.doubt == 0) {
+            patterns_.erase(same);
+        } else if (same != patterns_.end() && rule.at == 0 && same->second->doubt == 0) {
+            return;
+        }
+        patterns_.emplace_back(name, &rule);
+    }
+
+    /// As `$<` spells the file, if it is there.
+    std::optional<Text> find_file(const Text& name) {
+        if (evaluation_.files.exists(folder_ / plain(name))) {
+            return name;
+        }
+        for (const auto& [pattern, folder] : search_paths_) {
+            Text path = without_dot(folder + literal(folder.back().c == '/' ? "" : "/") + name);
+            if (stem_of(name, pattern) && evaluation_.files.exists(folder_ / plain(path))) {
+                return path;
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// GNU make's search: the shortest stem first, and a chain only where no rule has all that it needs.
+    std::optional<Use> implicit_rule(const Text& target, int depth) {
+        constexpr int longest_chain = 3;
+        const std::size_t slash = plain(target).rfind('/') + 1;
+        std::vector<Use> uses;
+        bool is_specific = depth > 0 || is_includable(plain(target));
+        for (const auto& [pattern, rule] : patterns_) {
+            const std::size_t start = contains(pattern, "/") ? 0 : slash;
+            const std::optional<Text> stem = stem_of(TextView(target).subspan(start), pattern);
+            evaluation_.spend(target.size());
+            is_specific |= stem && pattern != "%";
+            if (stem && !stem->empty() && !rule->recipe.empty()) {
+                uses.push_back({rule, *stem, copied(TextView(target).first(start))});
+            }
+        }
+        const auto length = [](const Use& use) { return use.folder.size() + use.stem.size(); };
+        std::erase_if(uses, [&](const Use& use) { return is_specific && length(use) == target.size(); });
+        std::ranges::stable_sort(uses, {}, length);
+        for (const bool may_chain : {false, true}) {
+            const auto can_be_had = [&](const Text& name) {
+                return named_.contains(plain(name)) || find_file(name) || is_outside(name) ||
+                       (may_chain && depth < longest_chain && implicit_rule(name, depth + 1));
+            };
+            for (const Use& use : uses) {
+                if (std::ranges::all_of(use.filled(use.rule->prerequisites), can_be_had)) {
+                    return use;
+                }
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// Another library's file or the toolkit's, which need not be on this machine.
+    bool is_outside(const Text& name) const {
+        return is_foreign(unknown_in(TextView(name).first(1))) ||
+               (name[0].c == '/' && !is_within(plain(name), evaluation_.files.root()));
+    }
+
+    /// A target's variables hold for its prerequisites too.
+    void with_assignments(const Text& target, Origin at) {
+        const auto named = named_.find(plain(target));
+        const std::vector<const MakeRule*> own = named != named_.end() ? named->second : std::vector<const MakeRule*>();
+        std::vector<const MakeRule*> rules;
+        for (const auto& [pattern, rule] : pattern_assignments_) {
+            if (stem_of(target, pattern)) {
+                rules.push_back(rule);
+            }
+        }
+        rules.insert(rules.end(), own.begin(), own.end());
+        std::map<std::string, std::optional<MakeVariables::Variable>> outside;
+        for (const MakeRule* const rule : rules) {
+            if (const std::optional<MakeAssignment>& change = rule->assignment) {
+                const MakeVariables::Variable* const old = variables_.find(plain(change->name), rule->at);
+                outside.try_emplace(plain(change->name), old == nullptr ? std::nullopt : std::optional(*old));
+                evaluation_.under(rule->doubt, [&] {
+                    variables_.assign(change->name, change->operation, change->value, MakeVariables::Source::file);
+                });
+            }
+        }
+        make(target, own, at);
+        for (auto& [name, variable] : outside) {
+            variables_.all.erase(name);
+            if (variable) {
+                variables_.all[name] = std::move(*variable);
+            }
+        }
+    }
+
+    void make(const Text& target, const std::vector<const MakeRule*>& rules, Origin at) {
+        std::vector<Use> uses;
+        std::vector<Use> recipes;
+        for (const MakeRule* const rule : rules) {
+            const Use use = {rule, stem_of(target, rule->stem_pattern).value_or(Text())};
+            if (!rule->recipe.empty()) {
+                // A later recipe replaces an earlier one.
+                recipes.resize(rule->doubt == 0 && !rule->has_two_colons ? 0 : recipes.size());
+                recipes.push_back(use);
+            }
+            uses.insert(rule->recipe.empty() || rule->has_two_colons ? uses.end() : uses.begin(), use);
+        }
+        const bool is_phony = phony_.contains(plain(target));
+        const std::optional<Use> implicit = recipes.empty() && !is_phony ? implicit_rule(target, 0) : std::nullopt;
+        if (implicit) {
+            uses.insert(uses.begin(), *implicit);
+            recipes.push_back(*implicit);
+            if (implicit->rule->doubt != 0) {
+                evaluation_.pass_over(implicit->rule->doubt, "which rule this chooses");
+            }
+        }
+        const Doubt hidden = unknown_in(target);
+        if (hidden != 0 && !is_foreign(hidden) && !is_header(plain(target)) &&
+            (uses.empty() || is_filled(target).doubt != 0)) {
+            evaluation_.lose_sources(hidden);
+        } else if (uses.empty() && hidden == 0 && !is_phony && !is_outside(target) && !find_file(target)) {
+            evaluation_.pass_over(at, "how " + plain(target) + " is made");
+        } else if (uses.empty() && is_outside(target) && !evaluation_.fact("files", plain(target), at)) {
+            evaluation_.note_file_work(folder_, {&target, 1}, at);
+        }
+        std::vector<Text> prerequisites;
+        for (const Use& use : uses) {
+            for (const std::vector<Text>* const list : {&use.rule->prerequisites, &use.rule->order_only}) {
+                for (const Text& name : use.filled(*list)) {
+                    visit(name, use.rule->at != 0 ? use.rule->at : at);
+                    if (list == &use.rule->prerequisites) {
+                        prerequisites.push_back(find_file(name).value_or(name));
+                    }
+                }
+            }
+        }
+        for (const Use& use : recipes) {
+            run_recipe(use, target, use.rule->has_two_colons ? use.filled(use.rule->prerequisites) : prerequisites, at);
+        }
+    }
+
+    void run_recipe(const Use& use, const Text& target, std::vector<Text> prerequisites, Origin at) {
+        const Text repeated = joined(prerequisites, " ");
+        std::set<std::string> names;
+        std::erase_if(prerequisites, [&](const Text& name) { return !names.insert(plain(name)).second; });
+        const Text all = joined(prerequisites, " ");
+        const std::map<std::string, Text> automatic = {
+            {"@", target},
+            {"*", use.stem.empty() ? text_function("basename", {target}, at) : use.folder + use.stem},
+            {"<", prerequisites.empty() ? Text() : prerequisites[0]},
+            {"^", all},
+            {"+", repeated},
+            {"?", all}};
+        variables_.with(automatic, [&] {
+            for (const Text& line : use.rule->recipe) {
+                const Origin written = origin_of(stripped(line));
+                evaluation_.under(graver(use.rule->doubt, line[0].doubt), [&] {
+                    on_line_(variables_.expand(TextView(line).subspan(1)), written != 0 ? written : at);
+                });
+            }
+        });
+    }
+
+    Evaluation& evaluation_;
+    MakeVariables& variables_;
+    const fs::path& folder_;
+    const RecipeReader& on_line_;
+    std::vector<std::pair<std::string, Text>> search_paths_;
+    std::map<std::string, std::vector<const MakeRule*>> named_;
+    std::vector<std::pair<std::string, const MakeRule*>> patterns_;
+    std::vector<std::pair<std::string, const MakeRule*>> pattern_assignments_;
+    std::set<std::string> phony_;
+    std::map<std::string, bool> seen_; ///< Whether the target was reached for certain.
+};
+
+} // namespace
+
+void follow_rules(Evaluation& evaluation, MakeVariables& variables, const fs::path& folder, const MakeRules& rules,
+                  const std::vector<Text>& goals, const RecipeReader& on_line) {
+    RuleWalk walk(evaluation, variables, folder, rules, on_line);
+    for (const Text& goal : goals) {
+        walk.visit(goal, rules.rules.empty() ? 1 : rules.rules[0].at);
+    }
+}
+
+} // namespace gpucompat::reading

@@ -1,0 +1,82 @@
+#include "commands/build/running/stand_in_answers.h"
+
+#include "base/syntax/text.h"
+
+#include <fmt/ranges.h>
+
+namespace gpucompat {
+namespace {
+
+std::vector<std::string> listed_architectures(std::string_view prefix, const StandIn& stand_in) {
+    constexpr int highest_number = 999;
+    std::vector<std::string> names;
+    for (int number = 0; number <= highest_number; ++number) {
+        const std::string name = fmt::format("{}_{}", prefix, number);
+        const std::optional<ReleaseSet> having = stand_in.catalog.releases_with_architecture(name);
+        if (having && !stand_in.catalog.refuses(having, stand_in.order.release)) {
+            names.push_back(name);
+        }
+    }
+    return names;
+}
+
+std::optional<ProcessResult> answer_of_nvcc(const CompilerCall& call, const StandIn& stand_in) {
+    const std::vector<std::string> virtuals = listed_architectures("compute", stand_in);
+    const std::vector<std::string> reals = listed_architectures("sm", stand_in);
+    if (call.has("--version -V")) {
+        return ProcessResult{.out = stand_in.text("nvcc-version.txt")};
+    }
+    if (call.has("--help -h")) {
+        return ProcessResult{.out = fmt::format("Usage  : nvcc [options] <inputfile>\n\n"
+                                                "--gpu-architecture <arch>                       (-arch)\n"
+                                                "        Allowed values for this option:  '{0}','{1}'.\n\n"
+                                                "--gpu-code <code>,...                           (-code)\n"
+                                                "        Allowed values for this option:  '{0}','{1}'.\n",
+                                                fmt::join(virtuals, "','"), fmt::join(reals, "','"))};
+    }
+    if (call.has("--list-gpu-arch -arch-ls --list-gpu-code -code-ls")) {
+        return ProcessResult{
+            .out = fmt::format("{}\n", fmt::join(call.has("--list-gpu-arch -arch-ls") ? virtuals : reals, "\n"))};
+    }
+    if (call.sources.empty() && call.inputs.empty() && call.libraries.empty()) {
+        return ProcessResult{
+            .status = 1, .err = "nvcc fatal   : No input files specified; use option --help for more information\n"};
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<ProcessResult> answer_to_query(const CompilerCall& call, const StandIn& stand_in) {
+    if (call.tool.compiler == Compiler::nvcc) {
+        return answer_of_nvcc(call, stand_in);
+    }
+    const Release release = stand_in.order.release;
+    const std::string hip =
+        fmt::format("HIP version: {}.{}-0\n", version_of(runtime_number_of(release)), stand_in_patch);
+    if (call.has("--version")) {
+        return ProcessResult{.out = (call.tool.compiler == Compiler::hipcc ? hip : "") +
+                                    stand_in.text("clang-version.txt")};
+    }
+    if (call.sources.empty() && call.inputs.empty() && call.has("-v")) {
+        return ProcessResult{.err = stand_in.text("clang-version.txt") + verbose_lines(call, stand_in)};
+    }
+    return std::nullopt;
+}
+
+std::string verbose_lines(const CompilerCall& call, const StandIn& stand_in) {
+    return !call.has("-v --verbose --dryrun -dryrun") ? ""
+           : call.tool.compiler == Compiler::nvcc     ? stand_in.text("nvcc-verbose.txt")
+                                                      : stand_in.text("clang-verbose.txt");
+}
+
+std::string refusal_message(const Refusal& refusal) {
+    if (refusal.kind == ValueKind::option) {
+        return fmt::format("nvcc fatal   : Unknown option '{}'\n", refusal.value);
+    }
+    return refusal.kind == ValueKind::architecture
+               ? fmt::format("nvcc fatal   : Unsupported gpu architecture '{}'\n", refusal.value)
+               : fmt::format("nvcc fatal   : Value '{}' is not defined for option 'std'\n", refusal.value);
+}
+
+} // namespace gpucompat

@@ -1,0 +1,67 @@
+#include "commands/compdb/toolkit_paths.h"
+
+#include "base/io/file.h"
+#include "machine/sdk/folders.h"
+
+#include <algorithm>
+
+#include <fnmatch.h>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+bool matches_any(const fs::path& path, std::initializer_list<const char*> patterns) {
+    return std::ranges::any_of(patterns, [&](const char* pattern) { return ::fnmatch(pattern, path.c_str(), 0) == 0; });
+}
+
+bool has_toolkit_name(const fs::path& root) {
+    return matches_any(root.filename(), {"cuda", "cuda-[0-9]*", "*cudatoolkit*", "rocm", "rocm-[0-9]*"}) ||
+           matches_any(root.parent_path().filename() / root.filename(), {"cuda/[0-9]*", "CUDA/*[0-9]*", "rocm/[0-9]*"});
+}
+
+} // namespace
+
+std::optional<ToolkitFolder> toolkit_folder(const fs::path& folder, const fs::path& project_root) {
+    fs::path include = folder;
+    while (include.filename() != "include") {
+        if (!include.has_relative_path()) {
+            return std::nullopt;
+        }
+        include = include.parent_path();
+    }
+    ToolkitFolder result = {.root = include.parent_path(),
+                            .subdirectory = folder == include ? "" : folder.lexically_relative(include).string()};
+    const fs::path above = result.root.parent_path();
+    const bool is_outside = !is_within(folder, project_root);
+    // Projects have headers called cuda.h too, so it takes more than that one.
+    bool is_toolkit = (is_present(include / "cuda_runtime_api.h") && is_present(include / "driver_types.h") &&
+                       is_present(include / "cuda.h")) ||
+                      is_present(include / "hip/hip_version.h");
+    if (above.filename() == "targets" && matches_any(result.root.filename(), {"*-linux"})) {
+        result.root = above.parent_path();
+        return is_toolkit || !is_present(include) ? std::optional(result) : std::nullopt;
+    }
+    // pip's components, and those of ROCm 5, each have an include folder.
+    if (matches_any(above, {"*-packages/nvidia"}) ||
+        (is_outside && matches_any(above.filename(), {"rocm", "rocm-[0-9]*"}) &&
+         matches_any(result.root.filename(), {"hip*", "roc*", "hsa"}))) {
+        if (above.filename() != "nvidia" && result.root.filename() != "hip" && folder == include) {
+            result.subdirectory = result.root.filename();
+        }
+        result.is_shared = matches_any(result.root.filename(), {"cudnn", "nccl", "nvshmem", "cusparselt"});
+        result.root = above;
+        return result;
+    }
+    is_toolkit = is_toolkit || (is_outside && !is_present(include) && has_toolkit_name(result.root));
+    const bool is_library =
+        !is_toolkit && is_outside && (is_present(include / "cudnn_version.h") || is_present(include / "nccl.h"));
+    result.is_shared =
+        is_library || result.root == "/usr" || result.root == "/usr/local" || is_present(result.root / "conda-meta");
+    const bool is_a_neighbour = result.is_shared && !result.subdirectory.empty() &&
+                                !matches_any(result.subdirectory, {"cccl", "cub", "thrust", "crt", "nvtx3", "hip*",
+                                                                   "hsa", "roc[bfmprst]*", "rccl"});
+    return (is_toolkit || is_library) && !is_a_neighbour ? std::optional(result) : std::nullopt;
+}
+
+} // namespace gpucompat

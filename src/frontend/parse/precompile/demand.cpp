@@ -1,0 +1,68 @@
+#include "frontend/parse/precompile/demand.h"
+
+#include "base/io/digest.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+/// Precompiling the standard headers costs about what this many parses gain by it.
+constexpr std::size_t parses_to_break_even = 4;
+
+std::string demand_key(const Unit& unit, std::span<const std::string> headers) {
+    std::string key = fmt::format("{} {} {}\n{}\n", static_cast<int>(unit.language), unit.standard,
+                                  fmt::join(unit.architectures, " "), fmt::join(headers, " "));
+    for (const std::string& argument : unit.arguments) {
+        if (!argument.starts_with("-I") && !argument.starts_with("-iquote") && !argument.starts_with("-include")) {
+            key.append(argument).push_back('\n');
+        }
+    }
+    return key;
+}
+
+std::string opening_key(const Unit& unit, const OpeningHeader& header) {
+    return fmt::format("{}{}\n{}", demand_key(unit, {}), fmt::join(unit.arguments, "\n"), header.subject);
+}
+
+std::string standard_key(const Unit& unit) {
+    return std::to_string(static_cast<int>(unit.language));
+}
+
+} // namespace
+
+HeaderDemand::HeaderDemand(const std::map<const Unit*, std::size_t>& releases, IncludeGraph& includes,
+                           const Overlay& overlay) {
+    for (const auto& [unit, count] : releases) {
+        Sources sources(overlay, Tables::dropped);
+        const LeadingHeaders headers = leading_headers(*unit, includes, sources);
+        counts_[digest_of(standard_key(*unit))] += headers.has_standard ? count : 0;
+        for (std::size_t length = 0; length <= headers.sdk.size(); ++length) {
+            ++counts_[digest_of(demand_key(*unit, std::span(headers.sdk).first(length)))];
+        }
+        for (const OpeningHeader& header : headers.opening) {
+            ++counts_[digest_of(opening_key(*unit, header))];
+        }
+    }
+}
+
+bool HeaderDemand::wants_standard_headers(const Unit& unit) const {
+    return count_of(standard_key(unit)) >= parses_to_break_even;
+}
+
+std::size_t HeaderDemand::units_starting_with(const Unit& unit, std::span<const std::string> headers) const {
+    return count_of(demand_key(unit, headers));
+}
+
+std::size_t HeaderDemand::units_opening_with(const Unit& unit, const OpeningHeader& header) const {
+    return count_of(opening_key(unit, header));
+}
+
+std::size_t HeaderDemand::count_of(const std::string& key) const {
+    const auto found = counts_.find(digest_of(key));
+    return found == counts_.end() ? 0 : found->second;
+}
+
+} // namespace gpucompat

@@ -1,0 +1,128 @@
+#include "frontend/parse/precompile/stored_layer.h"
+
+#include "base/io/build_info.h"
+#include "base/io/descriptor.h"
+#include "base/io/digest.h"
+#include "base/io/file.h"
+#include "base/io/workers.h"
+#include "base/syntax/text.h"
+
+#include <algorithm>
+#include <thread>
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+/// It polls, because a worker that sleeps is taken for stalled, and the holder may belong to a suspended scan.
+bool take_lock(const Descriptor& file) {
+    constexpr std::chrono::milliseconds pause{10};
+    constexpr std::chrono::seconds longest_wait{20};
+    for (std::chrono::milliseconds waited{0}; waited < longest_wait; waited += pause) {
+        if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
+            return file.get() >= 0;
+        }
+        std::this_thread::sleep_for(pause);
+    }
+    return false;
+}
+
+} // namespace
+
+StoredLayer::StoredLayer(LayerShelf& shelf, ParseRequest request, const std::string& key)
+    : shelf_(shelf), request_(std::move(request)),
+      stem_(shelf.folder / digest_of(build_identity() + join(environment_directories(), ":") + key)) {}
+
+const Precompiled* StoredLayer::get() const {
+    return layer_ && layer_->precompiled->is_usable() ? &*layer_->precompiled : nullptr;
+}
+
+/// Another worker may build them anew at any time.
+std::string StoredLayer::own_files(const Precompiled& precompiled) const {
+    return Fingerprints(request_.overlay, {}).of({.files = {precompiled.layers().begin(), precompiled.layers().end()}});
+}
+
+void StoredLayer::shelve(std::shared_ptr<CheckedLayer> layer) {
+    constexpr std::size_t most_layers = 64;
+    if (shelf_.checked.size() >= most_layers) {
+        shelf_.checked.clear();
+    }
+    layer->directories = searched_directories(request_.arguments);
+    shelf_.checked[stem_] = layer_ = std::move(layer);
+}
+
+/// Covers the summary, the headers in it, and any that would now be found in their place.
+std::string StoredLayer::seal(const Precompiled& precompiled, std::string_view summary) const {
+    Inputs inputs{.directories = searched_directories(request_.arguments)};
+    for (const Precompiled::File& file : precompiled.files()) {
+        inputs.files.emplace(file.path);
+    }
+    if (const ProjectPart* const part = precompiled.project_part()) {
+        for (const auto& [path, skipped] : part->facts.project_files) {
+            inputs.directories.insert(fs::path(path).parent_path());
+        }
+    }
+    for (const std::vector<std::string_view>* const names :
+         {&precompiled.sdk_headers(), &precompiled.spelled_includes(), &precompiled.probed_includes()}) {
+        for (const std::string_view name : *names) {
+            inputs.spellings.emplace(name);
+        }
+    }
+    return digest_of(summary) + shelf_.headers.of(inputs);
+}
+
+bool StoredLayer::load() {
+    if (layer_) {
+        return true;
+    }
+    if (const auto known = shelf_.checked.find(stem_);
+        known != shelf_.checked.end() && known->second->directories == searched_directories(request_.arguments) &&
+        known->second->own_files == own_files(*known->second->precompiled)) {
+        layer_ = known->second;
+        return true;
+    }
+    if (!fs::exists(stem_ + ".summary")) {
+        return false;
+    }
+    const std::shared_ptr<CheckedLayer> layer = std::make_shared<CheckedLayer>();
+    layer->bytes = read_file(stem_ + ".summary");
+    const std::size_t end_of_seal = layer->bytes.find('\n');
+    const std::string_view summary = std::string_view(layer->bytes).substr(end_of_seal + 1);
+    if (!layer->bytes.starts_with(digest_of(summary))) {
+        return false;
+    }
+    layer->own_files = own_files(layer->precompiled.emplace(summary));
+    if (seal(*layer->precompiled, summary) + layer->own_files == layer->bytes.substr(0, end_of_seal)) {
+        shelve(layer);
+    }
+    return layer_ != nullptr;
+}
+
+void StoredLayer::build(LayerRequest layer, const CountsAsError& counts_as_error) {
+    const Descriptor lock(::open((stem_ + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    if (!take_lock(lock) || load()) {
+        return;
+    }
+    layer.path = stem_ + ".pch";
+    layer.draft = shelf_.drafts.path_for(layer.path);
+    const std::shared_ptr<CheckedLayer> built = std::make_shared<CheckedLayer>();
+    built->bytes = precompile(request_, layer, counts_as_error);
+    restart_time_limit();
+    const Precompiled& precompiled = built->precompiled.emplace(built->bytes);
+    if (precompiled.is_usable()) {
+        fs::rename(layer.draft, layer.path);
+    }
+    built->own_files = own_files(precompiled);
+    const std::string sealed = seal(precompiled, built->bytes) + built->own_files + '\n' + built->bytes;
+    if (std::ranges::none_of(precompiled.files(), [this](const Precompiled::File& file) {
+            return has_changed_since(file.path, shelf_.started) && !is_within(file.path, shelf_.folder);
+        })) {
+        shelf_.drafts.write(stem_ + ".summary", sealed);
+        shelve(built);
+    }
+}
+
+} // namespace gpucompat

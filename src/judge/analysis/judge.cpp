@@ -1,0 +1,490 @@
+#include "judge/analysis/judge.h"
+
+#include "base/syntax/arguments.h"
+#include "base/syntax/lexer.h"
+#include "base/syntax/text.h"
+#include "frontend/facts/diagnosis.h"
+#include "judge/analysis/architecture.h"
+#include "judge/analysis/findings.h"
+#include "judge/analysis/wording.h"
+#include "knowledge/rules/conventions.h"
+#include "knowledge/rules/history.h"
+#include "knowledge/rules/library_headers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+/// The history keeps no bodies, so clang cannot evaluate a call to one of its constexpr functions.
+bool lacks_a_body(const Diagnostic& diagnostic) {
+    return std::ranges::any_of(diagnostic.notes,
+                               [](const DiagnosticNote& note) { return note.message.starts_with("undefined "); });
+}
+
+class Judge {
+public:
+    explicit Judge(const UnitParse& parsed)
+        : parsed_(parsed), context_(parsed.context), history_(context_.rules.history),
+          family_(context_.release.family) {}
+
+    Judgement run() {
+        header_is_broken_ = judge_headers(parsed_, judgement_);
+        for (const Diagnostic& diagnostic : context_.facts.diagnostics) {
+            const RealSeverity weight = real_severity(diagnostic, parsed_.unit);
+            const Diagnosis diagnosis = weight == RealSeverity::none ? Diagnosis() : diagnose(diagnostic);
+            if (weight == RealSeverity::error && diagnosis.meaning != Meaning::missing_header &&
+                diagnosis.meaning != Meaning::deprecated) {
+                judge_error(diagnostic, diagnosis);
+            }
+        }
+        judge_deprecations(parsed_, judgement_);
+        if (!header_is_broken_) {
+            judge_sides(parsed_, judgement_);
+            sweep_tokens(parsed_, judgement_);
+        }
+        // The sweep may have named what was wrong on the line of an open error.
+        std::erase_if(judgement_.open_errors, [&](const OpenError& open_error) {
+            return std::ranges::any_of(judgement_.findings, [&](const Finding& finding) {
+                return finding.severity == Severity::error && finding.place.file == open_error.finding.place.file &&
+                       finding.place.line == open_error.finding.place.line;
+            });
+        });
+        return std::move(judgement_);
+    }
+
+private:
+    void report(Finding finding) {
+        if (finding.severity == Severity::error && finding.notes.empty()) {
+            parsed_.guards.blame_guard(finding);
+        }
+        judgement_.findings.push_back(std::move(finding));
+    }
+
+    bool has_changed(const std::string& symbol) const {
+        return !era_of(symbol, context_.release, context_.rules).different.empty();
+    }
+
+    bool is_in_failed_statement(TokenRef site) const {
+        return std::ranges::any_of(failed_, [&](const TokenRef& other) {
+            return other.file == site.file && other.statement().contains(site.token);
+        });
+    }
+
+    /// Whether clang explains the error by a statement of the project's that has itself failed, and not by the SDK.
+    bool rests_on_failure(const Diagnostic& diagnostic) const {
+        return noted_entity(diagnostic) == nullptr &&
+               std::ranges::any_of(diagnostic.notes, [this](const DiagnosticNote& note) {
+                   const std::optional<TokenRef> site =
+                       note.at.owner == Owner::project ? site_at(context_, note.at) : std::nullopt;
+                   return site && is_in_failed_statement(*site);
+               });
+    }
+
+    /// Whether an earlier statement that failed may have been this name's declaration.
+    bool was_declared_by_failure(const std::string& name) const {
+        return std::ranges::any_of(failed_, [&](const TokenRef& other) {
+            const TokenRange statement = other.statement();
+            for (std::size_t i = std::max(statement.first, other.token + 1); i < statement.end; ++i) {
+                if (other.file->spelling(i) == name && name != other.spelling()) {
+                    return true;
+                }
+            }
+            return false;
+        });
+    }
+
+    void judge_error(const Diagnostic& diagnostic, const Diagnosis& diagnosis) {
+        const bool is_inside = diagnostic.at.owner != Owner::project;
+        if (is_inside && !diagnostic.is_instantiated) {
+            judge_collision_inside(diagnostic, diagnosis);
+            return;
+        }
+        const std::optional<TokenRef> site = site_of(context_, diagnostic);
+        if (parsed_.evidence == Evidence::predicted && diagnostic.message == "expected '}'" &&
+            std::ranges::any_of(diagnostic.notes,
+                                [](const DiagnosticNote& note) { return note.at.owner == Owner::sdk; })) {
+            judgement_.unchecked.emplace("the headers generated for this release do not parse", UncheckedKind::limit);
+            return;
+        }
+        // A generated header has the release's own assertions, unlike one that is borrowed.
+        const bool is_own_assertion =
+            diagnosis.meaning == Meaning::refusal &&
+            std::ranges::any_of(history_.find_header(family_, diagnostic.header), &HistoryHeader::is_generated);
+        const bool is_in_stand_in =
+            diagnostic.at.owner == Owner::sdk && !parsed_.headers.is_fetched(diagnostic.at.file) && !is_own_assertion;
+        if (!site || (parsed_.evidence == Evidence::predicted && (lacks_a_body(diagnostic) || is_in_stand_in))) {
+            return;
+        }
+        const bool is_about_name =
+            !is_inside && (diagnosis.meaning == Meaning::missing_name || diagnosis.meaning == Meaning::missing_member ||
+                           diagnosis.meaning == Meaning::incomplete_type);
+        if (std::optional<Finding> finding =
+                is_inside ? std::nullopt : blame_architecture(parsed_, diagnostic, diagnosis, *site)) {
+            judgement_.findings.push_back(std::move(*finding));
+        } else if (is_about_name) {
+            judge_name(diagnostic, diagnosis, *site);
+        } else if (!header_is_broken_ && !is_in_failed_statement(*site) && !rests_on_failure(diagnostic)) {
+            judge_other(diagnostic, diagnosis, *site);
+        }
+        constexpr std::size_t most_remembered = 64;
+        failed_.insert(failed_.begin(), *site);
+        failed_.resize(std::min(failed_.size(), most_remembered));
+    }
+
+    /// The project declared or defined a name first, and the SDK's header then failed over it.
+    void judge_collision_inside(const Diagnostic& diagnostic, const Diagnosis& diagnosis) {
+        std::vector<SourceOffset> spots = diagnostic.macro_bodies;
+        for (const DiagnosticNote& note : diagnostic.notes) {
+            // The preprocessor's note is at a macro that the header calls with other arguments.
+            if (diagnosis.meaning == Meaning::redefinition || diagnostic.category == "Lexical or Preprocessor Issue") {
+                spots.insert(spots.begin(), note.at);
+            }
+        }
+        const auto own = std::ranges::find(spots, Owner::project, &SourceOffset::owner);
+        std::optional<TokenRef> site = own == spots.end() ? std::nullopt : site_at(context_, *own);
+        if (!site || diagnostic.at.owner != Owner::sdk || header_is_broken_ || judgement_.trust == Trust::partial) {
+            return;
+        }
+        if (const std::size_t directive = site->file->tokens().at(site->token).directive; directive != no_index) {
+            site->token = site->file->directives()[directive].first_token;
+        }
+        report_collision(
+            finding_for(context_, *site, FindingKind::redefinition, std::string(site->spelling()), diagnostic.message),
+            diagnostic.header);
+    }
+
+    void report_collision(Finding finding, const std::string& header) {
+        const ReleaseSet having = history_.releases_with(finding.symbol, family_);
+        const ReleaseSet& known = context_.rules.catalog.releases(family_);
+        const bool is_dated = !having.empty() && *having.begin() > *history_.extracted_releases(family_).begin();
+        finding.message = fmt::format(
+            "{} declares {} too{}: {}", header, finding.symbol,
+            is_dated ? fmt::format(" on {} {}", title_of(family_), describe_eras(having, known)) : "", finding.message);
+        if (!is_guess(parsed_, finding.symbol)) {
+            report(std::move(finding));
+        }
+    }
+
+    std::string symbol_of(const Diagnosis& diagnosis, TokenRef site) const {
+        const bool is_spelled_here =
+            diagnosis.meaning == Meaning::missing_name && diagnosis.owner.empty() && site.spelling() == diagnosis.name;
+        if (diagnosis.name.empty() || is_spelled_here) {
+            return qualified_at(*site.file, site.token);
+        }
+        if (diagnosis.meaning == Meaning::incomplete_type) {
+            return history_.plain_name(bare_type_name(diagnosis.name));
+        }
+        if (diagnosis.meaning == Meaning::missing_name) {
+            return diagnosis.owner.empty() ? diagnosis.name : bare_type_name(diagnosis.owner) + "::" + diagnosis.name;
+        }
+        const std::string record =
+            bare_type_name(diagnosis.owner_behind.empty() ? diagnosis.owner : diagnosis.owner_behind);
+        std::string member = history_.member_name(record, diagnosis.name, family_);
+        return history_.releases_with(member, family_).empty()
+                   ? nested_member(record, diagnosis.name, site).value_or(member)
+                   : member;
+    }
+
+    /// The history names a member of an unnamed union by the members that lead to it, and clang by the union's place.
+    std::optional<std::string> nested_member(const std::string& record, const std::string& member,
+                                             TokenRef site) const {
+        const std::string outermost = record.substr(0, record.find("::")) + "::";
+        const std::string spelled = fmt::format("::{}::{}", site.file->spelling(site.token - 2), member);
+        for (const HistoryEntry* const entry : history_.with_identifier(family_, member)) {
+            if (entry->name.starts_with(outermost) && entry->name.ends_with(spelled)) {
+                return entry->name;
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// The name as the history has it, which `using namespace` or a namespace's alias may have shortened.
+    std::string known_name(const std::string& symbol) const {
+        if (!history_.releases_with(symbol, family_).empty()) {
+            return symbol;
+        }
+        for (const HistoryEntry* const entry : history_.with_identifier(family_, symbol)) {
+            const std::string scope = entry->name.substr(0, entry->name.find("::"));
+            const bool is_read = std::ranges::any_of(
+                context_.facts.sdk_headers, [&](const std::string& header) { return header.starts_with(scope); });
+            const std::string owner = entry->name.substr(0, entry->name.rfind("::"));
+            if (entry->kind == EntryKind::name && is_read && judgement_.trust != Trust::partial &&
+                opens_namespace(context_, unqualified(owner))) {
+                return entry->name;
+            }
+        }
+        return symbol;
+    }
+
+    void judge_name(const Diagnostic& diagnostic, const Diagnosis& diagnosis, TokenRef at) {
+        const std::string symbol = known_name(symbol_of(diagnosis, at));
+        const FindingKind kind =
+            diagnosis.meaning == Meaning::missing_member ? FindingKind::missing_member : FindingKind::missing_name;
+        const TokenRef site = find_spelling(context_, diagnostic, symbol).value_or(at);
+        ReleaseSet having = history_.releases_with(symbol, family_);
+        const Presence presence = history_.presence(symbol, context_.release);
+        if (is_guess(parsed_, symbol)) {
+            return;
+        }
+        if (const std::optional<std::string> removal = removal_from_package(parsed_.unit, symbol);
+            removal && judgement_.trust != Trust::partial) {
+            report(finding_for(context_, site, kind, symbol, *removal));
+            return;
+        }
+        const bool is_in_doubt = header_is_broken_ || judgement_.trust == Trust::partial;
+        const bool is_lacking = presence == Presence::absent ||
+                                (presence == Presence::unknown && kind == FindingKind::missing_member) ||
+                                (presence == Presence::unknown && is_in_reach(context_, symbol));
+        if (!having.empty() && is_lacking &&
+            (!is_in_doubt || kind == FindingKind::missing_member || is_in_reach(context_, symbol))) {
+            report(absent_name(context_, site, symbol, kind, having));
+            return;
+        }
+        if (header_is_broken_ ||
+            ((having.empty() || !platform_by_prefix(symbol)) && was_declared_by_failure(diagnosis.name))) {
+            return;
+        }
+        Finding finding = finding_for(context_, site, kind, symbol, diagnostic.message);
+        const std::string owner = symbol.substr(0, symbol.rfind("::"));
+        const bool is_sdk_name =
+            !having.empty() || (owner != symbol && is_sdk_scope(owner)) || is_library_macro(symbol);
+        const bool is_trusted = judgement_.trust == Trust::full;
+        const bool may_be_chosen = is_trusted && !is_sdk_name && kind == FindingKind::missing_member;
+        note_needed_header(symbol);
+        if (trace_missing_name(finding) || (may_be_chosen && parsed_.guards.blame_chosen_definition(finding))) {
+            judgement_.findings.push_back(std::move(finding));
+        } else if (Finding hidden = explain_hidden(finding);
+                   is_sdk_name && (is_trusted || is_surely_not_included(hidden)) &&
+                   (parsed_.evidence == Evidence::parsed || !having.empty())) {
+            report(std::move(hidden));
+        } else {
+            // A missing header may be what brings in a name that the release has.
+            open_error(std::move(finding), diagnostic,
+                       is_sdk_name && (judgement_.passed_over.empty() || presence != Presence::present));
+            judgement_.open_errors.back().is_about_name = diagnosis.meaning != Meaning::missing_member;
+        }
+    }
+
+    /// Whether the finding asks for a header that no other flags would have brought in.
+    bool is_surely_not_included(const Finding& finding) const {
+        return finding.kind == FindingKind::missing_include && judgement_.trust != Trust::partial &&
+               parsed_.role == Role::source && !is_in_skipped_code(context_, finding.needed_header) &&
+               (parsed_.unit.flag_source == FlagSource::build_files || !is_in_skipped_code(context_, "include"));
+    }
+
+    /// A header that was not found may well declare the name, or define the macro that a guard tests.
+    bool trace_missing_name(Finding& finding) const {
+        Finding traced = finding;
+        if (!parsed_.guards.trace_missing_name(traced) ||
+            (!judgement_.passed_over.empty() &&
+             (!traced.guard || traced.guard->kind == GuardFaultKind::undefined_macro))) {
+            return false;
+        }
+        finding = std::move(traced);
+        return true;
+    }
+
+    void note_needed_header(const std::string& symbol) {
+        if (judgement_.passed_over.empty() || !platform_by_prefix(symbol) || is_in_reach(context_, symbol)) {
+            return;
+        }
+        for (const Declaration& form : history_.declarations(symbol, family_)) {
+            if (const Component* const component = layout_of(family_).component_of(form.header)) {
+                judgement_.needed_headers.insert(component->marker);
+                return;
+            }
+        }
+    }
+
+    bool is_sdk_scope(const std::string& name) const {
+        const std::string outermost = name.substr(0, name.find("::"));
+        return !history_.records_behind(family_, outermost).empty() ||
+               std::ranges::any_of(layout_of(family_).components, [&](const Component& component) {
+                   return std::ranges::count(component.namespaces, outermost) > 0;
+               });
+    }
+
+    /// The history has no macros of the components that it keeps by name, but they start with the namespace: CUB_MAX.
+    bool is_library_macro(const std::string& name) const {
+        std::string prefix = name.substr(0, name.find('_'));
+        const bool is_capitals =
+            prefix != name && std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+        std::ranges::transform(prefix, prefix.begin(), [](char c) { return static_cast<char>(c | ' '); });
+        return is_capitals && prefix != id_of(family_) && is_sdk_scope(prefix) &&
+               std::ranges::any_of(context_.facts.sdk_headers,
+                                   [&](const std::string& header) { return header.starts_with(prefix + '/'); });
+    }
+
+    /// The release has the name, and yet this file does not see it.
+    Finding explain_hidden(Finding finding) const {
+        for (Declaration& declaration : history_.declarations(finding.symbol, family_)) {
+            declaration.header = declaration.header.empty() ? library_header_for(finding.symbol) : declaration.header;
+            if (!declaration.releases.contains(context_.release) || declaration.header.empty()) {
+                continue;
+            }
+            if (!context_.facts.sdk_headers.contains(declaration.header)) {
+                finding.kind = FindingKind::missing_include;
+                finding.needed_header = declaration.header.ends_with(".hpp")
+                                            ? declaration.header.substr(0, declaration.header.size() - 2)
+                                            : declaration.header;
+                finding.message = fmt::format("{} is declared in {}, which nothing includes here", finding.symbol,
+                                              finding.needed_header);
+            } else {
+                finding.message = fmt::format("{} does not declare {} {}", declaration.header, finding.symbol,
+                                              parsed_.architecture.empty() ? "with this file's language and macros"
+                                                                           : "for " + parsed_.architecture);
+            }
+            break;
+        }
+        return finding;
+    }
+
+    void open_error(Finding finding, const Diagnostic& diagnostic, bool is_about_sdk) {
+        judgement_.open_errors.push_back(
+            {std::move(finding), diagnostic.reached_from.value_or(diagnostic.at), false, is_about_sdk});
+    }
+
+    /// The SDK's declaration that the error is about, and whether clang itself says so.
+    std::pair<std::string, bool> subject_of(const Diagnostic& diagnostic, const Diagnosis& diagnosis,
+                                            TokenRef site) const {
+        if (const SdkEntity* const entity = noted_entity(diagnostic)) {
+            const bool is_call = diagnosis.meaning == Meaning::call && !diagnosis.name.empty();
+            const std::string name =
+                is_call && unqualified(entity->name) != diagnosis.name ? bare_type_name(diagnosis.name) : entity->name;
+            if (find_spelling(context_, diagnostic, name)) {
+                return {name, true};
+            }
+        }
+        // A typedef that was only respelled is the least likely of the things on the line.
+        std::vector<const Use*> near = uses_near(context_, site);
+        std::ranges::stable_partition(near, [](const Use* use) { return use->is_function; });
+        for (const Use* const use : near) {
+            if (!contains(use->name, "operator") && has_changed(history_.plain_name(use->name))) {
+                return {use->name, true};
+            }
+        }
+        // A type or an operator of the SDK's that the line does not spell.
+        for (const std::string_view quoted : split(diagnostic.message, '\'')) {
+            const std::string type = history_.plain_name(bare_type_name(quoted));
+            if (contains(diagnostic.message, fmt::format("'{}'", quoted)) && !type.empty() &&
+                !context_.facts.declared_names.contains(type) && !history_.with_name(family_, type).empty()) {
+                return {type, true};
+            }
+        }
+        // It lies in the SDK, but which name on the line led there is not known.
+        if (noted_entity(diagnostic) != nullptr || diagnostic.at.owner == Owner::sdk) {
+            return {near.size() == 1 || (!near.empty() && near.front()->is_function) ? near.front()->name : "", true};
+        }
+        return {near.empty() ? diagnosis.name : near.front()->name, false};
+    }
+
+    void judge_other(const Diagnostic& diagnostic, const Diagnosis& diagnosis, TokenRef at) {
+        const SdkEntity* const entity = noted_entity(diagnostic);
+        if (diagnosis.meaning == Meaning::redefinition && entity != nullptr && judgement_.trust != Trust::partial) {
+            const std::string name = diagnosis.name.empty() ? std::string(at.spelling()) : diagnosis.name;
+            report_collision(finding_on(context_, diagnostic, at, FindingKind::redefinition, name), entity->header);
+            return;
+        }
+        if (diagnosis.meaning == Meaning::refusal && diagnostic.at.owner == Owner::project) {
+            Finding finding = finding_for(context_, at, FindingKind::refused, "",
+                                          "the project refuses this release: " + diagnostic.message);
+            if (judgement_.trust != Trust::partial && parsed_.guards.blame_guard(finding)) {
+                judgement_.findings.push_back(std::move(finding));
+            } else {
+                finding.message = diagnostic.message;
+                open_error(std::move(finding), diagnostic,
+                           diagnostic.category == "User-Defined Issue" && judgement_.passed_over.empty());
+            }
+            return;
+        }
+        const auto [name, is_sure] = subject_of(diagnostic, diagnosis, at);
+        Finding finding = finding_on(context_, diagnostic, at, FindingKind::type, name);
+        if (is_guess(parsed_, finding.symbol)) {
+            return;
+        }
+        const bool has_history = is_sure && has_changed(finding.symbol);
+        // With a header missing, a type can be wrong for that reason alone; the function that clang points at cannot.
+        const bool is_robust = judgement_.trust != Trust::partial || stands_in_notes(diagnostic, finding.symbol);
+        if ((has_history && is_robust) || (is_sure && judgement_.trust == Trust::full)) {
+            describe_misuse(finding, diagnostic);
+            report(std::move(finding));
+        } else if (!trace_own_names(diagnostic, diagnosis, at)) {
+            // What the history has in full is held against the targets by `unjudged_name`.
+            const std::vector<Declaration> forms = history_.declarations(finding.symbol, family_);
+            const bool is_known = !forms.empty() && forms.front().kind != EntityKind::name;
+            open_error(std::move(finding), diagnostic, is_sure && (!is_known || judgement_.passed_over.empty()));
+            judgement_.open_errors.back().is_about_change = has_history;
+        }
+    }
+
+    bool stands_in_notes(const Diagnostic& diagnostic, const std::string& symbol) const {
+        return std::ranges::any_of(diagnostic.notes, [&](const DiagnosticNote& note) {
+            return note.entity &&
+                   (history_.plain_name(note.entity->name) == symbol || note.entity->name.starts_with(symbol));
+        });
+    }
+
+    /// Whether a version test hid the overload that a call needs, or chose the type that does not fit.
+    bool trace_own_names(const Diagnostic& diagnostic, const Diagnosis& diagnosis, TokenRef at) {
+        const std::vector<std::size_t> callees = enclosing_callees(*at.file, at.token);
+        const std::string callee = !diagnosis.name.empty() ? bare_type_name(diagnosis.name)
+                                   : callees.empty()       ? std::string(at.spelling())
+                                                           : std::string(at.file->spelling(callees.front()));
+        Finding call = finding_on(context_, diagnostic, at, FindingKind::missing_name, callee);
+        Finding other = finding_for(context_, at, FindingKind::type, std::string(at.spelling()), diagnostic.message);
+        if ((diagnosis.meaning == Meaning::call || !callees.empty()) && trace_missing_name(call)) {
+            judgement_.findings.push_back(std::move(call));
+        } else if (judgement_.trust == Trust::full && parsed_.guards.blame_chosen_definition(other)) {
+            judgement_.findings.push_back(std::move(other));
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    void describe_misuse(Finding& finding, const Diagnostic& diagnostic) const {
+        const std::vector<Declaration> forms = history_.declarations(finding.symbol, family_);
+        std::string complaint = diagnostic.message;
+        const auto reason = std::ranges::find_if(
+            diagnostic.notes, [](const DiagnosticNote& note) { return note.message.starts_with("candidate"); });
+        if (complaint.starts_with("no matching") && reason != diagnostic.notes.end() &&
+            contains(reason->message, ": ")) {
+            complaint = reason->message.substr(reason->message.find(": ") + 2);
+        }
+        if (finding.symbol.empty()) {
+            finding.message = complaint;
+            return;
+        }
+        if (std::ranges::count(forms, EntityKind::function, &Declaration::kind) == 0) {
+            finding.details = timeline(finding.symbol, family_, context_.rules);
+            finding.message = fmt::format("{} cannot be used like this: {}", finding.symbol, complaint);
+            return;
+        }
+        const std::string path = (context_.root / finding.place.file).string();
+        const SourceFile& file = *context_.sources.find(path);
+        const std::size_t token = file.token_at(file.offset_of(finding.place.line, finding.place.column));
+        const Finding plain = context_.finding_at(path, 0, FindingKind::signature);
+        finding.kind = plain.kind;
+        finding.rule = plain.rule;
+        describe_signature(finding, context_.release, context_.rules, argument_count(file, token), complaint);
+    }
+
+    const UnitParse& parsed_;
+    const Context& context_;
+    const History& history_;
+    Family family_;
+    Judgement judgement_;
+    bool header_is_broken_ = false;
+    std::vector<TokenRef> failed_; ///< The latest errors, newest first.
+};
+
+} // namespace
+
+Judgement judge(const UnitParse& parsed) {
+    return Judge(parsed).run();
+}
+
+} // namespace gpucompat

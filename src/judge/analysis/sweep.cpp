@@ -1,0 +1,184 @@
+#include "base/syntax/arguments.h"
+#include "base/syntax/text.h"
+#include "frontend/facts/diagnosis.h"
+#include "judge/analysis/findings.h"
+#include "judge/analysis/wording.h"
+#include "knowledge/rules/conventions.h"
+#include "knowledge/rules/history.h"
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+class Sweep {
+public:
+    Sweep(const UnitParse& parsed, Judgement& judgement)
+        : parsed_(parsed), context_(parsed.context), judgement_(judgement) {
+        for (const SourceOffset& spot : context_.facts.macro_expansions) {
+            if (const std::optional<TokenRef> site = site_at(context_, spot)) {
+                expansions_.emplace(site->file, site->token);
+                expanded_names_.insert(site->spelling());
+            }
+        }
+        for (const Use& use : context_.facts.uses) {
+            used_.emplace(use.at.file, use.at.offset);
+        }
+    }
+
+    void run(const SourceFile& file) {
+        for (std::size_t i = 0; i < file.tokens().size(); ++i) {
+            const Token& token = file.tokens()[i];
+            if (token.kind != TokenKind::identifier || !is_compiled(file, token) || !is_known(token.text)) {
+                continue;
+            }
+            const std::string_view before = file.spelling(i - 1);
+            if (before == "." || before == "->") {
+                check_member({&file, i});
+            } else if (!context_.facts.declared_names.contains(token.text) && !may_be_only_text(file, i)) {
+                check_name({&file, i});
+            }
+        }
+    }
+
+private:
+    bool is_known(std::string_view word) const {
+        const History& history = context_.rules.history;
+        return !history.with_identifier(context_.release.family, word).empty() ||
+               is_bare_name(history.facts(context_.release.family, std::string(word)));
+    }
+
+    bool is_compiled(const SourceFile& file, const Token& token) const {
+        if (token.directive != no_index) {
+            const Directive& directive = file.directives()[token.directive];
+            if (directive.name != "define" || !expanded_names_.contains(file.spelling(directive.first_token))) {
+                return false;
+            }
+        }
+        return context_.is_active(file.path(), token.offset);
+    }
+
+    /// A name that is pasted, or is a macro's whole argument, may never reach the compiler as a name.
+    bool may_be_only_text(const SourceFile& file, std::size_t i) const {
+        const std::string_view before = file.spelling(i - 1);
+        const std::string_view after = file.spelling(i + 1);
+        if (before == "##" || after == "##" || before == "#") {
+            return true;
+        }
+        const std::vector<std::size_t> callees = enclosing_callees(file, i);
+        if ((before != "(" && before != ",") || (after != ")" && after != ",") || callees.empty()) {
+            return false;
+        }
+        const std::string_view callee = file.spelling(callees[0]);
+        const bool is_sdk_call = !context_.rules.history.with_name(context_.release.family, callee).empty();
+        return !is_sdk_call && (expansions_.contains({&file, callees[0]}) || judgement_.trust == Trust::partial);
+    }
+
+    void add(Finding finding) {
+        const bool is_new = std::ranges::none_of(judgement_.findings, [&](const Finding& other) {
+            return other.place == finding.place && other.severity == Severity::error;
+        });
+        if (is_new) {
+            parsed_.guards.blame_guard(finding);
+            judgement_.findings.push_back(std::move(finding));
+        }
+    }
+
+    void check_absence(TokenRef site, const std::string& symbol, FindingKind kind) {
+        const History& history = context_.rules.history;
+        if (!used_.contains({site.file->path(), site.offset()}) &&
+            history.presence(symbol, context_.release) == Presence::absent && is_in_reach(context_, symbol)) {
+            add(absent_name(context_, site, symbol, kind, history.releases_with(symbol, context_.release.family)));
+        }
+    }
+
+    void check_member(TokenRef site) {
+        const std::string_view base = site.file->spelling(site.token - 2);
+        const SdkVariable* nearest = nullptr;
+        for (const SdkVariable& variable : context_.facts.sdk_variables) {
+            if (variable.name == base && variable.at.file == site.file->path() && variable.at.offset < site.offset()) {
+                nearest = &variable;
+            }
+        }
+        if (nearest != nullptr && !context_.facts.declared_names.contains(site.spelling())) {
+            check_absence(site,
+                          context_.rules.history.member_name(nearest->record, site.spelling(), context_.release.family),
+                          FindingKind::missing_member);
+        }
+    }
+
+    void check_name(TokenRef site) {
+        const std::string name = qualified_at(*site.file, site.token);
+        // A header that was not found could declare any name that is not plainly the SDK's.
+        if (names_.names_at(*site.file, site.token).empty() ||
+            (judgement_.trust == Trust::partial && !platform_by_prefix(name) && !contains(name, "::") &&
+             !name.starts_with("__"))) {
+            return;
+        }
+        const bool is_scope =
+            site.file->spelling(site.token + 1) == "::" &&
+            !names_.names_at(*site.file, std::min(site.token + 2, site.file->tokens().size() - 1)).empty();
+        if (!is_scope && !expansions_.contains({site.file, site.token})) {
+            check_absence(site, name, FindingKind::missing_name);
+        }
+        const std::optional<std::size_t> count = argument_count(*site.file, site.token);
+        if (!count) {
+            return;
+        }
+        const auto [slot, is_new] = forms_.try_emplace(name);
+        if (is_new) {
+            slot->second = context_.rules.history.declarations(name, context_.release.family);
+            std::erase_if(slot->second, [&](const Declaration& form) {
+                return form.cxx_only && parsed_.unit.language == Language::c;
+            });
+        }
+        const std::vector<Declaration>& forms = slot->second;
+        const auto fits_somewhere = [&](const Declaration& form) {
+            return takes_count(forms, *form.releases.begin(), *count);
+        };
+        const auto is_here = [&](const Declaration& form) { return form.releases.contains(context_.release); };
+        if (std::ranges::any_of(forms, is_here) && !takes_count(forms, context_.release, *count) &&
+            std::ranges::any_of(forms, fits_somewhere) && is_in_reach(context_, name)) {
+            Finding finding = context_.finding_at(site.file->path(), site.offset(), FindingKind::signature);
+            finding.symbol = name;
+            describe_signature(finding, context_.release, context_.rules, count,
+                               "the number of arguments does not fit");
+            add(std::move(finding));
+        }
+    }
+
+    const UnitParse& parsed_;
+    const Context& context_;
+    Judgement& judgement_;
+    ApiDifferences names_{context_.rules.history, context_.rules.catalog, {context_.release}};
+    std::set<std::pair<const SourceFile*, std::size_t>> expansions_;
+    std::set<std::string_view> expanded_names_;
+    std::set<std::pair<std::string_view, std::size_t>> used_;
+    std::map<std::string, std::vector<Declaration>> forms_;
+};
+
+} // namespace
+
+void sweep_tokens(const UnitParse& parsed, Judgement& judgement) {
+    const Context& context = parsed.context;
+    std::set<std::string> damaged;
+    for (const Diagnostic& diagnostic : context.facts.diagnostics) {
+        if (diagnostic.at.owner == Owner::project && real_severity(diagnostic, parsed.unit) == RealSeverity::error) {
+            damaged.insert(diagnostic.at.file);
+        }
+    }
+    if (damaged.empty()) {
+        return;
+    }
+    Sweep sweep(parsed, judgement);
+    // A declaration that failed in one file silences errors in the others, but only a missing header makes that common.
+    for (const auto& [path, skipped] : context.facts.project_files) {
+        const SourceFile* const file = context.sources.find(path);
+        if (file != nullptr &&
+            (damaged.contains(path) || judgement.trust == Trust::partial || path == context.facts.main_file)) {
+            sweep.run(*file);
+        }
+    }
+}
+
+} // namespace gpucompat

@@ -1,0 +1,124 @@
+// What is wrong with uses that clang accepts: deprecations, and calls on the wrong side.
+#include "base/syntax/arguments.h"
+#include "base/syntax/text.h"
+#include "frontend/facts/diagnosis.h"
+#include "judge/analysis/findings.h"
+#include "knowledge/rules/history.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+std::optional<Finding> deprecation(const UnitParse& parsed, const Diagnostic& diagnostic, const Diagnosis& diagnosis,
+                                   RealSeverity weight) {
+    const Context& context = parsed.context;
+    const std::optional<TokenRef> site = site_at(context, diagnostic.at);
+    if (!site || std::ranges::count(diagnostic.notes, Owner::sdk,
+                                    [](const DiagnosticNote& note) { return note.at.owner; }) == 0) {
+        return std::nullopt;
+    }
+    const SdkEntity* const entity = noted_entity(diagnostic);
+    const std::string name = bare_type_name(diagnosis.name);
+    const bool is_qualified = entity != nullptr && unqualified(entity->name) == name;
+    Finding finding =
+        finding_on(context, diagnostic, *site, FindingKind::deprecated, is_qualified ? entity->name : name);
+    ReleaseSet deprecated;
+    for (const Declaration& form : context.rules.history.declarations(finding.symbol, context.release.family)) {
+        if (form.deprecated) {
+            deprecated.insert(form.releases.begin(), form.releases.end());
+        }
+    }
+    // Borrowed headers deprecate what their own release does.
+    if (parsed.evidence == Evidence::predicted && !deprecated.contains(context.release)) {
+        return std::nullopt;
+    }
+    finding.severity = weight == RealSeverity::error ? Severity::error : Severity::warning;
+    finding.message = finding.symbol + " is deprecated" +
+                      (deprecated.empty() ? "" : " since " + title_of(*deprecated.begin())) +
+                      (weight == RealSeverity::error ? ", and the build makes that an error" : "");
+    if (const std::size_t colon = diagnostic.message.find("deprecated: "); colon != std::string::npos) {
+        finding.details.push_back(diagnostic.message.substr(diagnostic.message.find(' ', colon) + 1));
+    }
+    return finding;
+}
+
+bool is_unevaluated(TokenRef site) {
+    return std::ranges::any_of(enclosing_callees(*site.file, site.token), [&](std::size_t callee) {
+        return is_one_of(site.file->spelling(callee), {"decltype", "typeof", "__typeof__"});
+    });
+}
+
+/// Other flags than these may mark one of the two functions for both sides.
+void judge_own_call(const UnitParse& parsed, const WrongSideCall& call, TokenRef site, Judgement& judgement) {
+    const Context& context = parsed.context;
+    Finding finding = finding_on(context, {.at = call.use.at}, site, FindingKind::execution_space, call.use.name);
+    finding.message = describe_own_call(call);
+    if (judgement.trust == Trust::full || !is_in_skipped_code(context, "__device__")) {
+        judgement.findings.push_back(std::move(finding));
+    } else {
+        judgement.unchecked.emplace(
+            fmt::format("{}:{} does not parse: {}", finding.place.file, finding.place.line, finding.message),
+            UncheckedKind::unexplained);
+    }
+}
+
+} // namespace
+
+std::string describe_own_call(const WrongSideCall& call) {
+    return (call.caller == Side::device ? "device code calls the host function "
+                                        : "host code calls the __device__ function ") +
+           call.use.name;
+}
+
+void judge_deprecations(const UnitParse& parsed, Judgement& judgement) {
+    for (const Diagnostic& diagnostic : parsed.context.facts.diagnostics) {
+        const RealSeverity weight =
+            diagnostic.at.owner == Owner::project ? real_severity(diagnostic, parsed.unit) : RealSeverity::none;
+        const Diagnosis diagnosis = weight == RealSeverity::none ? Diagnosis() : diagnose(diagnostic);
+        if (diagnosis.meaning != Meaning::deprecated) {
+            continue;
+        }
+        if (std::optional<Finding> finding = deprecation(parsed, diagnostic, diagnosis, weight)) {
+            judgement.findings.push_back(std::move(*finding));
+        }
+    }
+}
+
+void judge_sides(const UnitParse& parsed, Judgement& judgement) {
+    const Context& context = parsed.context;
+    if (judgement.trust == Trust::partial || parsed.role == Role::lone_header) {
+        return;
+    }
+    for (const WrongSideCall& call : context.facts.wrong_side_calls) {
+        const std::optional<TokenRef> site = site_at(context, call.use.at);
+        const std::vector<const HistoryHeader*> header =
+            context.rules.history.find_header(context.release.family, call.use.header);
+        // Each side's functions are compiled in its own pass.
+        if (!site || (call.caller == Side::host) != parsed.architecture.empty() || is_unevaluated(*site)) {
+            continue;
+        }
+        // nvcc does not look into an inline __device__ function that nothing calls.
+        if (call.use.header.empty() &&
+            (call.caller == Side::host || std::ranges::count(context.facts.unmarked_calls, call.use.at) > 0)) {
+            judge_own_call(parsed, call, *site, judgement);
+        }
+        // A library of templates picks its side itself.
+        if (header.empty() || !header.front()->is_generated) {
+            continue;
+        }
+        Finding finding = finding_on(context, {.at = call.use.at}, *site, FindingKind::execution_space, call.use.name);
+        finding.message =
+            finding.symbol + (call.caller == Side::host
+                                  ? " is only a __device__ function on these releases, and this is host code"
+                                  : " is only a __host__ function on these releases, and this is device code");
+        if (!is_guess(parsed, finding.symbol)) {
+            parsed.guards.blame_guard(finding);
+            judgement.findings.push_back(std::move(finding));
+        }
+    }
+}
+
+} // namespace gpucompat

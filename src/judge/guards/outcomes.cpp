@@ -1,0 +1,178 @@
+#include "judge/guards/outcomes.h"
+
+#include "base/io/digest.h"
+#include "base/syntax/condition.h"
+#include "judge/guards/omissions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace gpucompat {
+namespace {
+
+std::set<std::string_view> names_in(const MacroChanges& changes) {
+    std::set<std::string_view> names(changes.undefined.begin(), changes.undefined.end());
+    for (const MacroDefinitions* const definitions : {&changes.redefined, &changes.predefined}) {
+        for (const auto& [name, text] : *definitions) {
+            names.insert(name);
+        }
+    }
+    return names;
+}
+
+std::string key_of_changes(const MacroChanges& changes) {
+    std::string text;
+    for (const MacroDefinitions* const definitions : {&changes.redefined, &changes.predefined}) {
+        for (const auto& [name, definition] : *definitions) {
+            text += fmt::format("{}{}\n", name, definition);
+        }
+        text += '\n';
+    }
+    return "?" + digest_of(fmt::format("{}{}", text, fmt::join(changes.undefined, "\n")));
+}
+
+/// Adds the names in a directive, and those that they may stand for.
+void add_names(const Replay& replay, DirectiveRef line, std::set<std::string_view>& names) {
+    MacroTokens pending = macro_tokens(*line.file, line.directive().first_token, line.directive().end_token);
+    while (!pending.empty()) {
+        const MacroToken token = pending.back();
+        pending.pop_back();
+        if (token.kind == TokenKind::identifier && names.insert(token.text).second) {
+            if (const Macro* const macro = replay.macro(token.text, no_index)) {
+                pending.insert(pending.end(), macro->body.begin(), macro->body.end());
+            }
+        }
+    }
+}
+
+} // namespace
+
+Outcomes::Outcomes(Scenarios& scenarios) : scenarios_(scenarios) {
+    const Context& context = scenarios.context();
+    const Replay& parsed = scenarios.parsed();
+    const std::set<const SourceFile*> replayed(parsed.files().begin(), parsed.files().end());
+    for (const auto& [path, skipped] : context.facts.project_files) {
+        const SourceFile* const file = context.sources.find(path);
+        for (std::size_t i = 0; file != nullptr && i < file->directives().size(); ++i) {
+            const DirectiveRef line = {file, i};
+            const std::string_view name = line.directive().name;
+            const bool is_computed = name.starts_with("include") && line.header().empty();
+            if (is_computed ||
+                (!replayed.contains(file) && (name == "define" || scenarios.text().outline(*file).opens_branch(i)))) {
+                add_names(parsed, line, beyond_replay_);
+            }
+        }
+    }
+    // The replay takes for undefined what a file that it never enters brings in.
+    for (const Inclusion& inclusion : context.facts.inclusions) {
+        if (!replayed.contains(context.sources.find(inclusion.at.file))) {
+            std::ranges::copy(std::views::keys(inclusion.defines), std::inserter(beyond_replay_, beyond_replay_.end()));
+        }
+    }
+}
+
+std::set<std::string> Outcomes::tested_macros() const {
+    std::set<std::string> names(beyond_replay_.begin(), beyond_replay_.end());
+    for (const Decision& decision : scenarios_.parsed().decisions()) {
+        for (const MacroUse& use : decision.expansion.uses) {
+            names.emplace(use.name.text);
+        }
+    }
+    return names;
+}
+
+bool Outcomes::changes_nothing(const MacroChanges& changes, const std::set<std::string_view>& changed) {
+    const Replay& parsed = scenarios_.parsed();
+    std::set<const Decision*> reached;
+    for (const std::string_view name : changed) {
+        const std::span<const Decision* const> decisions = scenarios_.decisions_on(name);
+        reached.insert(decisions.begin(), decisions.end());
+    }
+    return std::ranges::all_of(reached, [&](const Decision* decision) {
+        const MacroLookup lookup = [&](std::string_view name) -> const Macro* {
+            const Binding* const binding = parsed.binding(name, decision->time);
+            if (!changed.contains(name) || (binding != nullptr && binding->origin == MacroOrigin::project)) {
+                return parsed.macro(name, decision->time);
+            }
+            if (const auto predefined = changes.predefined.find(name); predefined != changes.predefined.end()) {
+                return &scenarios_.text().macro(predefined->second);
+            }
+            return binding == nullptr || changes.undefined.contains(name)
+                       ? nullptr
+                       : &scenarios_.text().macro(changes.redefined.find(name)->second);
+        };
+        const Expansion expansion = expand_macros(parsed.condition_of(decision->line), lookup);
+        return decision->is_evaluated && Condition(expansion).holds() == decision->is_taken;
+    });
+}
+
+/// Where other headers are included than in the parse, the facts do not tell all macros that are defined.
+bool Outcomes::may_misjudge(const Replay& replay, const MacroChanges& changes,
+                            const std::set<std::string_view>& changed) {
+    UnitText& text = scenarios_.text();
+    const History& history = scenarios_.context().rules.history;
+    bool includes_outside_header = false;
+    for (const DirectiveRef line : replay.new_inclusions()) {
+        const std::string_view spelled = line.header();
+        if (text.guess_header(line) == nullptr) {
+            const bool is_standard = line.subject().starts_with('<') && spelled.find('/') == std::string_view::npos;
+            if (!is_standard && !history.family_of_header(spelled)) {
+                return true; // It may be the project's own, with conditions of its own.
+            }
+            includes_outside_header = true;
+        }
+    }
+    const std::set<std::string_view> outside = scenarios_.parsed().outside_macros();
+    for (const Decision& decision : replay.decisions()) {
+        const std::vector<MacroUse>& uses = decision.expansion.uses;
+        const bool is_reached =
+            std::ranges::any_of(uses, [&](const MacroUse& use) { return changed.contains(use.name.text); });
+        const bool is_new = !text.was_read(*decision.line.file) &&
+                            !text.outline(*decision.line.file).defines_own_macro(decision.line.index);
+        for (const MacroUse& use : uses) {
+            const std::string_view name = use.name.text;
+            if (use.macro != nullptr || changes.undefined.contains(name)) {
+                continue;
+            }
+            if (is_new || outside.contains(name) ||
+                (includes_outside_header &&
+                 ((is_reached && name.starts_with('_')) || !history.declarations(name).empty()))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool Outcomes::adds_nothing(const MacroChanges& changes) {
+    if (const std::string outcome = key(changes); outcome.empty() || outcome == key_of_changes(changes)) {
+        return outcome.empty();
+    }
+    return only_omits_loose_code(*scenarios_.replay({changes, {}, {}}), scenarios_.parsed());
+}
+
+std::string Outcomes::key(const MacroChanges& changes) {
+    const std::set<std::string_view> changed = names_in(changes);
+    if (std::ranges::any_of(changed, [&](std::string_view name) { return beyond_replay_.contains(name); })) {
+        return key_of_changes(changes);
+    }
+    if (changes_nothing(changes, changed)) {
+        return "";
+    }
+    const std::unique_ptr<Replay> replay = scenarios_.replay({changes, {}, {}});
+    if (!replay->is_guessed() && same_branches(*replay, scenarios_.parsed())) {
+        return "";
+    }
+    if (replay->is_guessed() || may_misjudge(*replay, changes, changed)) {
+        return key_of_changes(changes);
+    }
+    std::string branches;
+    for (const Decision& decision : replay->decisions()) {
+        branches += decision.is_taken ? '1' : '0';
+    }
+    return digest_of(branches);
+}
+
+} // namespace gpucompat

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "base/cache/fingerprints.h"
+#include "judge/behaviour/check.h"
+#include "judge/scan/passes.h"
+
+namespace gpucompat {
+
+struct Checked {
+    Report report;
+    Inputs dependencies;
+    /// With inferred flags: the unit as the parse showed that it has to be compiled, if that is another way. The
+    /// report is then unfinished.
+    std::optional<Unit> amended;
+    /// With inferred flags: each set of macros that hides code which is not alike on all the targets.
+    std::set<std::vector<std::string>> untried_switches;
+};
+
+/// Judges one unit on releases of one family. Releases that its code cannot tell apart share a parse, unless
+/// `caching` is off. It parses, so call it in a worker. Throws `Error`.
+Checked check_unit(const Workspace& workspace, const ReleaseSet& releases, const BehaviourRules& behaviour,
+                   Caching caching);
+
+} // namespace gpucompat

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "frontend/parse/precompile/layers.h"
+#include "judge/analysis/judge.h"
+#include "judge/scan/targets.h"
+#include "judge/sharing/likeness.h"
+
+#include <memory>
+
+namespace gpucompat {
+
+/// What a worker needs to parse one unit.
+struct Workspace {
+    const Rules& rules;
+    const Targets& targets;
+    Sources& sources;
+    const Overlay& parser_overlay; ///< That of `sources`, with the spellings that only nvcc takes put into clang's.
+    IncludeGraph& includes;
+    std::filesystem::path root;
+    const Unit& unit;
+    Role role = Role::source;
+    const HeaderDemand* demand = nullptr; ///< Null where no header may be precompiled.
+    LayerShelf* shelf = nullptr;          ///< The same.
+    bool may_amend = false;               ///< Whether the unit's flags are a guess that a parse may still improve.
+};
+
+/// One parse, with what is derived from it. Its parts refer to each other, so it does not move.
+class Pass {
+public:
+    /// `architecture` is empty for the host pass. Throws `Error`.
+    Pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
+         const std::vector<SourceOffset>& questions = {});
+
+    const HeaderSet headers;
+    const Facts facts;
+    const Context context;
+    const Guards guards;
+    const UnitParse parsed;
+
+    const Footprint& footprint() const;
+
+    /// Two releases with equal images get the same verdict from this pass.
+    HeaderImage image_on(Release release) const;
+
+    /// The architecture of this pass on another release, whose compiler may have another default.
+    std::string architecture_on(Release release) const;
+
+    /// The architectures for which the release's compiler reads the code as this pass does.
+    DeviceTarget device_target(Release release) const;
+
+private:
+    const Workspace& workspace_;
+    mutable std::optional<Footprint> footprint_;
+    mutable std::optional<Likeness> likeness_;
+};
+
+/// The passes that the unit needs: one, and another for each side or architecture that its code can tell from those.
+std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const HeaderSet& headers);
+
+} // namespace gpucompat

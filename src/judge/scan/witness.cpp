@@ -1,0 +1,110 @@
+#include "judge/scan/witness.h"
+
+#include "frontend/facts/diagnosis.h"
+#include "knowledge/rules/library_headers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+constexpr std::size_t most_witnesses = 4;
+
+/// One extracted release for each different way in which the unit can be seen. The two ends come first, as they differ
+/// the most.
+std::vector<Release> candidates(const Workspace& workspace, const Pass& pass) {
+    const Release own = pass.context.release;
+    const ReleaseSet extracted = workspace.rules.history.extracted_releases(own.family);
+    std::vector<Release> order(extracted.rbegin(), extracted.rend());
+    std::rotate(order.begin() + 1, order.end() - 1, order.end());
+    std::set<std::uint64_t> keys;
+    if (own <= order.front()) {
+        keys.insert(pass.image_on(own).key);
+    }
+    std::erase_if(order,
+                  [&](Release release) { return release == own || !keys.insert(pass.image_on(release).key).second; });
+    order.resize(std::min(order.size(), most_witnesses));
+    // Real headers can differ in what the history does not know.
+    for (const Release release : workspace.targets.releases_of(own.family)) {
+        if (release != own && workspace.targets.toolkit_of(release) != nullptr) {
+            std::erase(order, release);
+            order.insert(order.begin(), release);
+        }
+    }
+    return order;
+}
+
+bool builds_in(const Pass& witness, const OpenError& open_error, const Judgement& judgement) {
+    const std::optional<TokenRef> site = site_at(witness.context, open_error.at);
+    if (!site || !witness.context.is_active(open_error.at.file, open_error.at.offset)) {
+        return false;
+    }
+    // Another error in the file could have made clang drop the line.
+    return std::ranges::none_of(witness.facts.diagnostics, [&](const Diagnostic& diagnostic) {
+        const SourceOffset& at = diagnostic.reached_from.value_or(diagnostic.at);
+        const bool is_own = diagnostic.at.owner == Owner::project || diagnostic.is_instantiated;
+        if (!is_own || real_severity(diagnostic, witness.parsed.unit) != RealSeverity::error) {
+            return false;
+        }
+        const Diagnosis diagnosis = diagnose(diagnostic);
+        return (diagnosis.meaning == Meaning::missing_header && !judgement.passed_over.contains(diagnosis.name)) ||
+               (at.file == open_error.at.file && site->statement().contains(site->file->token_at(at.offset)));
+    });
+}
+
+Finding confirmed(const Pass& pass, const Pass& witness, const OpenError& open_error) {
+    Finding finding = open_error.finding;
+    const std::string library = library_header_for(finding.symbol);
+    const std::string header = library.empty() || pass.facts.sdk_headers.contains(library)
+                                   ? witness.facts.standard_headers.at(open_error.at)
+                                   : library;
+    const std::string other = title_of(witness.context.release);
+    if (open_error.is_about_name && !header.empty()) {
+        const Finding plain =
+            pass.context.finding_at(open_error.at.file, open_error.at.offset, FindingKind::missing_include);
+        finding.kind = plain.kind;
+        finding.rule = plain.rule;
+        finding.needed_header = header;
+        finding.message = fmt::format(
+            "{} needs #include <{}>, which the SDK's headers do not bring in on every release", finding.symbol, header);
+        finding.details.push_back(fmt::format("those of {} include it", other));
+    } else {
+        finding.details.push_back(fmt::format("this line builds on {}", other));
+    }
+    pass.guards.blame_guard(finding);
+    return finding;
+}
+
+} // namespace
+
+void seek_witnesses(const Workspace& workspace, const Pass& pass, Judgement& judgement) {
+    // A missing header may supply any name, and most of its echoes are not worth a parse.
+    const auto is_asked = [&](const OpenError& open_error) {
+        return judgement.trust != Trust::partial || open_error.is_about_change;
+    };
+    const auto is_settled = [&] { return std::ranges::none_of(judgement.open_errors, is_asked); };
+    if (is_settled()) {
+        return;
+    }
+    std::vector<SourceOffset> questions(judgement.open_errors.size());
+    std::ranges::transform(judgement.open_errors, questions.begin(), &OpenError::at);
+    for (const Release release : candidates(workspace, pass)) {
+        const Pass witness(
+            workspace, workspace.targets.headers_for(release, workspace.targets.evidence_for(release), workspace.unit),
+            pass.architecture_on(release), questions);
+        std::erase_if(judgement.open_errors, [&](const OpenError& open_error) {
+            const bool builds = is_asked(open_error) && builds_in(witness, open_error, judgement);
+            if (builds) {
+                judgement.findings.push_back(confirmed(pass, witness, open_error));
+            }
+            return builds;
+        });
+        if (is_settled()) {
+            return;
+        }
+    }
+}
+
+} // namespace gpucompat

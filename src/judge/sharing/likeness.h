@@ -1,0 +1,62 @@
+#pragma once
+
+#include "judge/sharing/footprint.h"
+#include "judge/sharing/header_conditions.h"
+
+namespace gpucompat {
+
+/// What the code of one parse can tell of a release's headers, version tests aside.
+struct HeaderImage {
+    std::uint64_t key = 0;
+    /// Headers of the system's that they include and that the key leaves out. Code that builds without one builds with
+    /// it.
+    std::set<std::string_view> spare_headers;
+};
+
+/// Tells which releases' headers the code of one parse cannot tell apart, so that they may share that parse.
+///
+/// Code meets a release's headers only through the declarations that it names, those that these name in turn, the
+/// #error lines that it reaches, and the system's headers that they bring in. Where all four are equal, the parse is
+/// too. The conditions in the SDK's headers are decided with the unit's own compiler and flags, so a declaration for
+/// another platform does not count.
+class Likeness {
+public:
+    Likeness(const UnitParse& parsed, const Footprint& footprint);
+
+    /// `architecture` is the device pass's on that release.
+    HeaderImage image_on(Release release, std::string_view architecture);
+
+private:
+    /// An entry that the code can see on the release.
+    struct VisibleEntry {
+        const HistoryEntry* entry = nullptr;
+        std::uint64_t circumstances = 0; ///< Its undecided conditions, and whether it is deprecated; 0 for neither.
+    };
+
+    void follow_includes(Release release, std::string_view architecture);
+    void follow_names(Release release, std::string_view architecture);
+    std::optional<VisibleEntry> if_visible(const HistoryEntry& entry, Release release, std::string_view architecture);
+    void follow_macros(Release release);
+    void follow_nesting(Release release);
+    void add_visible();
+    std::string layout_part(const HistoryEntry& entry) const;
+    bool can_only_help(std::string_view header) const;
+    bool only_renames(const HistoryEntry& macro) const;
+    std::uint64_t hash_of_words(const std::vector<std::string>& words) const;
+    const std::vector<std::string>& words_of(const HistoryEntry& entry);
+
+    const UnitParse& parsed_;
+    const History& history_;
+    const Footprint& footprint_;
+    HeaderConditions conditions_;
+    std::unordered_map<const HistoryEntry*, std::vector<std::string>> words_;
+
+    // Of the release in hand.
+    std::set<std::uint64_t> parts_;
+    std::set<const HistoryHeader*> headers_;
+    std::set<std::string_view> spare_headers_;
+    std::vector<VisibleEntry> visible_;
+    std::unordered_map<std::string_view, std::vector<std::string>> aliases_; ///< Typedefs of plain types.
+};
+
+} // namespace gpucompat

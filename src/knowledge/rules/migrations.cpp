@@ -1,0 +1,119 @@
+#include "knowledge/rules/migrations.h"
+
+#include "base/syntax/text.h"
+#include "knowledge/rules/migration_reader.h"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+#include <fnmatch.h>
+
+namespace gpucompat {
+namespace {
+
+/// A form's code without the marks of its variables.
+void add_lines(std::vector<std::string>& lines, const Form& form) {
+    const std::string& code = !form.body.empty() ? form.body : !form.definition.empty() ? form.definition : form.text;
+    std::string plain = replaced(form.declaration + '\n' + code, "$name", "NAME");
+    std::erase(plain, '$');
+    for (const std::string_view line : split(plain, '\n')) {
+        lines.emplace_back(line);
+    }
+}
+
+} // namespace
+
+bool names_symbol(const std::vector<std::string>& patterns, const std::string& symbol) {
+    return std::ranges::any_of(
+        patterns, [&](const std::string& pattern) { return ::fnmatch(pattern.c_str(), symbol.c_str(), 0) == 0; });
+}
+
+std::optional<Safety> Migration::safety() const {
+    if (rewrites.empty()) {
+        return std::nullopt;
+    }
+    const bool safe = std::ranges::any_of(rewrites, [](const Rewrite& rewrite) {
+        return rewrite.caveat.empty() && std::ranges::all_of(rewrite.forms, &std::string::empty, &Form::caveat);
+    });
+    return safe ? Safety::safe : Safety::unsafe;
+}
+
+Migrations::Migrations(const Catalog& catalog, const std::vector<std::filesystem::path>& directories) {
+    const std::vector<RuleFile> files = rule_files("migrations", directories);
+    for (const RuleFile& file : std::views::reverse(files)) {
+        for (Migration& migration : read_migrations(file, catalog)) {
+            if (with_id(migration.id) == nullptr) {
+                migrations_.push_back(std::move(migration));
+            }
+        }
+    }
+    std::ranges::stable_partition(migrations_, [](const Migration& migration) { return !migration.is_general(); });
+}
+
+const Migration* Migrations::with_id(std::string_view id) const {
+    const auto found = std::ranges::find(migrations_, id, &Migration::id);
+    return found == migrations_.end() ? nullptr : &*found;
+}
+
+std::vector<const Migration*> Migrations::about(const std::string& symbol) const {
+    std::vector<const Migration*> found;
+    for (const Migration& migration : migrations_) {
+        if (!migration.is_general() && names_symbol(migration.symbols, symbol)) {
+            found.push_back(&migration);
+        }
+    }
+    return found;
+}
+
+std::vector<const Migration*> Migrations::matching(const Finding& finding) const {
+    std::vector<const Migration*> found;
+    for (const Migration& migration : migrations_) {
+        if (!finding.targets.empty() && migration.family == finding.targets.begin()->family &&
+            migration.kinds.contains(finding.kind) && names_symbol(migration.symbols, finding.symbol)) {
+            found.push_back(&migration);
+        }
+    }
+    return found;
+}
+
+void Migrations::advise(Finding& finding) const {
+    const std::vector<const Migration*> found = matching(finding);
+    if (finding.guard || found.empty() || found.front()->is_general()) {
+        return;
+    }
+    finding.rule = found.front()->id;
+    if (!found.front()->advice.empty()) {
+        finding.details.push_back(found.front()->advice);
+    }
+}
+
+std::vector<std::string> guard_to_write(const Migration& migration, const std::string& symbol) {
+    const auto rewrite = std::ranges::find_if(migration.rewrites, [&](const Rewrite& candidate) {
+        return !candidate.forms.empty() && candidate.edit != EditKind::drop_base &&
+               (symbol.empty() || names_symbol(candidate.symbols, symbol));
+    });
+    std::vector<std::string> lines;
+    if (rewrite == migration.rewrites.end()) {
+        return lines;
+    }
+    const Form& oldest = *std::ranges::min_element(rewrite->forms, {}, [](const Form& f) { return f.on.first; });
+    const Form& newest = *std::ranges::max_element(rewrite->forms, {}, [](const Form& f) { return f.on.last; });
+    const auto threshold = rewrite->guard.values.find(newest.on.first);
+    if (newest.on.first <= oldest.on.first || threshold == rewrite->guard.values.end()) {
+        add_lines(lines, newest);
+        return lines;
+    }
+    lines.push_back(fmt::format("#if {} >= {}", rewrite->guard.name, threshold->second));
+    add_lines(lines, newest);
+    lines.emplace_back("#else");
+    add_lines(lines, oldest);
+    lines.emplace_back("#endif");
+    return lines;
+}
+
+std::string_view id_of(Remedy remedy) {
+    return remedy == Remedy::fix ? "fix" : remedy == Remedy::advice ? "advice" : "none";
+}
+
+} // namespace gpucompat

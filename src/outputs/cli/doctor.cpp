@@ -1,0 +1,41 @@
+#include "tools/doctor/doctor.h"
+#include "outputs/cli/commands.h"
+
+#include <iostream>
+
+namespace gpucompat::cli {
+
+void add_doctor_command(CLI::App& app, Invocation& invocation) {
+    struct Arguments {
+        std::vector<std::string> paths;
+        std::string build_directory;
+        std::vector<std::string> sdks;
+        std::string format = "text";
+    };
+    const std::shared_ptr<Arguments> given = std::make_shared<Arguments>();
+    CLI::App* const doctor =
+        app.add_subcommand("doctor", "Check the installation, and a project's build files against it");
+    doctor->add_option("PATH", given->paths, "The project's folder");
+    doctor->add_option("-p", given->build_directory, "The folder of compile_commands.json")->type_name("DIR");
+    doctor->add_option("--sdk", given->sdks, "The toolkit to check")->type_name("DIR")->allow_extra_args(false);
+    doctor->add_option("--format", given->format, "The output's format")->check(CLI::IsMember({"text", "json"}));
+    doctor->callback([given, &invocation] {
+        ScanOptions options = {.paths = {given->paths.begin(), given->paths.end()},
+                               .sdks = {given->sdks.begin(), given->sdks.end()},
+                               .flags = invocation.compiler_flags};
+        if (!given->build_directory.empty()) {
+            options.build_directory = given->build_directory;
+        }
+        bool is_announced = false;
+        options.on_progress = [&is_announced](std::size_t /*done*/, std::size_t /*total*/) {
+            if (!std::exchange(is_announced, true)) {
+                std::cerr << "Scanning the sources against the minimum release that the project declares.\n";
+            }
+        };
+        const std::vector<Check> checks = examine(options);
+        std::cout << (given->format == "json" ? checks_as_json(checks) : checks_as_text(checks));
+        invocation.exit_status = std::ranges::count(checks, Health::error, &Check::health) > 0 ? exit_broken : exit_ok;
+    });
+}
+
+} // namespace gpucompat::cli

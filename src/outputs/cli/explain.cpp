@@ -1,0 +1,48 @@
+#include "outputs/cli/commands.h"
+#include "tools/advise/pairings.h"
+#include "tools/explain/log.h"
+#include "tools/explain/topic.h"
+
+#include <iostream>
+
+namespace gpucompat::cli {
+namespace {
+
+struct ExplainArguments {
+    std::string topic;
+    std::string log;
+    std::vector<std::string> rules;
+};
+
+} // namespace
+
+void add_explain(CLI::App& app, Invocation& invocation) {
+    CLI::App& command = *app.add_subcommand("explain", "Explain a symbol, a rule, or a failed build's log");
+    const std::shared_ptr<ExplainArguments> arguments = std::make_shared<ExplainArguments>();
+    CLI::Option* const topic =
+        command.add_option("SYMBOL|RULE", arguments->topic, "Such as cuCtxCreate, cuda@12.4, torch@2.6 or H100")
+            ->type_name("");
+    CLI::Option* const log = command.add_option("--log", arguments->log, "A log, or - for standard input")
+                                 ->type_name("FILE")
+                                 ->excludes(topic);
+    command.add_option("--rules", arguments->rules, "A folder of your own rules")
+        ->type_name("DIR")
+        ->allow_extra_args(false);
+    command.callback([arguments, topic, log, &invocation] {
+        if (topic->empty() && log->empty()) {
+            throw Error("explain needs a symbol or a rule, as in `gpucompat explain cuCtxCreate`, or --log FILE");
+        }
+        const Knowledge knowledge({arguments->rules.begin(), arguments->rules.end()});
+        if (log->empty()) {
+            const std::optional<std::string> pairings =
+                advise::describe_pairings(arguments->topic, knowledge.rules.catalog);
+            std::cout << (pairings ? *pairings : explain_topic(knowledge, arguments->topic));
+            return;
+        }
+        const LogExplanation explanation = explain_log_file(knowledge, arguments->log, scan);
+        std::cout << format_explanation(knowledge, explanation);
+        invocation.exit_status = explanation.causes.empty() ? exit_ok : exit_broken;
+    });
+}
+
+} // namespace gpucompat::cli

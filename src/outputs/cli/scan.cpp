@@ -1,0 +1,114 @@
+#include "outputs/cli/scan_options.h"
+#include "outputs/gate/gate.h"
+#include "outputs/gate/init.h"
+#include "outputs/gate/shards.h"
+#include "outputs/gate/survey_command.h"
+
+#include <iostream>
+
+#include <unistd.h>
+
+namespace gpucompat::cli {
+namespace {
+
+struct GateArguments {
+    ScanArguments scan;
+    GateOptions gate;
+    std::vector<std::string> reports;
+};
+
+void add_gate_options(CLI::App& command, GateOptions& gate) {
+    gate.style.colour = colour_for(STDOUT_FILENO);
+    add_output_options(command, gate.format, gate.outputs, names_of(Format{}));
+    command.add_option("--fail-on", gate.fail_on, "The mildest finding that gives exit status 1")
+        ->type_name("SEVERITY")
+        ->check(CLI::IsMember({"error", "warning"}));
+    command.add_flag_callback(
+        "--allow-incomplete", [&gate] { gate.allow_incomplete = true; }, "Exit with 0, not 3, if code went unchecked");
+    command.add_flag_callback(
+        "--no-allow-incomplete", [&gate] { gate.allow_incomplete = false; }, "Undo the setting allow_incomplete");
+    command
+        .add_option_function<std::string>(
+            "--baseline", [&gate](const std::string& word) { gate.baseline = word; },
+            "Accepted findings; .gpucompat-baseline.json by default")
+        ->type_name("FILE");
+    command.add_flag("--update-baseline", gate.update_baseline, "Accept today's findings");
+    command.add_flag_callback(
+        "-v,--verbose", [&gate] { gate.style.detail = Verbosity::full; }, "List what the text would only count");
+}
+
+} // namespace
+
+void add_scan(CLI::App& app, Invocation& invocation) {
+    CLI::App& command = *app.add_subcommand("scan", "Find what breaks on each release");
+    const std::shared_ptr<GateArguments> arguments = std::make_shared<GateArguments>();
+    add_scan_options(command, arguments->scan);
+    add_gate_options(command, arguments->gate);
+    command
+        .add_option_function<std::string>(
+            "--shard",
+            [arguments](const std::string& word) {
+                arguments->scan.options.shard = parse_shard(word);
+                arguments->gate.for_merge = true;
+            },
+            "Scan part I of N, from 1, for `gpucompat merge`")
+        ->type_name("I/N")
+        ->excludes("--update-baseline");
+    command.callback([arguments, &invocation] {
+        invocation.exit_status =
+            exit_status_of(run_scan(scan_options_from(arguments->scan, invocation), arguments->gate, std::cout));
+    });
+}
+
+void add_merge(CLI::App& app, Invocation& invocation) {
+    CLI::App& command = *app.add_subcommand("merge", "Join the shards of a scan into one report");
+    const std::shared_ptr<GateArguments> arguments = std::make_shared<GateArguments>();
+    command.add_option("REPORT", arguments->reports, "The JSON report of each shard")->type_name("")->required();
+    add_gate_options(command, arguments->gate);
+    add_toolkit_options(command, arguments->scan);
+    command.callback([arguments, &invocation] {
+        invocation.exit_status =
+            exit_status_of(run_merge({arguments->reports.begin(), arguments->reports.end()},
+                                     scan_options_from(arguments->scan, invocation), arguments->gate, std::cout));
+    });
+}
+
+void add_survey(CLI::App& app, Invocation& invocation) {
+    CLI::App& command =
+        *app.add_subcommand("survey", "Set many projects side by side, with the causes that they share");
+    const std::shared_ptr<GateArguments> arguments = std::make_shared<GateArguments>();
+    add_scan_options(command, arguments->scan);
+    // These say something of one project.
+    for (const char* const option : {"--affected", "--changed-since", "--build-timeout", "--build-unconfined",
+                                     "--build-network", "--build", "-p"}) {
+        command.remove_option(command.get_option(option));
+    }
+    command.get_option("PATH")->description("Each project's folder, or its saved JSON report")->required();
+    add_output_options(command, arguments->gate.format, arguments->gate.outputs,
+                       std::vector<std::string_view>{"text", "markdown", "html"});
+    command.callback([arguments, &invocation] {
+        arguments->scan.options.flags = invocation.compiler_flags;
+        invocation.exit_status = exit_status_of(run_survey(arguments->scan, arguments->gate, std::cout));
+    });
+}
+
+void add_init(CLI::App& app, Invocation& invocation) {
+    CLI::App& command = *app.add_subcommand("init", "Write .gpucompat.json with the releases that work today");
+    const std::shared_ptr<ScanArguments> arguments = std::make_shared<ScanArguments>();
+    add_scan_options(command, *arguments);
+    // The range must come from the whole project.
+    command.remove_option(command.get_option("--affected"));
+    command.remove_option(command.get_option("--changed-since"));
+    const std::shared_ptr<std::optional<std::string>> action = std::make_shared<std::optional<std::string>>();
+    command
+        .add_option_function<std::string>(
+            "--workflow", [action](const std::string& word) { *action = word; },
+            "Also write a GitHub workflow that uses this action, such as OWNER/gpucompat@v0.1.0")
+        ->type_name("ACTION");
+    command.callback([arguments, action, &invocation] {
+        invocation.exit_status =
+            exit_status_of(run_init(scan_options_from(*arguments, invocation), *action, std::cout));
+    });
+}
+
+} // namespace gpucompat::cli

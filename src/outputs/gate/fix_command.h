@@ -1,0 +1,17 @@
+#pragma once
+
+#include "gpucompat/fix.h"
+#include "outputs/report/outcome.h"
+
+#include <ostream>
+
+namespace gpucompat {
+
+enum class FixOutput { patch, in_place };
+
+/// Scans, fixes what the project has not silenced, and writes a summary to `log`. The verdict is that of a scan of
+/// the tree as it then stands on disk. Throws `Error`.
+Verdict run_fix(const ScanOptions& options, const FixOptions& fix_options, FixOutput output, std::ostream& out,
+                std::ostream& log);
+
+} // namespace gpucompat

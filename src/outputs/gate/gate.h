@@ -1,0 +1,34 @@
+#pragma once
+
+#include "outputs/report/formats.h"
+
+#include "gpucompat/scan.h"
+
+#include <ostream>
+
+namespace gpucompat {
+
+/// What the command line says about how to judge a scan and where to report it. It overrides the settings.
+struct GateOptions {
+    std::string format = "text";
+    std::vector<std::string> outputs; ///< Each FORMAT=FILE.
+    std::string fail_on;              ///< A severity, or empty.
+    std::optional<bool> allow_incomplete;
+    std::optional<std::filesystem::path> baseline;
+    bool update_baseline = false;
+    bool for_merge = false; ///< JSON reports also hold what `run_merge` needs.
+    TextStyle style;
+};
+
+/// A scan as the project's own settings, comments and baseline judge it. Throws `Error`.
+Outcome scanned_outcome(const ScanOptions& options);
+
+// Each checks what it can of the options before the slow part, writes the reports, and throws `Error`.
+
+Verdict run_scan(ScanOptions options, const GateOptions& gate, std::ostream& out);
+
+/// Judges the shards of a scan together. `options` serve only to verify the patches of the formats that show them.
+Verdict run_merge(const std::vector<std::filesystem::path>& reports, ScanOptions options, const GateOptions& gate,
+                  std::ostream& out);
+
+} // namespace gpucompat

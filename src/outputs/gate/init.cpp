@@ -1,0 +1,104 @@
+#include "outputs/gate/init.h"
+
+#include "base/io/file.h"
+#include "base/io/resource.h"
+#include "base/syntax/text.h"
+#include "commands/project/project.h"
+#include "outputs/gate/build_offer.h"
+#include "outputs/gate/first_settings.h"
+#include "outputs/gate/silence.h"
+#include "outputs/report/text.h"
+
+#include <fmt/format.h>
+
+#include <regex>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view workflow_file_name = ".github/workflows/gpucompat.yml";
+
+bool is_taken(const fs::path& path) {
+    return fs::exists(fs::symlink_status(path));
+}
+
+void refuse_to_replace(const fs::path& path) {
+    if (is_taken(path)) {
+        throw Error(fmt::format("{} exists already; edit it, or remove it to start again", path.string()));
+    }
+}
+
+void check_workflow(const std::string& action, const fs::path& root) {
+    // Nothing that fits has a meaning in YAML or in an expression.
+    if (action.size() > 300 || !std::regex_match(action, std::regex(R"(\w[\w.-]*(/[\w.-]+)+@\w[\w./-]*)"))) {
+        throw Error(fmt::format("--workflow is '{}', and needs the repository and revision that you take gpucompat "
+                                "from, as OWNER/gpucompat@REVISION",
+                                action));
+    }
+    refuse_to_replace(root / workflow_file_name);
+    if (!is_within(fs::weakly_canonical(root / workflow_file_name), root)) {
+        throw Error(fmt::format("{} leads out of {} through a link", workflow_file_name, root.string()));
+    }
+}
+
+void write_workflow(const std::string& action, const ScanOptions& options, const fs::path& root, std::ostream& out) {
+    std::string text = replaced(std::string(resource("workflow.yml")), "OWNER/gpucompat@REVISION", action);
+    if (options.build_command == automatic_build) {
+        const bool has_network = options.build_confinement == Confinement::sandbox_with_network;
+        text = replaced(
+            std::move(text), "          sarif: ",
+            fmt::format("          args: --build auto{}\n          sarif: ", has_network ? " --build-network" : ""));
+    }
+    fs::create_directories((root / workflow_file_name).parent_path());
+    write_file(root / workflow_file_name, text);
+    out << "Wrote " << workflow_file_name << ".\n";
+}
+
+Verdict write_settings(ScanOptions& options, const fs::path& path, std::ostream& out) {
+    if (options.targets.empty()) {
+        options.targets = all_targets_like(scan(options));
+    }
+    Outcome outcome{scan_offering_build(options)};
+    const char* const advice =
+        needs_build(outcome.report)
+            ? "Reading the build files was not enough. `gpucompat init --build auto` runs the build, in a sandbox.\n"
+            : "";
+    drop_silenced(outcome.report);
+    const FirstSettings settings = first_settings(outcome.report, options);
+    if (settings.text.empty()) {
+        out << format_text(outcome)
+            << "\nNothing was written, as no release is known to build the project. Mend what is listed above, or\n"
+               "write the targets by hand and accept today's findings with `gpucompat scan --update-baseline`.\n"
+            << "`gpucompat fix` writes a patch, and `gpucompat advise` says which release to install.\n"
+            << advice;
+        return verdict_on(outcome);
+    }
+    write_file(path, settings.text);
+    out << format_matrix(outcome) << '\n' << settings.summary << advice;
+    return Verdict::passed;
+}
+
+} // namespace
+
+Verdict run_init(ScanOptions options, const std::optional<std::string>& action, std::ostream& out) {
+    const fs::path root = project_root(options.paths);
+    const fs::path settings = root / settings_file_name;
+    if (action) {
+        check_workflow(*action, root);
+    } else {
+        refuse_to_replace(settings);
+    }
+    Verdict verdict = Verdict::passed;
+    if (!is_taken(settings)) {
+        verdict = write_settings(options, settings, out);
+    } else if (options.build_command.empty() && !options.targets.empty() && needs_build(scan(options))) {
+        options.build_command = automatic_build;
+    }
+    if (action && verdict == Verdict::passed) {
+        write_workflow(*action, options, root, out);
+    }
+    return verdict;
+}
+
+} // namespace gpucompat

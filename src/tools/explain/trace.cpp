@@ -1,0 +1,117 @@
+#include "tools/explain/trace.h"
+
+#include "base/io/process.h"
+#include "base/syntax/text.h"
+#include "tools/explain/log_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+std::string scan_command(const LogMessage& message, std::optional<Family> platform) {
+    return fmt::format("gpucompat scan {} --target {}@all{}{}", message.place ? shell_word(message.place->file) : ".",
+                       id_of(platform.value_or(Family::cuda)), message.defines.empty() ? "" : " -- ",
+                       fmt::join(message.defines, " "));
+}
+
+/// A qualified type is as likely to be another library's.
+std::string own_record(const Inquiry& inquiry, const LogMessage& message) {
+    const std::vector<std::string_view> words = identifiers_in(message.record);
+    const bool is_own = message.kind == MessageKind::missing_member && !words.empty() &&
+                        !contains(message.record, "::") && !contains(message.record, "<") &&
+                        !contains(message.text, "namespace") && inquiry.knowledge.known_name(words.back()).empty() &&
+                        words.back() != "std";
+    return is_own ? std::string(words.back()) : "";
+}
+
+Cause cause_of(const Report& report, const Finding& finding) {
+    Cause cause{.id = "traced " + (finding.cause.empty() ? finding.message : finding.cause),
+                .summary = finding.message,
+                .details = finding.details,
+                .fails_on = finding.targets,
+                .builds_on = ReleaseSet()};
+    if (finding.guard) {
+        cause.symbols = {finding.symbol};
+        cause.summary = "behind a version guard on " + finding.guard->macro;
+        cause.details.insert(cause.details.begin(), finding.message);
+    }
+    for (const Note& note : finding.notes) {
+        cause.details.push_back(fmt::format("{}:{}: {}", note.place.file, note.place.line, note.message));
+    }
+    for (const Target& target : report.targets) {
+        if (target.status == Status::ok) {
+            cause.builds_on->insert(target.release);
+        }
+    }
+    return cause;
+}
+
+} // namespace
+
+std::optional<Family> Tracer::platform_for(const LogMessage& message) const {
+    const std::string extension = message.place ? fs::path(message.place->file).extension().string() : "";
+    if (extension == ".hip" || inquiry_.log.platforms.contains(Family::rocm)) {
+        return Family::rocm;
+    }
+    const bool is_cuda = extension == ".cu" || extension == ".cuh" || inquiry_.log.platforms.contains(Family::cuda);
+    return is_cuda ? std::optional(Family::cuda) : std::nullopt;
+}
+
+const Tracer::Scan* Tracer::scan_for(const fs::path& file, const LogMessage& message) {
+    if (!scans_.contains(file) && scans_.size() == max_traced_files) {
+        return nullptr;
+    }
+    const auto [entry, is_new] = scans_.try_emplace(file);
+    if (is_new) {
+        const std::optional<Family> platform = platform_for(message);
+        try {
+            entry->second.report = scanner_({.paths = {file},
+                                             .targets = platform ? id_of(*platform) + "@all" : "cuda@all,rocm@all",
+                                             .flags = message.defines,
+                                             .rule_directories = inquiry_.knowledge.rules.directories});
+        } catch (const Error& error) {
+            entry->second.failure = error.what();
+        }
+    }
+    return &entry->second;
+}
+
+std::optional<Cause> Tracer::explain(const LogMessage& message) {
+    const std::optional<fs::path> file = inquiry_.find_source(message);
+    const Scan* const scan = file ? scan_for(*file, message) : nullptr;
+    const std::string command = scan_command(message, platform_for(message));
+    if (scan != nullptr && scan->report) {
+        for (const Finding& finding : scan->report->findings) {
+            if (finding.severity == Severity::error && finding.place.line == message.place->line &&
+                (scan->report->root / finding.place.file).lexically_normal() == *file) {
+                Cause cause = cause_of(*scan->report, finding);
+                cause.steps.push_back(fmt::format("`gpucompat scan{}` shows every such line.",
+                                                  " --target " + id_of(finding.targets.begin()->family) + "@all"));
+                return cause;
+            }
+        }
+    }
+    const std::string record = own_record(inquiry_, message);
+    if (record.empty() || !platform_for(message)) {
+        return std::nullopt;
+    }
+    Cause cause{
+        .id = "own members",
+        .symbols = {record + "::" + message.name},
+        .summary = "the project's own, and probably declared behind a version guard that this toolkit fails",
+        .certainty = Certainty::likely,
+        .details = {fmt::format("No SDK has a type {}.", record)},
+        .steps = {fmt::format("In the project's folder, `{}` traces each member to the test that hides it.", command)}};
+    if (scan != nullptr) {
+        cause.details.push_back(scan->report ? "A scan of the file with the log's -D flags shows no such guard. It may "
+                                               "need the build's own flags (-p)."
+                                             : "The file could not be scanned: " + scan->failure);
+    }
+    return cause;
+}
+
+} // namespace gpucompat

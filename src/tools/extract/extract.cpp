@@ -1,0 +1,150 @@
+#include "tools/extract/extract.h"
+
+#include "base/io/file.h"
+#include "base/io/json.h"
+#include "knowledge/rules/release_range.h"
+#include "tools/extract/weave.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace fs = std::filesystem;
+namespace {
+
+struct FamilyWeave {
+    std::map<std::string, ReleaseSet> components;
+    std::map<std::string, std::map<std::string, std::string>> versions;
+    std::map<std::string, ReleaseSet> headers;
+    std::map<std::string, std::vector<WovenEntry>> entries;
+    std::map<std::string, std::map<Entry, ReleaseSet>> names;
+};
+
+void add_release(FamilyWeave& weave, const Toolkit& toolkit, const ReleaseFacts& facts) {
+    const Release release = toolkit.release;
+    for (const std::string& component : facts.components) {
+        weave.components[component].insert(release);
+        if (const auto version = toolkit.components.find(component); version != toolkit.components.end()) {
+            weave.versions[component][version_of(release)] = version->second;
+        }
+    }
+    for (const auto& [path, entries] : facts.outlines) {
+        weave.headers[path].insert(release);
+        weave_in(weave.entries[path], entries, release);
+    }
+    for (const std::string& path : facts.borrowed_headers) {
+        weave.headers[path].insert(release);
+    }
+    for (const auto& [component, names] : facts.names) {
+        for (const Entry& name : names) {
+            weave.names[component][name].insert(release);
+        }
+    }
+}
+
+std::string format_entries(const std::vector<WovenEntry>& entries, const ReleaseSet& among) {
+    std::vector<std::string> lines(entries.size());
+    std::ranges::transform(entries, lines.begin(), [&](const WovenEntry& woven) {
+        return format_entry(woven.entry, format_releases(woven.releases, among));
+    });
+    return fmt::format("{{\"schema\":1,\"entries\":[\n{}\n]}}\n", fmt::join(lines, ",\n"));
+}
+
+/// Each range is written against the releases on which its component was installed: absent is not removed.
+void add_files(std::map<std::string, std::string>& files, Family family, const FamilyWeave& weave) {
+    const FamilyLayout& layout = layout_of(family);
+    Json index = {{"schema", 1}};
+    for (const auto& [component, releases] : weave.components) {
+        Json& entry = index["components"][component];
+        for (const Release release : releases) {
+            entry["releases"].push_back(version_of(release));
+        }
+        if (weave.versions.contains(component)) {
+            entry["versions"] = weave.versions.at(component);
+        }
+        entry["headers"] = Json::object();
+    }
+    for (const auto& [path, releases] : weave.headers) {
+        const std::string& component = layout.component_of(path)->name;
+        const ReleaseSet& among = weave.components.at(component);
+        index["components"][component]["headers"][path] = format_releases(releases, among);
+        if (const auto entries = weave.entries.find(path); entries != weave.entries.end()) {
+            files[fmt::format("{}/headers/{}.json", id_of(family), path)] = format_entries(entries->second, among);
+        }
+    }
+    for (const auto& [component, names] : weave.names) {
+        std::vector<WovenEntry> entries;
+        entries.reserve(names.size());
+        for (const auto& [entry, releases] : names) {
+            entries.push_back({entry, releases});
+        }
+        std::string name = component;
+        std::ranges::replace(name, ' ', '-');
+        files[fmt::format("{}/names/{}.json", id_of(family), name)] =
+            format_entries(entries, weave.components.at(component));
+    }
+    files[id_of(family) + "/index.json"] = index.dump(1) + '\n';
+}
+
+} // namespace
+
+std::map<std::string, std::string> extract_history(std::vector<Toolkit> toolkits,
+                                                   const std::function<void(Release)>& on_start) {
+    std::ranges::stable_sort(toolkits, {}, &Toolkit::release);
+    toolkits.erase(std::ranges::unique(toolkits, {}, &Toolkit::release).begin(), toolkits.end());
+    std::map<Family, FamilyWeave> weaves;
+    for (const Toolkit& toolkit : toolkits) {
+        const Family family = toolkit.release.family;
+        const Toolkit* platform = &toolkit;
+        for (const Toolkit& other : toolkits) {
+            if (platform_of(family) != family && other.release.family == platform_of(family)) {
+                platform = &other;
+            }
+        }
+        if (platform->release.family != platform_of(family)) {
+            throw Error(fmt::format("the headers of {} include CUDA's; add a CUDA toolkit", title_of(family)));
+        }
+        on_start(toolkit.release);
+        add_release(weaves[family], toolkit, extract_release(toolkit, *platform));
+    }
+    std::map<std::string, std::string> files;
+    for (const auto& [family, weave] : weaves) {
+        add_files(files, family, weave);
+    }
+    return files;
+}
+
+std::vector<Toolkit> toolkits_to_extract(const std::vector<fs::path>& folders) {
+    std::vector<Toolkit> toolkits = folders.empty() ? stored_toolkits() : std::vector<Toolkit>();
+    for (const fs::path& folder : folders) {
+        std::vector<Toolkit> found = toolkits_under(folder, "--sdk");
+        if (found.empty() && fs::is_directory(folder)) {
+            for (const fs::directory_entry& inner : fs::directory_iterator(folder)) {
+                std::ranges::move(toolkits_under(inner, "--sdk"), std::back_inserter(found));
+            }
+        }
+        std::ranges::move(found.empty() ? identify_toolkits(folder) : found, std::back_inserter(toolkits));
+    }
+    if (toolkits.empty()) {
+        throw Error(
+            "there are no header sets to read; name a folder of them with --sdk, or run `gpucompat sdk install`");
+    }
+    return toolkits;
+}
+
+void write_history(const std::map<std::string, std::string>& files, const fs::path& folder) {
+    for (const Family family : all_families) {
+        // Only a folder that holds a history is emptied.
+        if (files.contains(id_of(family) + "/index.json") && fs::exists(folder / id_of(family) / "index.json")) {
+            fs::remove_all(folder / id_of(family) / "headers");
+            fs::remove_all(folder / id_of(family) / "names");
+        }
+    }
+    for (const auto& [path, content] : files) {
+        fs::create_directories((folder / path).parent_path());
+        write_file(folder / path, content);
+    }
+}
+
+} // namespace gpucompat

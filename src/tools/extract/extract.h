@@ -1,0 +1,30 @@
+#pragma once
+
+#include "machine/sdk/toolkit.h"
+#include "tools/extract/outline.h"
+
+namespace gpucompat {
+
+/// What one release's headers say.
+struct ReleaseFacts {
+    std::set<std::string> components; ///< Those that are installed.
+    Outlines outlines;
+    std::set<std::string> borrowed_headers;       ///< The public headers of the components that are kept by name.
+    std::map<std::string, std::set<Entry>> names; ///< Their names, by component.
+};
+
+/// `platform` supplies the CUDA headers that those of cuDNN and NCCL include; otherwise it is `toolkit`.
+ReleaseFacts extract_release(const Toolkit& toolkit, const Toolkit& platform);
+
+/// The files of rules/history/ for these toolkits, by their path there. The same toolkits give the same bytes.
+std::map<std::string, std::string> extract_history(std::vector<Toolkit> toolkits,
+                                                   const std::function<void(Release)>& on_start);
+
+/// The toolkits in these folders, each of which is a toolkit or holds some; with no folder, the stored header sets.
+/// Throws `Error` if there is none.
+std::vector<Toolkit> toolkits_to_extract(const std::vector<std::filesystem::path>& folders);
+
+/// Replaces what `folder` holds for the families in `files`.
+void write_history(const std::map<std::string, std::string>& files, const std::filesystem::path& folder);
+
+} // namespace gpucompat

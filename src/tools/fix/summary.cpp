@@ -1,0 +1,76 @@
+#include "base/model/printable.h"
+#include "base/syntax/text.h"
+#include "gpucompat/fix.h"
+
+#include <fmt/format.h>
+
+namespace gpucompat {
+namespace {
+
+std::string line_for(const Finding& finding, std::string_view label, std::string_view text) {
+    return fmt::format("{}:{}:{}: {}: {}{}{}\n", printable(finding.place.file), finding.place.line,
+                       finding.place.column, label, printable(finding.symbol),
+                       finding.symbol.empty() || text.empty() ? "" : ": ", printable(text));
+}
+
+std::string describe(const ReleaseSet& releases) {
+    std::vector<std::string> parts;
+    for (const Family family : all_families) {
+        std::vector<std::string> versions;
+        for (const Release release : releases) {
+            if (release.family == family) {
+                versions.push_back(version_of(release));
+            }
+        }
+        if (!versions.empty()) {
+            parts.push_back(fmt::format("{} {}", title_of(family), fmt::join(versions, ", ")));
+        }
+    }
+    return fmt::format("{}", fmt::join(parts, " and "));
+}
+
+} // namespace
+
+std::string summarise(const FixPlan& plan, const Report& report) {
+    std::string text;
+    std::set<std::string> told;
+    const auto add_fixed = [&](const Finding& finding, const std::string& caveat) {
+        text += caveat.empty() ? line_for(finding, "fixed", "")
+                               : line_for(finding, "fixed, but may differ", told.insert(caveat).second ? caveat : "");
+    };
+    for (const Fix& fix : plan.fixes) {
+        add_fixed(report.findings.at(fix.finding), fix.caveat);
+    }
+    for (const auto& [finding, caveat] : plan.unmasked) {
+        add_fixed(finding, caveat);
+    }
+    for (const auto& [finding, reason] : plan.withheld) {
+        text += line_for(finding, "not fixed", reason);
+        for (const std::string& detail : finding.details) {
+            text += fmt::format("    = {}\n", printable(detail));
+        }
+    }
+    const std::size_t fixed = plan.fixes.size() + plan.unmasked.size();
+    if (fixed == 0 && plan.withheld.empty()) {
+        text += "no errors to fix\n";
+    } else {
+        text += fmt::format("{} fixed in {}, {} left\n", counted(fixed, "error"), counted(plan.files.size(), "file"),
+                            plan.withheld.size());
+    }
+    if (plan.files_with_equal_wrappers > 0) {
+        text += fmt::format("{} files get the same wrappers; add --header FILE to have them in one header\n",
+                            plan.files_with_equal_wrappers);
+    }
+    if (!plan.parsed.empty()) {
+        text += fmt::format("the patch was parsed on {}\n", describe(plan.parsed));
+    }
+    if (!plan.predicted.empty()) {
+        text += fmt::format("the patch was only predicted on {}\n", describe(plan.predicted));
+    }
+    if (!report.unchecked.empty()) {
+        text += fmt::format("{} went unchecked; `gpucompat scan` says why\n", counted(report.unchecked.size(), "file"));
+    }
+    return text;
+}
+
+} // namespace gpucompat

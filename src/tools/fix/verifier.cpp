@@ -1,0 +1,258 @@
+#include "tools/fix/verifier.h"
+
+#include "knowledge/rules/conventions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat::fix {
+namespace fs = std::filesystem;
+namespace {
+
+bool is_error(const Finding& finding) {
+    return finding.severity == Severity::error;
+}
+
+std::string targets_for(const Goal& goal, const Assembly& assembly) {
+    ReleaseSet releases = goal.targets;
+    std::set<Family> families;
+    for (const Task* const task : assembly.applied) {
+        // An edit of the build files leaves the releases that built before what they had, and code that builds nowhere
+        // has none to lose.
+        if (goal.portability == Portability::keep_releases && !task->edits_build && !task->builds_nowhere &&
+            families.insert(task->failing.begin()->family).second) {
+            releases.merge(goal.rules.history.extracted_releases(task->failing.begin()->family));
+        }
+    }
+    std::vector<std::string> ids;
+    for (const Release release : releases) {
+        ids.push_back(id_of(release));
+    }
+    return fmt::format("{}", fmt::join(ids, ","));
+}
+
+/// The parser finds a file that is not on disk only by the very path under which it was given.
+Overlay with_relative_paths(const Overlay& overlay) {
+    Overlay all = overlay;
+    for (const auto& [header, text] : overlay) {
+        for (auto includer = overlay.begin(); !fs::exists(header) && includer != overlay.end(); ++includer) {
+            const fs::path folder = includer->first.parent_path();
+            all.try_emplace(folder / header.lexically_relative(folder), text);
+        }
+    }
+    return all;
+}
+
+/// Sorts the errors after the edits into those that were there before and those that a task is to blame for.
+class Comparison {
+public:
+    Comparison(const Goal& goal, const Assembly& assembly, const fs::path& root,
+               std::function<const Report&()> baseline)
+        : goal_(goal), assembly_(assembly), root_(root), baseline_(std::move(baseline)) {}
+
+    Verification run(const Report& after) {
+        verdict_.rescanned = after.project_files;
+        for (const Finding& finding : after.findings) {
+            if (is_error(finding)) {
+                weigh(finding);
+            }
+        }
+        for (const IgnoredError& error : after.ignored_errors) {
+            weigh(error);
+        }
+        for (const Target& target : after.targets) {
+            weigh(target, after.unchecked);
+        }
+        return std::move(verdict_);
+    }
+
+private:
+    struct Origin {
+        Place place;                     ///< In the text before the edits.
+        std::vector<const Task*> owners; ///< The tasks that wrote it, or that changed the lines around it.
+        bool is_new_text = false;
+    };
+
+    /// The lines of the site and of the proposal's edits, where those are in `file`.
+    bool spans(const Task& task, const Place& place) const {
+        const SourceFile& file = *task.best().file;
+        if (place.file != task.place.file) {
+            return false;
+        }
+        unsigned first = task.place.line;
+        unsigned last = first;
+        for (const TextEdit& edit : file.path() == path_of(place.file) ? task.best().edits : std::vector<TextEdit>()) {
+            first = std::min(first, file.line_of(edit.begin));
+            last = std::max(last, file.line_of(edit.end - std::min<std::size_t>(edit.end, 1)));
+        }
+        return first <= place.line && place.line <= last;
+    }
+
+    std::string path_of(const std::string& name) const { return fs::weakly_canonical(root_ / name).string(); }
+
+    Origin origin_of(const Place& place) {
+        Origin origin = {place, {}, false};
+        if (const auto found = assembly_.files.find(path_of(place.file)); found != assembly_.files.end()) {
+            const EditedFile& file = found->second;
+            const SourceFile& after = edited_.try_emplace(found->first, found->first, file.after).first->second;
+            const auto [edit, offset] = file.origin_of(after.offset_of(place.line, place.column));
+            origin.place = {place.file, file.before->line_of(offset), file.before->column_of(offset)};
+            if (edit != nullptr) {
+                return {origin.place, edit->owners, true};
+            }
+        }
+        std::ranges::copy_if(assembly_.applied, std::back_inserter(origin.owners),
+                             [&](const Task* task) { return spans(*task, origin.place); });
+        return origin;
+    }
+
+    bool failed_before(Release release, const std::function<bool(const Finding&)>& where) const {
+        return std::ranges::any_of(baseline_().findings, [&](const Finding& old) {
+            return is_error(old) && old.targets.contains(release) && where(old);
+        });
+    }
+
+    /// An error in a task's own lines is excused where those lines had one that the task did not set out to mend.
+    bool is_excused(const Task& task, const Finding& finding, Release release) {
+        const auto in_lines = [&](const Finding& old) {
+            const bool excuses = spans(task, old.place) && (!task.failing.contains(release) ||
+                                                            (old.symbol == finding.symbol && old.place != task.place));
+            if (excuses && goal_.targets.contains(release)) {
+                verdict_.surviving.insert(old.place);
+            }
+            return excuses;
+        };
+        return failed_before(release, in_lines);
+    }
+
+    /// One error can hide another about the toolkit, as an unknown type hides the calls that use it. And beside a
+    /// finding, a scan only counts the errors that may be its echo.
+    bool is_unmasked(const Finding& finding, const Origin& origin, Release release) const {
+        const bool about_toolkit = finding.kind == FindingKind::header || finding.kind == FindingKind::flag ||
+                                   finding.kind == FindingKind::missing_include ||
+                                   python_package_that_removed(finding.symbol) != nullptr ||
+                                   !goal_.rules.history.declarations(finding.symbol).empty();
+        const bool was_broken =
+            std::ranges::any_of(assembly_.applied, [&](const Task* task) { return task->failing.contains(release); }) ||
+            failed_before(release, [&](const Finding& old) { return old.place.file == finding.place.file; });
+        const auto was_counted = [&] {
+            return std::ranges::count(baseline_().ignored_errors, origin.place, &IgnoredError::place) > 0;
+        };
+        return !origin.is_new_text && was_broken &&
+               (about_toolkit || !goal_.targets.contains(release) || was_counted());
+    }
+
+    void weigh(const Finding& finding) {
+        const Origin origin = origin_of(finding.place);
+        const auto is_here = [&](const Task* task) { return !origin.is_new_text && task->place == origin.place; };
+        Finding fresh = finding;
+        fresh.targets.clear();
+        for (const Release release : finding.targets) {
+            const std::string fault = fmt::format("on {} the rewrite gives: {}", title_of(release), finding.message);
+            const auto claimant = std::ranges::find_if(
+                assembly_.applied, [&](const Task* task) { return is_here(task) && task->failing.contains(release); });
+            const bool is_old = !origin.is_new_text &&
+                                failed_before(release, [&](const Finding& old) { return old.place == origin.place; });
+            const bool is_target = goal_.targets.contains(release);
+            if (claimant != assembly_.applied.end()) {
+                verdict_.faults.emplace(*claimant, fault);
+            } else if (is_old ? std::ranges::any_of(assembly_.deferred, is_here)
+                              : is_unmasked(finding, origin, release)) {
+                if (is_target) {
+                    fresh.targets.insert(release);
+                }
+            } else if (is_old) {
+                if (is_target) {
+                    verdict_.surviving.insert(origin.place);
+                }
+            } else if (std::ranges::none_of(origin.owners,
+                                            [&](const Task* task) { return is_excused(*task, finding, release); })) {
+                blame(origin, fault);
+            }
+        }
+        if (!fresh.targets.empty()) {
+            verdict_.fresh.push_back(std::move(fresh));
+        }
+    }
+
+    /// Errors that the scan only counts matter here if they are new, and in the rewritten lines.
+    void weigh(const IgnoredError& error) {
+        const Origin origin = origin_of(error.place);
+        const auto is_same = [&](const IgnoredError& old) {
+            return old.place.file == error.place.file && old.message == error.message;
+        };
+        if (!origin.owners.empty() && std::ranges::none_of(baseline_().ignored_errors, is_same)) {
+            blame(origin, "the rewrite gives: " + error.message);
+        }
+    }
+
+    void weigh(const Target& target, const std::vector<Unchecked>& unchecked) {
+        bool whole = true;
+        for (const Unchecked& gap : unchecked) {
+            if (!gap.targets.contains(target.release)) {
+                continue;
+            }
+            whole = false;
+            const auto is_same = [&](const Unchecked& old) {
+                return old.file == gap.file && old.targets.contains(target.release);
+            };
+            if ((target.evidence == Evidence::parsed || gap.kind == UncheckedKind::unknown_build) &&
+                std::ranges::none_of(baseline_().unchecked, is_same)) {
+                verdict_.faults.emplace(nullptr, fmt::format("on {} the rewrite leaves {} unchecked: {}",
+                                                             title_of(target.release), gap.file, gap.reason));
+            }
+        }
+        if (whole || target.evidence == Evidence::parsed) {
+            verdict_.checked.push_back(target);
+        }
+    }
+
+    void blame(const Origin& origin, const std::string& fault) {
+        for (const Task* const task : origin.owners.empty() ? std::vector<const Task*>{nullptr} : origin.owners) {
+            verdict_.faults.emplace(task, fault);
+        }
+    }
+
+    const Goal& goal_;
+    const Assembly& assembly_;
+    const fs::path& root_;
+    std::function<const Report&()> baseline_; ///< Scanned only when it is first needed.
+    std::map<std::string, SourceFile> edited_;
+    Verification verdict_;
+};
+
+} // namespace
+
+Verifier::Verifier(const Goal& goal, ScanOptions options, fs::path root)
+    : goal_(goal), options_(std::move(options)), root_(std::move(root)) {
+    options_.shard = {};
+    options_.downloads_only_for = goal.targets;
+}
+
+Verification Verifier::judge(const Assembly& assembly, const std::set<fs::path>& paths) {
+    ScanOptions before = options_;
+    before.targets = targets_for(goal_, assembly);
+    before.affected_by = paths;
+    if (std::ranges::any_of(assembly.applied, &Task::edits_build)) {
+        before.affected_by.reset();
+    }
+    ScanOptions after = before;
+    for (const auto& [path, file] : assembly.files) {
+        after.overlay[path] = file.after;
+    }
+    before.overlay = with_relative_paths(before.overlay);
+    after.overlay = with_relative_paths(after.overlay);
+    const Report* known = nullptr;
+    const auto baseline = [&]() -> const Report& {
+        if (known == nullptr) {
+            const auto found = baselines_.find({before.targets, before.affected_by});
+            known = found != baselines_.end() ? &found->second
+                                              : &(baselines_[{before.targets, before.affected_by}] = scan(before));
+        }
+        return *known;
+    };
+    return Comparison(goal_, assembly, root_, baseline).run(scan(after));
+}
+
+} // namespace gpucompat::fix

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "tools/probe/outcome.h"
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace gpucompat::probe {
+
+using Seconds = std::chrono::duration<double>;
+
+/// What a worker reports: an outcome, and any bytes that go with it.
+struct Message {
+    Outcome outcome;
+    std::vector<std::string> fields = {};
+};
+
+/// A forked process that runs vendor code, which may crash or hang. The parent never loads such code itself.
+class Worker {
+public:
+    using Send = std::function<void(const Message&)>;
+
+    /// Starts `work` at once. An exception that leaves it is sent as its last message.
+    explicit Worker(const std::function<void(const Send&)>& work);
+
+    /// Kills the worker and the processes that it started.
+    ~Worker();
+
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+
+    /// The next message. If the worker dies or `limit` passes first, a failure that says so of `activity`.
+    Message receive(Seconds limit, const std::string& activity);
+
+private:
+    using Deadline = std::chrono::time_point<std::chrono::steady_clock, Seconds>;
+
+    bool read(void* destination, std::size_t size, Deadline deadline) const;
+    bool read(std::vector<std::string>& parts, Deadline deadline) const;
+    std::string end();
+
+    pid_t process_ = -1;
+    int pipe_ = -1;
+};
+
+} // namespace gpucompat::probe
