@@ -77,9 +77,9 @@ gpucompat_folder(tools/inspect USES binary gate)
 gpucompat_folder(tools/advise USES doctor inspect)
 gpucompat_folder(outputs/cli USES advise explain extract listing manual)
 
-set(LIBCLANG_ROOT "/usr/lib/llvm-22" CACHE PATH "The prefix of libclang 22 or later")
-find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS "${LIBCLANG_ROOT}/include" REQUIRED)
-find_library(LIBCLANG_LIBRARY NAMES clang clang-22 HINTS "${LIBCLANG_ROOT}/lib" NAMES_PER_DIR REQUIRED)
+set(LIBCLANG_ROOT "/usr/lib/llvm-22" CACHE PATH "The prefix of Clang 22")
+find_path(LIBCLANG_INCLUDE_DIR clang/Sema/Sema.h HINTS "${LIBCLANG_ROOT}/include" REQUIRED)
+find_library(CLANG_CPP_LIBRARY NAMES clang-cpp clang-cpp22 HINTS "${LIBCLANG_ROOT}/lib" NAMES_PER_DIR REQUIRED)
 file(GLOB clang_resource_dirs "${LIBCLANG_INCLUDE_DIR}/../lib/clang/*")
 find_path(LIBCLANG_RESOURCE_DIR include/__clang_hip_runtime_wrapper.h HINTS ${clang_resource_dirs} REQUIRED)
 cmake_path(GET LIBCLANG_RESOURCE_DIR FILENAME clang_major)
@@ -97,7 +97,9 @@ target_link_libraries(gpucompat_download PRIVATE CURL::libcurl LibArchive::LibAr
 target_include_directories(gpucompat_binary SYSTEM PRIVATE "${LLVM_INCLUDE_DIR}")
 target_link_libraries(gpucompat_binary PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
 target_include_directories(gpucompat_internal SYSTEM INTERFACE "${GIT2_INCLUDE_DIR}")
-target_include_directories(gpucompat_parse SYSTEM PRIVATE "${LIBCLANG_INCLUDE_DIR}")
+target_include_directories(gpucompat_parse SYSTEM PRIVATE "${LIBCLANG_INCLUDE_DIR}" "${LLVM_INCLUDE_DIR}")
+# GCC sees a null pointer in the lazy pointers of Clang's headers, once it has inlined them.
+target_compile_options(gpucompat_parse PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)
 set_source_files_properties(frontend/parse/resource_directory.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_DEFINITIONS "GPUCOMPAT_CLANG_RESOURCE_DIR=\"${LIBCLANG_RESOURCE_DIR}\";GPUCOMPAT_CLANG_MAJOR=\"${clang_major}\"")
 target_link_libraries(gpucompat_cli PRIVATE CLI11::CLI11)
@@ -107,7 +109,7 @@ add_library(gpucompat::gpucompat ALIAS gpucompat)
 target_compile_features(gpucompat PUBLIC cxx_std_20)
 target_include_directories(gpucompat
     PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_link_libraries(gpucompat PRIVATE "${LIBCLANG_LIBRARY}" "${GIT2_LIBRARY}" ${CURL_LIBRARIES} ${LibArchive_LIBRARIES}
+target_link_libraries(gpucompat PRIVATE "${CLANG_CPP_LIBRARY}" "${GIT2_LIBRARY}" ${CURL_LIBRARIES} ${LibArchive_LIBRARIES}
     "${LLVM_LIBRARY}" "${LZ4_LIBRARY}" "${ZSTD_LIBRARY}" ${ZLIB_LIBRARIES}
     "${OPENSSL_CRYPTO_LIBRARY}" ${CMAKE_DL_LIBS} pthread)
 

@@ -30,8 +30,9 @@ public:
 
     SourceOffset next_mark() { return {path, marks_.at(used_++), Owner::project}; }
 
-    Diagnostic& error(const std::string& message) {
-        return facts.diagnostics.emplace_back(Diagnostic{.is_error = true, .message = message, .at = next_mark()});
+    void error(Meaning meaning, const std::string& name, const std::string& owner = "") {
+        facts.diagnostics.push_back(
+            {.is_error = true, .meaning = meaning, .name = name, .owner = owner, .at = next_mark()});
     }
 
     void missing_header(const std::string& header) { facts.inclusions.push_back({next_mark(), header}); }
@@ -77,26 +78,26 @@ private:
 
 TEST_CASE("an undeclared name that the history dates is a finding with its date") {
     Told told("cuda@13.0", "void f() { @cudaThreadExit(); }");
-    told.error("use of undeclared identifier 'cudaThreadExit'");
+    told.error(Meaning::missing_name, "cudaThreadExit");
     CHECK(told.errors() == Texts{"1:12 cudaThreadExit"});
     CHECK(told.judgement().findings.at(0).message == "cudaThreadExit was removed in CUDA 13.0");
 }
 
 TEST_CASE("a missing member is named with its record") {
     Told told("cuda@13.0", "int f(cudaDeviceProp p) { return p.@clockRate; }");
-    told.error("no member named 'clockRate' in 'cudaDeviceProp'");
+    told.error(Meaning::missing_member, "clockRate", "cudaDeviceProp");
     CHECK(told.errors() == Texts{"1:36 cudaDeviceProp::clockRate"});
 }
 
 TEST_CASE("a removed name is found in code that the parser dropped after another error") {
     Told told("cuda@13.0", "void f() {\n for (@Unknown x : all) { cudaThreadExit(); }\n}");
-    told.error("unknown type name 'Unknown'");
+    told.error(Meaning::missing_name, "Unknown");
     CHECK(told.errors() == Texts{"2:26 cudaThreadExit"});
 }
 
 TEST_CASE("an error that the history does not explain stays open") {
     Told told("cuda@12.4", "void f() { @ours(); }");
-    told.error("use of undeclared identifier 'ours'");
+    told.error(Meaning::missing_name, "ours");
     CHECK(told.errors().empty());
     CHECK(told.judgement().open_errors.size() == 1);
 }

@@ -1,4 +1,4 @@
-// Holds parsed, predicted, shared and cached verdicts on generated programs against gcc and the real nvcc.
+// Holds the verdicts on generated programs against gcc and the real nvcc, with each shortcut and without.
 // docs/prediction.md says how to run more of them.
 #include "base/io/json.h"
 #include "base/syntax/text.h"
@@ -17,6 +17,20 @@ using namespace gpucompat::test;
 namespace {
 
 constexpr const char* base_toolkit = "cuda-12.4";
+
+/// It would compile if that library were installed.
+constexpr const char* absent_library =
+    "#include <absent/library.h>\nint with_library(Absent a) { return absent(a); }\n";
+
+bool needs_no_flags(const Program& program) {
+    return program.all_flags("").empty();
+}
+
+/// Past a missing header, no tool can know that a name is declared nowhere.
+bool suits_mode(const Program& program, const std::string& mode) {
+    return (mode != "bare" && mode != "lacking") ||
+           (needs_no_flags(program) && (mode == "bare" || !contains(program.text(), "not_declared")));
+}
 
 std::string setting(const char* variable, const char* usual) {
     const char* const value = std::getenv(variable);
@@ -42,6 +56,12 @@ public:
             std::filesystem::remove_all(tree_.path() / folder);
             return;
         }
+        if (needs_no_flags(program)) {
+            for (const auto& [name, text] : program.files()) {
+                bare_.write(folder + '/' + name, text);
+                lacking_.write(folder + '/' + name, (name.starts_with("main") ? absent_library : "") + text);
+            }
+        }
         programs.push_back(program);
         broken_.push_back(broken);
         database_.push_back({{"directory", tree_.path()}, {"file", words.back()}, {"arguments", words}});
@@ -61,11 +81,15 @@ public:
             all.push_back(folder_name(release));
             targets.push_back(id_of(release));
         }
-        for (const std::string mode : {"parsed", "predicted", "shared", "cached"}) {
+        for (const std::string mode : {"parsed", "reused", "predicted", "shared", "cached", "bare", "lacking"}) {
+            const Tree& tree = mode == "bare" ? bare_ : mode == "lacking" ? lacking_ : tree_;
             ScanOptions options =
-                options_for(tree_, mode == "parsed" ? all : std::vector<std::string>{base_toolkit}, join(targets, ","));
-            options.caching = mode == "shared" || mode == "cached" ? Caching::on : Caching::off;
-            count(programs.empty() ? Report() : scan(options), mode, tally);
+                options_for(tree, mode == "parsed" || mode == "reused" ? all : std::vector<std::string>{base_toolkit},
+                            join(targets, ","));
+            options.caching = mode == "parsed" || mode == "predicted" ? Caching::off : Caching::on;
+            // One worker, so that it meets each body on every release.
+            options.jobs = mode == "reused" ? 1 : 0;
+            count(programs.empty() || std::filesystem::is_empty(tree.path()) ? Report() : scan(options), mode, tally);
         }
         return tally;
     }
@@ -117,16 +141,19 @@ private:
 
     void count(const Report& report, const std::string& mode, Tally& tally) const {
         for (std::size_t i = 0; i < programs.size(); ++i) {
+            if (!suits_mode(programs[i], mode)) {
+                continue;
+            }
             for (const Release release : releases_) {
                 const auto [status, why] = verdict_in(report, fmt::format("p{}/", i), release);
                 const bool is_broken = broken_[i].contains(release);
-                const std::string outcome = status == Status::incomplete ? "incomplete"
+                const std::string outcome = status == Status::incomplete ? (mode == "lacking" ? "hidden" : "incomplete")
                                             : (status == Status::broken) == is_broken
                                                 ? (is_broken ? "right error" : "right ok")
                                             : is_broken ? "false ok"
                                                         : "false error";
                 ++tally.counts[outcome];
-                if (!outcome.starts_with("right") && !tally.wrong[i].starts_with("false")) {
+                if (!outcome.starts_with("right") && outcome != "hidden" && !tally.wrong[i].starts_with("false")) {
                     tally.wrong[i] = fmt::format("{}, {} on {}: {}", outcome, mode, id_of(release), why);
                 }
             }
@@ -135,6 +162,8 @@ private:
 
     ReleaseSet releases_;
     Tree tree_;
+    Tree bare_;    ///< With no compile database.
+    Tree lacking_; ///< The same, and with a header that is not installed.
     Tree outside_;
     Json database_ = Json::array();
     std::vector<ReleaseSet> broken_;

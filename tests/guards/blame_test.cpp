@@ -245,8 +245,8 @@ TEST_CASE("an error about a type that a version test chose leads to the other de
                       cuda + "struct Old {};\nstruct Same {};\n#if CUDA_VERSION >= 12000\nusing Plan = int;\n#else\n"
                              "using Plan = Old;\n#endif\nint f(Plan p) { return p.@size; }\n");
     Finding chosen = scene.error(FindingKind::missing_member, "Old::size", "no member named 'size' in 'Old'");
-    REQUIRE(scene.guards().blame_chosen_definition(chosen));
+    REQUIRE(scene.guards().blame_chosen_definition(chosen, {"size", "Old"}));
     CHECK_THAT(chosen.message, Contains("Plan is defined otherwise on CUDA 12.0 and later"));
     Finding other = scene.error(FindingKind::missing_member, "Same::size", "no member named 'size' in 'Same'");
-    CHECK_FALSE(scene.guards().blame_chosen_definition(other));
+    CHECK_FALSE(scene.guards().blame_chosen_definition(other, {"size", "Same"}));
 }

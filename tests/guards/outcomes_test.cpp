@@ -96,21 +96,3 @@ TEST_CASE("a question for the compiler keeps the answer that the parse gave", "[
     CHECK(key_on(scene, 11080) == key_on(scene, 11020));
     CHECK_FALSE(key_on(scene, 11080).empty());
 }
-
-TEST_CASE("another pass is spared only if it leaves out code that nothing leans on", "[guards]") {
-    if (!test::have_scene_toolkits()) {
-        return;
-    }
-    const auto [source, is_spared] = GENERATE(table<std::string, bool>({
-        {"void f() {\nint a;\n#if SIDE\n#pragma unroll\nfor (;;) { a = 1; }\n#endif\n}\n", true},
-        {"#if SIDE\nint g() { return 1; }\n#endif\nvoid f() {\n#if SIDE\ng();\n#endif\n}\n", true},
-        {"#if SIDE\nint g() { return 1; }\n#endif\nvoid f() { g(); }\n", false},
-        {"void f() {\n#if SIDE\nint a;\n#endif\na = 1;\n}\n", false},
-        {"void f() {\n#if SIDE\nint a;\n#else\nint b;\n#endif\n}\n", false},
-        {"void f() {\n#if SIDE\n#define A\n#endif\n}\n", false},
-        {"struct alignas(8) {\n#if SIDE\nint a;\n#endif\n} s;\n", false},
-        {"struct S {};\n#if SIDE\nS operator+(S, S) { return {}; }\n#endif\n", false},
-    }));
-    INFO(source);
-    CHECK(Scene("cuda@12.4", source, {}, {"-DSIDE"}).guards().adds_nothing({.undefined = {"SIDE"}}) == is_spared);
-}

@@ -40,7 +40,7 @@ Scene::Scene(std::string_view release, const std::string& main, const std::map<s
                                               : FileIdentity{Owner::system, ""};
     };
     const HeaderSet set = {context_.release, context_.release, Evidence::parsed, {include}, {}};
-    facts_ = parse({unit.file, clang_arguments(unit, set, ""), sources_.overlay(), identify, false, {}});
+    facts_ = parse({unit.file, clang_arguments(unit, set, ""), sources_.overlay(), sources_, identify});
     guards_.emplace(context_);
 }
 

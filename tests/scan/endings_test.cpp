@@ -127,15 +127,19 @@ TEST_CASE("a cache that is full, unwritable or shared changes no report") {
     CHECK(sandbox.leftovers().empty());
 }
 
-TEST_CASE("the cache drops its oldest entries once it is too large") {
+TEST_CASE("results and headers each lose what was used longest ago, once they are too large") {
     const Tree cache;
-    for (const int age : {1, 2, 3}) {
-        const std::string name = (age == 2 ? "headers/" : "results/") + std::to_string(age);
+    for (const auto& [name, age] : std::map<std::string, int>{{"results/1", 5},
+                                                              {"results/3", 6},
+                                                              {"headers/used.pch", 4},
+                                                              {"headers/used.lock", 1},
+                                                              {"headers/idle.pch", 2}}) {
         cache.write(name, std::string(1000, 'x'));
         fs::last_write_time(cache.path() / name, fs::file_time_type::clock::now() - std::chrono::hours(age));
     }
-    ResultCache::trim(cache.path(), 1500);
+    ResultCache::trim(cache.path(), {.results = 1500, .headers = 2500});
     CHECK(fs::exists(cache.path() / "results/1"));
-    CHECK_FALSE(fs::exists(cache.path() / "headers/2"));
+    CHECK(fs::exists(cache.path() / "headers/used.pch"));
+    CHECK_FALSE(fs::exists(cache.path() / "headers/idle.pch"));
     CHECK_FALSE(fs::exists(cache.path() / "results/3"));
 }

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace gpucompat {
 namespace fs = std::filesystem;
@@ -37,6 +38,38 @@ std::set<std::string> take_words(std::string_view& text) {
             return words;
         }
         words.emplace_hint(words.end(), word);
+    }
+}
+
+/// Files whose names differ only in their extension belong together, and are as new as the newest.
+void trim_folder(const fs::path& folder, std::uintmax_t limit) {
+    struct Group {
+        fs::file_time_type used = fs::file_time_type::min();
+        std::uintmax_t bytes = 0;
+        std::vector<fs::path> paths;
+    };
+    std::error_code ignored;
+    std::map<fs::path, Group> by_stem;
+    std::uintmax_t total = 0;
+    for (const fs::directory_entry& item : fs::directory_iterator(folder, ignored)) {
+        // About what a release's generated headers take, which saves a walk through them.
+        constexpr std::uintmax_t folder_bytes = std::uintmax_t{3} << 20U;
+        const bool is_folder = item.is_directory(ignored);
+        const std::uintmax_t size = is_folder ? folder_bytes : item.file_size(ignored);
+        if (!ignored) {
+            Group& group = by_stem[is_folder ? item.path() : item.path().stem()];
+            group.used = std::max(group.used, item.last_write_time(ignored));
+            group.bytes += size;
+            group.paths.push_back(item.path());
+            total += size;
+        }
+    }
+    std::vector<Group> groups(std::views::values(by_stem).begin(), std::views::values(by_stem).end());
+    std::ranges::sort(groups, {}, &Group::used);
+    for (auto group = groups.begin(); total > limit; total -= (group++)->bytes) {
+        for (const fs::path& path : group->paths) {
+            fs::remove_all(path, ignored);
+        }
     }
 }
 
@@ -86,26 +119,9 @@ void ResultCache::keep(const std::string& key, const Report& report, const Input
     }
 }
 
-void ResultCache::trim(const fs::path& folder, std::uintmax_t limit) {
-    std::error_code ignored;
-    std::vector<std::tuple<fs::file_time_type, fs::path, std::uintmax_t>> items;
-    std::uintmax_t total = 0;
-    for (const char* const part : {"results", "headers"}) {
-        for (const fs::directory_entry& item : fs::directory_iterator(folder / part, ignored)) {
-            // About what a release's generated headers take, which saves a walk through them.
-            constexpr std::uintmax_t folder_bytes = std::uintmax_t{3} << 20U;
-            const std::uintmax_t size = item.is_directory(ignored) ? folder_bytes : item.file_size(ignored);
-            if (!ignored) {
-                items.emplace_back(item.last_write_time(ignored), item.path(), size);
-                total += size;
-            }
-        }
-    }
-    std::ranges::sort(items);
-    for (auto item = items.begin(); total > limit; ++item) {
-        fs::remove_all(std::get<fs::path>(*item), ignored);
-        total -= std::get<std::uintmax_t>(*item);
-    }
+void ResultCache::trim(const fs::path& folder, Budgets budgets) {
+    trim_folder(folder / "results", budgets.results);
+    trim_folder(folder / "headers", budgets.headers);
 }
 
 } // namespace gpucompat

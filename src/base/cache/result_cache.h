@@ -12,8 +12,11 @@ namespace gpucompat {
 /// `Fingerprints` the rest.
 class ResultCache {
 public:
-    /// The oldest entries go once the cache folder is larger than this.
-    static constexpr std::uintmax_t most_bytes = std::uintmax_t{1} << 30U;
+    /// Results and headers each have a budget, so that a few large headers cannot push out all the results.
+    struct Budgets {
+        std::uintmax_t results = std::uintmax_t{256} << 20U;
+        std::uintmax_t headers = std::uintmax_t{2} << 30U;
+    };
 
     ResultCache(const Overlay& overlay, const std::filesystem::path& root)
         : fingerprints_(overlay, root), after_parses_(overlay, root) {}
@@ -24,8 +27,8 @@ public:
     void keep(const std::string& key, const Report& report, const Inputs& dependencies,
               std::filesystem::file_time_type started, const Drafts& drafts);
 
-    /// Brings the folder under `limit`, generated headers included.
-    static void trim(const std::filesystem::path& folder, std::uintmax_t limit = most_bytes);
+    /// Removes what was used longest ago, until each part of the folder is within its budget.
+    static void trim(const std::filesystem::path& folder, Budgets budgets);
 
 private:
     Fingerprints fingerprints_;

@@ -72,16 +72,13 @@ void prefer_huge_pages() {
     for (const int signal : ending_signals) {
         std::signal(signal, SIG_DFL);
     }
-    // libclang prints its own account of a crash, and a source may include /dev/stdin.
+    // LLVM prints its own account of a crash, and a source may include /dev/stdin.
     const int null = ::open("/dev/null", O_RDWR);
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
         ::dup2(null, stream);
     }
     const rlimit no_core = {0, 0};
     ::setrlimit(RLIMIT_CORE, &no_core);
-    // The process is the unit of recovery. On this thread, the parser's state is the one that /proc shows.
-    ::setenv("LIBCLANG_NOTHREADS", "1", 1);
-    ::setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 1);
     prefer_huge_pages();
     time_limit = limits.processor_time;
     try {
@@ -94,7 +91,7 @@ void prefer_huge_pages() {
         }
         ::_exit(1);
     } catch (const std::bad_alloc&) {
-        std::abort(); // As libclang does.
+        std::abort(); // As LLVM does.
     } catch (const std::exception& error) {
         ::_exit(channel.write_all(error.what()) ? exit_with_message : 1);
     }

@@ -23,7 +23,7 @@ std::size_t usable_memory();
 struct WorkerResult {
     std::string output;
     std::string failure;      ///< Why there is no output; empty on success.
-    bool has_crashed = false; ///< It ended itself without a word, as libclang does on a full disk too.
+    bool has_crashed = false; ///< It ended itself without a word, as LLVM does on a full disk too.
 };
 
 /// Runs `work(i)` for each i below `count`, in forked processes and `jobs` at a time, and hands the results to

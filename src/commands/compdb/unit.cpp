@@ -1,7 +1,22 @@
 #include "commands/compdb/unit.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace gpucompat {
+
+std::string identity_of(const Unit& unit) {
+    std::string text = fmt::format("{}\n{} {} {} {} {}\n{}\n{}\n{}\n{}\n", unit.file.native(),
+                                   static_cast<int>(unit.language), static_cast<int>(unit.compiler),
+                                   static_cast<int>(unit.flag_source), static_cast<int>(unit.linkage.kernel_stubs),
+                                   unit.standard, fmt::join(unit.arguments, "\n"), fmt::join(unit.architectures, " "),
+                                   fmt::join(unit.assembled_only, " "), fmt::join(unit.toolkit_subdirectories, " "));
+    for (const Family family : unit.families) {
+        text += id_of(family) + ' ';
+    }
+    return text;
+}
 
 bool sets_macro(const Unit& unit, std::string_view name) {
     return std::ranges::any_of(unit.arguments, [name](std::string_view argument) {

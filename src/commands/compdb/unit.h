@@ -76,6 +76,9 @@ struct Unit {
     Linkage linkage;
 };
 
+/// Equal for two units that a parse cannot tell apart, and that get the same verdict from it.
+std::string identity_of(const Unit& unit);
+
 /// Whether the unit's arguments define or undefine the macro.
 bool sets_macro(const Unit& unit, std::string_view name);
 

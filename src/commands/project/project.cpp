@@ -27,11 +27,8 @@ bool is_folder(const fs::path& path) {
 }
 
 void sort_and_merge(std::vector<Unit>& units) {
-    const auto key = [](const Unit& unit) {
-        return std::tie(unit.file.native(), unit.language, unit.compiler, unit.arguments, unit.standard,
-                        unit.architectures, unit.toolkit_subdirectories, unit.families, unit.linkage,
-                        unit.assembled_only, unit.values);
-    };
+    // Commands that parse alike may still link otherwise, or hold other values that a release refuses.
+    const auto key = [](const Unit& unit) { return std::tuple(identity_of(unit), unit.linkage, unit.values); };
     std::ranges::sort(units, {}, key);
     units.erase(std::ranges::unique(units, {}, key).begin(), units.end());
 }

@@ -48,26 +48,55 @@ struct SdkEntity {
     bool is_function = false;
 };
 
-struct DiagnosticNote {
-    SourceOffset at;
-    std::string message;
-    std::optional<SdkEntity> entity; ///< The declaration that it points at.
+/// What one of clang's diagnostics says, by its ID in rules/diagnostics.json.
+enum class Meaning {
+    other,
+    missing_header,
+    missing_name,
+    missing_member,
+    incomplete_type,
+    call,
+    redefinition,
+    deprecated,
+    directive, ///< #error or #warning.
+    assertion,
+    // Those of notes.
+    candidate,
+    missing_body,
+    opening_bracket,
 };
 
+struct DiagnosticNote {
+    SourceOffset at;
+    Meaning meaning = Meaning::other;
+    std::optional<SdkEntity> entity;       ///< The declaration that it points at.
+    std::vector<std::string> refused_type; ///< Of an argument that a candidate cannot take: as written, and canonical.
+};
+
+/// An error or a deprecation that the unit's own compiler gives too.
 struct Diagnostic {
     bool is_error = false;
-    std::string message;
-    std::string option; ///< "-Wdeprecated-declarations", if it is or was a warning.
-    std::string category;
+    Meaning meaning = Meaning::other;
+    std::string name;  ///< What it is about.
+    std::string owner; ///< The namespace or record that lacks `name`.
+    /// The types and declarations among its arguments, with those that they are made of.
+    std::vector<std::string> involved;
+    std::string message; ///< For people only, as is `reason`.
+    std::string reason;  ///< Why a call's first candidate does not fit, or what a deprecation advises.
     SourceOffset at; ///< Where it is written: for a macro's body the expansion, for a macro's argument the argument.
     /// The places in macro definitions that it was expanded from, outermost first.
     std::vector<SourceOffset> macro_bodies;
     /// For one outside the project: the project's template instantiation, or else #include, that led to it.
     std::optional<SourceOffset> reached_from;
     bool is_instantiated = false;
+    bool is_from_preprocessor = false;
     std::string header; ///< The SDK's header that it lies in, if it does.
     std::vector<DiagnosticNote> notes;
 };
+
+inline bool is_refusal(const Diagnostic& diagnostic) {
+    return diagnostic.meaning == Meaning::directive || diagnostic.meaning == Meaning::assertion;
+}
 
 /// A reference from the project's code to a declaration in the SDK.
 struct Use {
@@ -75,6 +104,8 @@ struct Use {
     std::string name;
     std::string header;
     bool is_function = false;
+
+    friend std::strong_ordering operator<=>(const Use&, const Use&) = default;
 };
 
 enum class Side { host, device };
@@ -83,6 +114,9 @@ enum class Side { host, device };
 struct WrongSideCall {
     Use use;
     Side caller = Side::host;
+    bool is_compiled = true; ///< nvcc does not look into an inline __device__ function that nothing calls.
+
+    friend std::strong_ordering operator<=>(const WrongSideCall&, const WrongSideCall&) = default;
 };
 
 /// A variable, parameter or field of the project's whose type is, or points at, a record of the SDK's.
@@ -90,12 +124,16 @@ struct SdkVariable {
     SourceOffset at;
     std::string name;
     std::string record;
+
+    friend std::strong_ordering operator<=>(const SdkVariable&, const SdkVariable&) = default;
 };
 
 /// An asm statement that a kernel comes to, or the name of a function that stands for one.
 struct InlinePtx {
     SourceOffset at;
     std::string text;
+
+    friend std::strong_ordering operator<=>(const InlinePtx&, const InlinePtx&) = default;
 };
 
 /// A kernel that is compiled: no template, or an instantiation of one.
@@ -103,6 +141,8 @@ struct Kernel {
     SourceOffset at;
     std::string name;
     std::size_t parameter_bytes = 0;
+
+    friend std::strong_ordering operator<=>(const Kernel&, const Kernel&) = default;
 };
 
 /// What one parse of one file shows, as plain values.
@@ -125,8 +165,7 @@ struct Facts {
     /// Where code that is emitted names an instance of a kernel template whose body the file does not give.
     std::vector<Use> undefined_kernels;
     std::vector<WrongSideCall> wrong_side_calls;
-    std::vector<SourceOffset> unmarked_calls; ///< Those that a kernel comes to, of functions that name no side.
-    std::set<std::string> called_on_device;   ///< The SDK's functions whose side is checked there.
+    std::set<std::string> called_on_device; ///< The SDK's functions whose side is checked there.
     std::vector<SdkVariable> sdk_variables;
     std::vector<Kernel> kernels;
     std::vector<InlinePtx> inline_ptx;

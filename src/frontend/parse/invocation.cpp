@@ -106,6 +106,16 @@ void add_sdk_directories(Words& words, const Unit& unit, const HeaderSet& header
 
 } // namespace
 
+RealCompiler real_compiler_of(const Unit& unit) {
+    if (unit.language == Language::cuda) {
+        return RealCompiler::nvcc;
+    }
+    if (unit.language == Language::hip || (unit.compiler != Compiler::gcc && unit.compiler != Compiler::nvcc)) {
+        return RealCompiler::clang;
+    }
+    return unit.language == Language::c ? RealCompiler::gcc_c : RealCompiler::gcc_cxx;
+}
+
 std::string directory_searched_by(std::string_view argument) {
     for (const std::string_view flag : {"-I/", "-isystem/", "-iquote/", "-idirafter/"}) {
         if (argument.starts_with(flag)) {

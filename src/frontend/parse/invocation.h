@@ -8,7 +8,12 @@ namespace gpucompat {
 /// The name under which clang is given rules/prelude/nvcc.h.
 inline constexpr const char* nvcc_prelude_path = "/gpucompat-built-in/nvcc.h";
 
-/// The folder of the compiler headers (stddef.h and the like) of the libclang that this build links.
+/// The compiler whose errors count.
+enum class RealCompiler { clang, gcc_c, gcc_cxx, nvcc };
+
+RealCompiler real_compiler_of(const Unit& unit);
+
+/// The folder of the compiler headers (stddef.h and the like) of the Clang that this build links.
 std::string_view clang_resource_directory();
 
 /// The flags that make clang see `unit` as its own compiler would, with these headers. `architecture` names the device

@@ -1,67 +1,65 @@
 #include "frontend/parse/locator.h"
 
-#include "base/io/encoding.h"
+#include "base/io/digest.h"
+#include "frontend/parse/names.h"
 
 namespace gpucompat {
+namespace {
 
-Locator::Locator(const TranslationUnit& unit, const ParseRequest& request) : unit_(unit), request_(request) {
-    main_file_ = file(clang_getFile(unit.get(), take(clang_getTranslationUnitSpelling(unit.get())).c_str())).path;
-    clang_getInclusions(
-        unit.get(),
-        [](CXFile included, CXSourceLocation* stack, unsigned depth, CXClientData data) {
-            Locator& self = *static_cast<Locator*>(data);
-            self.entry(included).is_read = true;
-            if (self.entry(included).includer != nullptr || depth == 0) {
-                return;
-            }
-            const FileOffset at = expansion_of(stack[0]);
-            const File& includer = self.file(at.file);
-            File& own = self.entry(included);
-            own.includer = at.file;
-            own.included_at = includer.owner == Owner::project ? self.spot(at) : includer.included_at;
-        },
-        this);
-}
-
-Locator::File& Locator::entry(CXFile handle) {
-    const auto [slot, is_new] = files_.try_emplace(handle);
-    if (is_new && handle != nullptr) {
-        slot->second.path = canonical_path(handle);
-        static_cast<FileIdentity&>(slot->second) = request_.identify(slot->second.path);
+const std::string& canonical_path(llvm::StringRef name) {
+    // One parse after another reads the same headers.
+    static llvm::StringMap<std::string> known;
+    const auto [slot, is_new] = known.try_emplace(name);
+    if (std::error_code ignored; is_new) {
+        slot->second = std::filesystem::weakly_canonical(name.str(), ignored);
     }
     return slot->second;
 }
 
-const Locator::File& Locator::file(CXFile handle) {
-    return entry(handle);
+} // namespace
+
+Digest Locator::key_of(const std::string& path, const FileIdentity& identity) {
+    return hash_of(identity.owner == Owner::sdk ? identity.header : path);
 }
 
-const Lexed& Locator::lexed(CXFile handle) {
-    const auto [slot, is_new] = lexed_.try_emplace(handle);
+const Locator::File& Locator::file(clang::OptionalFileEntryRef entry) {
+    if (!entry) {
+        return none_;
+    }
+    const auto [slot, is_new] = files_.try_emplace(&entry->getFileEntry());
     if (is_new) {
-        const std::string_view text = text_of(unit_, handle);
-        slot->second = lex(text, mark_length(text));
+        const std::string& path = canonical_path(entry->getName());
+        slot->second = {identify_(path), path};
+        slot->second.key = key_of(path, slot->second);
     }
     return slot->second;
 }
 
-SourceOffset Locator::spot(FileOffset at) {
-    const File& known = file(at.file);
-    return {known.path, at.offset, known.owner};
+const Locator::File& Locator::file(clang::FileID id) {
+    if (id.isInvalid()) {
+        return none_;
+    }
+    const File*& known = by_id_[id];
+    if (known == nullptr) {
+        known = &file(sources.getFileEntryRefForID(id));
+    }
+    return *known;
 }
 
-std::optional<SdkEntity> Locator::sdk_entity(CXCursor declaration) {
-    if (clang_isDeclaration(declaration.kind) == 0) {
-        return std::nullopt;
-    }
-    const File& home = file(expansion_of(clang_getCursorLocation(declaration)).file);
+SourceOffset Locator::spot(clang::SourceLocation location) {
+    const auto [id, offset] = sources.getDecomposedLoc(sources.getFileLoc(location));
+    const File& home = file(id);
+    return {home.path, offset, home.owner};
+}
+
+std::optional<SdkEntity> Locator::sdk_entity(const clang::NamedDecl& declaration) {
+    const File& home = file(declaration);
+    const bool is_function = declaration.isFunctionOrFunctionTemplate();
     // A toolkit declares much of the C library again, before or after the library does.
-    if (home.owner != Owner::sdk ||
-        (is_function(declaration) && owner_of(clang_getCanonicalCursor(declaration)) == Owner::system)) {
+    if (home.owner != Owner::sdk || (is_function && file(*declaration.getCanonicalDecl()).owner == Owner::system)) {
         return std::nullopt;
     }
-    return SdkEntity{
-        .name = qualified_name(declaration), .header = home.header, .is_function = is_function(declaration)};
+    return SdkEntity{qualified_name(declaration), home.header, is_function};
 }
 
 } // namespace gpucompat

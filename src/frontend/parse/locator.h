@@ -1,68 +1,50 @@
 #pragma once
 
-#include "base/syntax/lexer.h"
-#include "frontend/parse/libclang.h"
 #include "frontend/parse/parse.h"
+#include "frontend/parse/reuse/digest.h"
 
-#include <unordered_map>
+#include <clang/AST/Decl.h>
+#include <clang/Basic/SourceManager.h>
+
+#include <deque>
 
 namespace gpucompat {
 
-class IncludeOrder;
-
-/// A diagnostic keeps no more. An operator can have hundreds of candidates, and each costs a look-up.
-inline constexpr std::size_t most_notes = 24;
-
-/// Turns libclang's files and locations into plain values.
+/// Turns clang's files and locations into plain values.
 class Locator {
 public:
     struct File : FileIdentity {
-        std::string path;
-        CXFile includer = nullptr;               ///< The file that included it first.
-        std::optional<SourceOffset> included_at; ///< The project's #include that first led to it.
-        bool is_read = false;                    ///< By this parse, and not only for a precompiled header.
+        std::string path; ///< Canonical. Empty for the command line and for pasted tokens.
+        Digest key = 0;
     };
+    using Identify = std::function<FileIdentity(const std::string&)>;
 
-    Locator(const TranslationUnit& unit, const ParseRequest& request);
+    Locator(const clang::SourceManager& sources, Identify identify)
+        : sources(sources), identify_(std::move(identify)) {}
 
-    const File& file(CXFile handle);
-    const std::string& main_file() const { return main_file_; }
-    const Lexed& lexed(CXFile handle);
-    SourceOffset spot(FileOffset at);
-    SourceOffset spot(CXSourceLocation location) { return spot(written_at(location)); }
-    Owner owner_of(CXCursor cursor) { return file(expansion_of(clang_getCursorLocation(cursor)).file).owner; }
+    const clang::SourceManager& sources;
+
+    /// The same for one header of the SDK's on every release.
+    static Digest key_of(const std::string& path, const FileIdentity& identity);
+
+    const File& file(clang::OptionalFileEntryRef entry);
+    const File& file(clang::FileID id);
+    /// Where the outermost macro was expanded.
+    const File& file(clang::SourceLocation location) {
+        return file(sources.getFileID(sources.getExpansionLoc(location)));
+    }
+    const File& file(const clang::Decl& declaration) { return file(declaration.getLocation()); }
+    /// The same, but a macro's argument stays where it was written.
+    SourceOffset spot(clang::SourceLocation location);
 
     /// The declaration, if it is the SDK's.
-    std::optional<SdkEntity> sdk_entity(CXCursor declaration);
-
-    const std::unordered_map<CXFile, File>& files() const { return files_; }
+    std::optional<SdkEntity> sdk_entity(const clang::NamedDecl& declaration);
 
 private:
-    File& entry(CXFile handle);
-
-    const TranslationUnit& unit_;
-    const ParseRequest& request_;
-    std::string main_file_;
-    std::unordered_map<CXFile, Lexed> lexed_;
-    std::unordered_map<CXFile, File> files_;
+    Identify identify_;
+    const File none_;
+    std::unordered_map<const clang::FileEntry*, File> files_;
+    llvm::DenseMap<clang::FileID, const File*> by_id_;
 };
-
-/// The rest of a macro's #define line.
-std::string definition_of(const TranslationUnit& unit, CXCursor macro);
-
-/// The identifiers in the directives of the project's files that the parse read.
-std::vector<std::string> names_in_directives(Locator& locator);
-
-/// `include_order` is null for a plain parse.
-Facts read_facts(const TranslationUnit& unit, const std::vector<CXCursor>& top_level, Locator& locator,
-                 const ParseRequest& request, const IncludeOrder* include_order);
-
-/// Each fills its part of the facts.
-void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator, const TranslationUnit& unit,
-                        const ParseRequest& request, const IncludeOrder* include_order, Facts& facts);
-void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request,
-                     Facts& facts);
-void read_kernels(const std::vector<CXCursor>& kernels, Locator& locator, Facts& facts);
-void read_diagnostics(const TranslationUnit& unit, Locator& locator, Facts& facts);
 
 } // namespace gpucompat

@@ -1,165 +1,141 @@
-#include "base/io/digest.h"
-#include "base/syntax/lexer.h"
-#include "frontend/parse/precompile/include_order.h"
+#include "frontend/parse/preprocessing.h"
 
-#include <algorithm>
-#include <ranges>
+#include "base/io/digest.h"
+#include "base/syntax/text.h"
+
+#include <unordered_set>
 
 namespace gpucompat {
-namespace {
 
-/// A macro from outside the project, and the project's inclusion that brought it; `no_index` if it came before all.
-struct OutsideMacro {
-    CXCursor cursor;
-    std::size_t inclusion = no_index;
-};
-
-bool is_undefined_by_command(const std::string& name, const std::vector<std::string>& arguments) {
-    for (const std::string_view argument : std::views::reverse(arguments)) {
-        if ((argument.starts_with("-U") || argument.starts_with("-D")) &&
-            argument.substr(2, argument.find('=') - 2) == name) {
-            return argument.starts_with("-U");
+Preprocessing::Preprocessing(clang::Preprocessor& preprocessor, Locator& locator, const Hoisting* hoisting,
+                             Facts& facts)
+    : preprocessor_(preprocessor), locator_(locator), hoisting_(hoisting), facts_(facts) {
+    // A precompiled header takes the place of most of these lines.
+    for (const std::string_view line : split(preprocessor.getPredefines(), '\n')) {
+        const std::string_view rest = line.substr(line.find(' ') + 1);
+        const std::string name(rest.substr(0, end_of_name(rest, 0)));
+        if (line.starts_with("#define ")) {
+            facts.command_macros[name] = rest.substr(name.size());
+            facts.declared_names.insert(name);
+        } else if (line.starts_with("#undef ")) {
+            facts.command_macros.erase(name);
         }
     }
-    return false;
 }
 
-void add_outside_macros(const TranslationUnit& unit, Locator& locator, const ParseRequest& request,
-                        const std::unordered_multimap<std::string, OutsideMacro>& macros,
-                        const IncludeOrder* include_order, Facts& facts) {
-    std::set<std::string> done;
-    std::vector<std::string> wanted = names_in_directives(locator);
-    if (const ProjectPart* const part =
-            include_order != nullptr ? include_order->precompiled.project_part() : nullptr) {
-        std::ranges::copy(part->names_in_directives, std::back_inserter(wanted));
+void Preprocessing::LexedFileChanged(clang::FileID id, LexedFileChangeReason reason,
+                                     clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*previous*/,
+                                     clang::SourceLocation /*from*/) {
+    if (reason == LexedFileChangeReason::ExitFile) {
+        is_in_source_ = is_in_source_ || id == locator_.sources.getMainFileID();
+    } else if (const Locator::File& file = locator_.file(id); !file.path.empty()) {
+        reads.try_emplace(&file, Read{.is_forced = !is_in_source_});
+        inclusions_[id] = facts_.inclusions.size() - 1;
     }
-    while (!wanted.empty()) {
-        const std::string name = std::move(wanted.back());
+}
+
+void Preprocessing::InclusionDirective(clang::SourceLocation hash, const clang::Token& /*keyword*/,
+                                       llvm::StringRef spelled, bool /*is_angled*/, clang::CharSourceRange /*range*/,
+                                       clang::OptionalFileEntryRef found, llvm::StringRef /*folder*/,
+                                       llvm::StringRef /*relative*/, const clang::Module* /*module*/,
+                                       bool /*is_imported*/, clang::SrcMgr::CharacteristicKind /*kind*/) {
+    const Locator::File& includer = locator_.file(hash);
+    const Locator::File& included = locator_.file(found);
+    facts_.spelled_includes.emplace(spelled);
+    if (includer.owner == Owner::project) {
+        facts_.inclusions.push_back({locator_.spot(hash), spelled.str(), included.path, included.owner, {}});
+    } else if (!includer.path.empty()) {
+        reads[&includer].includes.push_back(&included);
+    } else if (included.owner == Owner::project) {
+        facts_.forced_headers.push_back(included.path);
+    }
+}
+
+void Preprocessing::HasInclude(clang::SourceLocation /*at*/, llvm::StringRef spelled, bool /*is_angled*/,
+                               clang::OptionalFileEntryRef /*found*/, clang::SrcMgr::CharacteristicKind /*kind*/) {
+    probed_includes.emplace(spelled);
+}
+
+void Preprocessing::MacroDefined(const clang::Token& name, const clang::MacroDirective* /*directive*/) {
+    const llvm::StringRef spelling = name.getIdentifierInfo()->getName();
+    if (const Locator::File& file = locator_.file(name.getLocation()); file.owner == Owner::project) {
+        facts_.declared_names.emplace(spelling);
+    } else if (!file.path.empty()) {
+        reads[&file].macros.push_back(hash_of(spelling));
+    }
+}
+
+void Preprocessing::on_use(const clang::Token& name, const clang::MacroInfo& /*macro*/) {
+    if (name.getLocation().isFileID() && locator_.file(name.getLocation()).owner == Owner::project) {
+        facts_.macro_expansions.push_back(locator_.spot(name.getLocation()));
+    }
+}
+
+/// Gives each #include the definition that it leaves behind, and wants the names in those too.
+void Preprocessing::add_outside_macro(std::string_view name, std::vector<std::string_view>& wanted) {
+    std::set<std::size_t> settled;
+    for (const clang::MacroDirective* directive =
+             preprocessor_.getLocalMacroDirectiveHistory(preprocessor_.getIdentifierInfo(name));
+         directive != nullptr; directive = directive->getPrevious()) {
+        const clang::SourceLocation at = directive->getLocation();
+        const Locator::File& file = locator_.file(at);
+        const auto local = inclusions_.find(locator_.sources.getFileID(at));
+        const std::optional<std::size_t> inclusion = file.path.empty()            ? no_index
+                                                     : local != inclusions_.end() ? local->second
+                                                                                  : hoisting_->inclusion_of(file);
+        const auto* const definition = llvm::dyn_cast<clang::DefMacroDirective>(directive);
+        if (at.isInvalid() || file.owner == Owner::project || !inclusion || !settled.insert(*inclusion).second ||
+            definition == nullptr) {
+            continue;
+        }
+        (inclusion == no_index ? facts_.predefined : facts_.inclusions[*inclusion].defines)
+            .emplace(name, definition_of(*definition->getInfo(), preprocessor_));
+        for (const clang::Token& token : definition->getInfo()->tokens()) {
+            if (token.getIdentifierInfo() != nullptr) {
+                wanted.emplace_back(token.getIdentifierInfo()->getName());
+            }
+        }
+    }
+}
+
+void Preprocessing::finish(Sources& sources) {
+    std::vector<std::string_view> wanted;
+    const auto add_file = [this](const std::string& path, const FileIdentity& identity,
+                                 const std::vector<Digest>& macros) {
+        facts_.files_read.insert(path);
+        if (identity.owner == Owner::sdk) {
+            facts_.sdk_headers.insert(identity.header);
+        } else if (identity.owner == Owner::system) {
+            facts_.system_macros.insert(facts_.system_macros.end(), macros.begin(), macros.end());
+        }
+    };
+    for (const auto& [file, read] : reads) {
+        add_file(file->path, *file, read.macros);
+        const SourceFile* const text = file->owner == Owner::project ? sources.find(file->path) : nullptr;
+        for (std::size_t i = 0; text != nullptr && i < text->directives().size(); ++i) {
+            for (std::size_t j = text->directives()[i].first_token; j < text->directives()[i].end_token; ++j) {
+                if (text->tokens()[j].kind == TokenKind::identifier) {
+                    wanted.push_back(text->spelling(j));
+                }
+            }
+        }
+    }
+    if (hoisting_ != nullptr) {
+        const Precompiled& precompiled = hoisting_->precompiled;
+        for (std::size_t i = 0; i < precompiled.files.size(); ++i) {
+            add_file(precompiled.files[i].path, hoisting_->identity_of(i), precompiled.files[i].macros);
+        }
+        facts_.spelled_includes.insert(precompiled.spelled_includes.begin(), precompiled.spelled_includes.end());
+    }
+    for (std::unordered_set<std::string_view> done; !wanted.empty();) {
+        const std::string_view name = wanted.back();
         wanted.pop_back();
-        if (!done.insert(name).second) {
-            continue;
-        }
-        // The latest definition comes first, as the container gives them, and it is the one that lasts.
-        std::vector<std::pair<std::size_t, std::string>> found;
-        for (auto [entry, end] = macros.equal_range(name); entry != end; ++entry) {
-            found.emplace_back(entry->second.inclusion, definition_of(unit, entry->second.cursor));
-        }
-        if (include_order != nullptr) {
-            for (const Precompiled::Macro& macro : std::views::reverse(include_order->precompiled.macros_named(name))) {
-                if (const std::size_t time = include_order->of(macro.file); time != IncludeOrder::never) {
-                    found.emplace_back(include_order->inclusion_at(time), macro.definition);
-                }
-            }
-        }
-        // libclang does not record #undef, and the command's -U is the one that projects can see.
-        if (is_undefined_by_command(name, request.arguments)) {
-            std::erase_if(found,
-                          [](const std::pair<std::size_t, std::string>& macro) { return macro.first == no_index; });
-        }
-        for (const auto& [inclusion, definition] : found) {
-            for (const Token& token : lex(definition).tokens) {
-                wanted.emplace_back(token.text);
-            }
-            (inclusion == no_index ? facts.predefined : facts.inclusions[inclusion].defines).emplace(name, definition);
+        if (done.insert(name).second) {
+            add_outside_macro(name, wanted);
         }
     }
-}
-
-void add_precompiled_macros(const Precompiled& precompiled, const ParseRequest& request, Facts& facts) {
-    std::vector<bool> is_system;
-    for (const Precompiled::File& file : precompiled.files()) {
-        is_system.push_back(file.origin == Precompiled::Origin::standard ||
-                            request.identify(std::string(file.path)).owner == Owner::system);
-    }
-    for (const Precompiled::Macro& macro : precompiled.macros()) {
-        if (macro.file == Precompiled::no_file) {
-            facts.command_macros[std::string(macro.name)] = macro.definition;
-        } else if (is_system[macro.file]) {
-            facts.system_macros.push_back(hash_of(macro.name));
-        }
-    }
-}
-
-} // namespace
-
-std::vector<std::string> names_in_directives(Locator& locator) {
-    std::set<std::string_view> names;
-    for (const auto& [handle, file] : locator.files()) {
-        if (file.owner != Owner::project || !file.is_read) {
-            continue;
-        }
-        for (const Token& token : locator.lexed(handle).tokens) {
-            if (token.directive != no_index && token.kind == TokenKind::identifier) {
-                names.insert(token.text);
-            }
-        }
-    }
-    return {names.begin(), names.end()};
-}
-
-std::string definition_of(const TranslationUnit& unit, CXCursor macro) {
-    CXToken* tokens = nullptr;
-    unsigned count = 0;
-    clang_tokenize(unit.get(), clang_getCursorExtent(macro), &tokens, &count);
-    std::string text;
-    for (unsigned i = 1; i < count; ++i) {
-        if (clang_getTokenKind(tokens[i]) != CXToken_Comment) {
-            text += i == 1 && clang_Cursor_isMacroFunctionLike(macro) != 0 ? "" : " ";
-            text += take(clang_getTokenSpelling(unit.get(), tokens[i]));
-        }
-    }
-    clang_disposeTokens(unit.get(), tokens, count);
-    return text;
-}
-
-void read_preprocessing(const std::vector<CXCursor>& top_level, Locator& locator, const TranslationUnit& unit,
-                        const ParseRequest& request, const IncludeOrder* include_order, Facts& facts) {
-    if (include_order != nullptr) {
-        add_precompiled_macros(include_order->precompiled, request, facts);
-    }
-    std::unordered_multimap<std::string, OutsideMacro> outside;
-    for (const CXCursor cursor : top_level) {
-        if (clang_isPreprocessing(cursor.kind) == 0) {
-            continue;
-        }
-        const FileOffset at = expansion_of(clang_getCursorLocation(cursor));
-        const bool in_project = locator.file(at.file).owner == Owner::project;
-        if (cursor.kind == CXCursor_InclusionDirective) {
-            facts.spelled_includes.insert(name_of(cursor));
-            if (in_project) {
-                const Locator::File& included = locator.file(clang_getIncludedFile(cursor));
-                facts.inclusions.push_back({locator.spot(at), name_of(cursor), included.path, included.owner, {}});
-                if (include_order != nullptr && include_order->opening() == facts.inclusions.size() - 1) {
-                    std::ranges::copy(include_order->precompiled.project_part()->facts.inclusions,
-                                      std::back_inserter(facts.inclusions));
-                }
-            } else if (const Locator::File& forced = locator.file(clang_getIncludedFile(cursor));
-                       at.file == nullptr && forced.owner == Owner::project) {
-                facts.forced_headers.push_back(forced.path);
-            }
-        } else if (cursor.kind == CXCursor_MacroDefinition && in_project) {
-            facts.declared_names.insert(name_of(cursor));
-        } else if (cursor.kind == CXCursor_MacroDefinition) {
-            outside.emplace(name_of(cursor), OutsideMacro{cursor, facts.inclusions.size() - 1});
-            if (at.file == nullptr) {
-                facts.command_macros[name_of(cursor)] = definition_of(unit, cursor);
-            } else if (locator.file(at.file).owner == Owner::system) {
-                facts.system_macros.push_back(hash_of(name_of(cursor)));
-            }
-        } else if (in_project) {
-            facts.macro_expansions.push_back(locator.spot(at));
-        }
-    }
-    add_outside_macros(unit, locator, request, outside, include_order, facts);
-    for (const auto& [name, definition] : facts.command_macros) {
-        facts.declared_names.insert(name);
-    }
-    for (const std::string& argument : request.arguments) {
-        if (argument.starts_with("-U") && is_undefined_by_command(argument.substr(2), request.arguments)) {
-            facts.command_macros.erase(argument.substr(2));
-        }
-    }
-    std::ranges::sort(facts.system_macros);
+    std::ranges::sort(facts_.system_macros);
+    facts_.reaches_sdk = !facts_.sdk_headers.empty();
 }
 
 } // namespace gpucompat

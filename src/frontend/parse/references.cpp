@@ -1,342 +1,507 @@
-#include "base/syntax/text.h"
-#include "frontend/parse/locator.h"
+#include "frontend/parse/references.h"
+
+#include "frontend/parse/names.h"
+#include "frontend/parse/sides.h"
+#include "knowledge/rules/device_limits.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/AST/ExprCXX.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace gpucompat {
 namespace {
 
-bool is_in_template(CXCursor declaration) {
-    for (CXCursor scope = declaration; clang_isDeclaration(scope.kind) != 0;
-         scope = clang_getCursorSemanticParent(scope)) {
-        if (scope.kind == CXCursor_FunctionTemplate || scope.kind == CXCursor_ClassTemplate ||
-            scope.kind == CXCursor_ClassTemplatePartialSpecialization) {
-            return true;
-        }
-    }
-    return false;
+/// Whether it is an instance of a kernel template that this unit cannot instantiate.
+bool lacks_definition(const clang::FunctionDecl& function) {
+    const clang::FunctionDecl* const pattern = function.getTemplateInstantiationPattern();
+    return pattern != nullptr && function.getPrimaryTemplate() != nullptr && is_kernel(function) &&
+           (!pattern->isDefined() ||
+            function.getTemplateSpecializationKind() == clang::TSK_ExplicitInstantiationDeclaration);
 }
 
-bool is_constexpr(CXCursor function) {
-    return contains(printed(function), "constexpr ");
-}
+using Visitor = clang::DynamicRecursiveASTVisitor;
 
-/// Any other instance has the place of one of its template's declarations.
-bool is_explicit_specialization(CXCursor instance, CXCursor pattern) {
-    return std::ranges::none_of(
-        std::array{pattern, clang_getCanonicalCursor(pattern), clang_getCursorDefinition(pattern)}, [&](CXCursor each) {
-            return clang_equalLocations(clang_getCursorLocation(each), clang_getCursorLocation(instance)) != 0;
-        });
-}
-
-/// Whether `function` is an instance of a template in which only the arguments decide what `call` calls.
-bool is_dependent_call(CXCursor call, CXCursor function) {
-    const CXCursor pattern = clang_getSpecializedCursorTemplate(function);
-    if (clang_Cursor_isNull(pattern) != 0 || is_explicit_specialization(function, pattern)) {
-        return false;
-    }
-    const CXCursorVisitor find_bound = [](CXCursor child, CXCursor, CXClientData data) {
-        const bool is_bound = child.kind == CXCursor_CallExpr && clang_getCursorType(child).kind != CXType_Dependent &&
-                              clang_equalLocations(clang_getCursorLocation(child),
-                                                   clang_getCursorLocation(*static_cast<CXCursor*>(data))) != 0;
-        return is_bound ? CXChildVisit_Break : CXChildVisit_Recurse;
-    };
-    return clang_visitChildren(clang_getCursorDefinition(pattern), find_bound, &call) == 0;
-}
-
-/// Walks the project's declarations, with the instantiations of its templates.
-class Walker {
+class Walker : public Visitor {
 public:
-    Walker(Locator& locator, const ParseRequest& request, Facts& facts)
-        : locator_(locator), checks_sides_(request.checks_sides), facts_(facts) {}
-
-    void walk(CXCursor cursor) {
-        if (visit(cursor) == CXChildVisit_Recurse) {
-            walk_children(cursor, side_);
-        }
+    Walker(const ParseRequest& request, Locator& locator, Identities& identities, const UncheckedSides& unchecked)
+        : request_(request), locator_(locator), identities_(identities), unchecked_(unchecked),
+          checks_sides_(request.real_compiler == RealCompiler::nvcc) {
+        ShouldVisitImplicitCode = true;
+        ShouldWalkTypesOfTypeLocs = false;
+        result.bodies.push_back({.is_projects = true});
+        result.functions.push_back(nullptr);
     }
 
-    /// An inline or static function is emitted only if something names it.
-    void add_undefined_kernels() {
-        for (const auto& [use, function] : kernel_uses_) {
-            if (clang_Cursor_isNull(function) != 0 ||
-                named_functions_.contains(clang_hashCursor(clang_getCanonicalCursor(function))) ||
-                (clang_Cursor_isFunctionInlined(function) == 0 &&
-                 clang_getCursorLinkage(function) == CXLinkage_External)) {
-                facts_.undefined_kernels.push_back(use);
+    void walk(const clang::DeclContext& scope) {
+        for (clang::Decl* const declaration : scope.noload_decls()) {
+            if (declaration->isFromASTFile() || declaration->isImplicit()) {
+                continue;
+            }
+            const Owner owner = locator_.file(*declaration).owner;
+            if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration)) {
+                walk(*llvm::cast<clang::DeclContext>(declaration));
+            } else if (owner == Owner::project || (owner == Owner::sdk && request_.judges_sdk_headers)) {
+                at_ = {&result.bodies.front(), owner == Owner::project ? Interest::all : Interest::needs};
+                start_ = declaration->getBeginLoc();
+                TraverseDecl(declaration);
             }
         }
     }
-    /// Those that are defined or named, and are no templates.
-    const std::vector<CXCursor>& kernels() const { return kernels_; }
+
+    /// It goes on with the members that the compiler writes itself, as they are met.
+    void walk(const std::vector<clang::FunctionDecl*>& instances) {
+        std::ranges::copy(instances, std::back_inserter(pending_));
+        for (; !pending_.empty(); pending_.pop_front()) {
+            clang::FunctionDecl* const function = pending_.front();
+            const clang::FunctionDecl* const pattern = function->getTemplateInstantiationPattern();
+            const bool is_projects = locator_.file(pattern != nullptr ? *pattern : *function).owner == Owner::project;
+            if (function->doesThisDeclarationHaveABody() && (is_projects || request_.memory != nullptr)) {
+                at_ = {nullptr, is_projects && !function->isDefaulted() ? Interest::all : Interest::calls};
+                walk_definition(*function, is_projects);
+            }
+        }
+    }
+
+    References result;
 
 private:
-    struct Target {
-        CXCursor cursor;
-        std::optional<SdkEntity> entity;
-        std::optional<Side> only_side;
+    enum class Interest { all, needs, calls };
+
+    struct Position {
+        Body* body = nullptr;
+        Interest interest = Interest::all;
+        const clang::FunctionDecl* function = nullptr;
+        Sides sides;
+        CallKind reach = CallKind::named;
+        bool is_checked = false;
     };
 
-    void walk_children(CXCursor parent, std::optional<Side> side) {
-        const std::optional<Side> outer = std::exchange(side_, side);
-        clang_visitChildren(
-            parent,
-            [](CXCursor child, CXCursor, CXClientData self) { return static_cast<Walker*>(self)->visit(child); }, this);
-        side_ = outer;
-    }
+    struct Target {
+        std::optional<SdkEntity> entity;
+        NeededFiles need;
+        std::optional<Side> only_side;
+        const Body* last_user = nullptr;
+    };
 
-    /// The one side on which the function's body runs. nvcc does not check a template until it is instantiated.
-    std::optional<Side> side_of_body(CXCursor function) const {
-        if (!checks_sides_ || clang_isCursorDefinition(function) == 0 || is_in_template(function)) {
-            return std::nullopt;
-        }
-        const std::string space = execution_space(function);
-        if (space == "device" || contains(space, "global")) {
-            return Side::device;
-        }
-        // A specialization has the marks of its template.
-        const bool is_plain = space.empty() && !is_constexpr(function) &&
-                              execution_space(clang_getSpecializedCursorTemplate(function)).empty();
-        return space == "host" || is_plain ? std::optional(Side::host) : std::nullopt;
-    }
-
-    void note_kernel(CXCursor function) {
-        if (checks_sides_ && function.kind == CXCursor_FunctionDecl && contains(execution_space(function), "global")) {
-            kernels_.push_back(function);
-        }
-    }
-
-    /// libclang does not show a lambda's attributes, which stand after its captures.
-    std::optional<Side> side_of_lambda(CXCursor lambda) {
-        const FileOffset at = written_at(clang_getCursorLocation(lambda));
-        if (!checks_sides_ || side_ != Side::host || at.file == nullptr) {
-            return side_ == Side::device ? side_ : std::nullopt;
-        }
-        const std::vector<Token>& tokens = locator_.lexed(at.file).tokens;
-        auto token = std::ranges::lower_bound(tokens, at.offset, {}, &Token::offset);
-        if (token == tokens.end() || token->text != "[") {
-            return std::nullopt;
-        }
-        token = std::ranges::find(token, tokens.end(), "]", &Token::text);
-        const auto starts_at = [&](std::ptrdiff_t after) {
-            return tokens.end() - token > after && is_one_of(token[after].text, {"(", "{"});
-        };
-        if (starts_at(1)) {
-            return side_;
-        }
-        return starts_at(2) && token[1].text == "__device__" ? std::optional(Side::device) : std::nullopt;
-    }
-
-    bool is_if_constexpr(CXCursor statement) {
-        FileOffset at;
-        clang_getSpellingLocation(clang_getCursorLocation(statement), &at.file, nullptr, nullptr, &at.offset);
-        if (at.file == nullptr) {
-            return false;
-        }
-        const std::vector<Token>& tokens = locator_.lexed(at.file).tokens;
-        const auto next = std::ranges::upper_bound(tokens, at.offset, {}, &Token::offset);
-        return next != tokens.end() && next->text != "(";
-    }
-
-    const Target& target_of(CXCursor declaration) {
-        const unsigned hash = clang_hashCursor(declaration);
-        for (auto [entry, end] = targets_.equal_range(hash); entry != end; ++entry) {
-            if (clang_equalCursors(entry->second.cursor, declaration) != 0) {
-                return entry->second;
-            }
-        }
-        Target target{declaration, locator_.sdk_entity(declaration), std::nullopt};
-        if (checks_sides_ && target.entity && target.entity->is_function &&
-            locator_.owner_of(clang_getCanonicalCursor(declaration)) == Owner::sdk) {
-            const std::string space = execution_space(declaration);
-            target.only_side = space == "host"     ? std::optional(Side::host)
-                               : space == "device" ? std::optional(Side::device)
-                                                   : std::nullopt;
-        }
-        if (!target.entity) {
-            note_kernel(declaration);
-            target.only_side = checks_sides_ ? side_of_own(declaration) : std::nullopt;
-        }
-        return targets_.emplace(hash, std::move(target))->second;
-    }
-
-    /// The one side on which a function that the project defines exists. A later declaration may add the other, and
-    /// --expt-relaxed-constexpr gives both to a constexpr one.
-    std::optional<Side> side_of_own(CXCursor function) {
-        const CXCursor definition = clang_getCursorDefinition(function);
-        if ((function.kind != CXCursor_FunctionDecl && function.kind != CXCursor_CXXMethod) ||
-            clang_Cursor_isNull(definition) != 0 || clang_CXXMethod_isDefaulted(definition) != 0 ||
-            locator_.owner_of(clang_getCanonicalCursor(function)) != Owner::project) {
-            return std::nullopt;
-        }
-        const std::string space = execution_space(definition);
-        const bool is_plain = space.empty() && function.kind == CXCursor_FunctionDecl &&
-                              clang_Cursor_isNull(clang_getSpecializedCursorTemplate(function)) != 0;
-        if ((!is_plain && space != "device") || space != execution_space(function) || is_constexpr(function)) {
-            return std::nullopt;
-        }
-        return is_plain ? Side::host : Side::device;
-    }
-
-    /// In a host template, nvcc checks only the calls that it can resolve before it is instantiated.
-    void check_side(CXCursor call, const Target& target, const Use& use) {
-        if (side_ && target.only_side && side_ != target.only_side &&
-            (side_ == Side::device || !is_dependent_call(call, function_))) {
-            facts_.wrong_side_calls.push_back({use, *side_});
-        }
-    }
-
-    void add_reference(CXCursor cursor, CXCursor declaration) {
-        const Target& target = target_of(declaration);
-        if (!target.entity) {
-            if (cursor.kind == CXCursor_CallExpr && target.only_side) {
-                check_side(cursor, target, {locator_.spot(clang_getCursorLocation(cursor)), name_of(declaration)});
-            }
+    void walk_definition(clang::FunctionDecl& function, bool is_projects) {
+        if (!walked_.insert(&function).second) {
             return;
         }
-        const FileOffset at = written_at(clang_getCursorLocation(cursor));
-        if (locator_.file(at.file).owner != Owner::project) {
+        const llvm::SaveAndRestore<Position> outer(at_);
+        const bool is_template = function.isDependentContext();
+        if (at_.interest != Interest::needs && (at_.function == nullptr || !is_template)) {
+            const bool is_lone = at_.function == nullptr && at_.body != nullptr;
+            const Digest id = is_template ? 0 : identities_.of(function).id;
+            if (at_.function != nullptr) {
+                at_.body->callees.emplace_back(id, CallKind::held);
+            }
+            at_.body = &result.bodies.emplace_back(Body{id, is_projects, !is_lone, at_.function != nullptr});
+            result.functions.push_back(&function);
+            at_.body->is_always_emitted =
+                is_lone && !is_template && !function.isInlined() && function.isExternallyVisible();
+        }
+        at_.function = &function;
+        at_.sides = checks_sides_ && at_.interest == Interest::all ? sides_of_body(function) : Sides();
+        at_.reach = is_template ? CallKind::named : CallKind::runs;
+        at_.is_checked = true;
+        if (at_.sides.device && !is_template) {
+            at_.body->is_for_device = true;
+            if (is_kernel(function)) {
+                at_.body->kernel = {locator_.spot(function.getLocation()), function.getNameAsString(),
+                                    parameter_bytes(function)};
+            }
+        }
+        Visitor::TraverseDecl(&function);
+        if (const auto* const destructor = llvm::dyn_cast<clang::CXXDestructorDecl>(&function)) {
+            for (const clang::CXXBaseSpecifier& base : destructor->getParent()->bases()) {
+                add_object(base.getType());
+            }
+            for (const clang::FieldDecl* const field : destructor->getParent()->fields()) {
+                add_object(field->getType());
+            }
+        }
+    }
+
+    bool TraverseDecl(clang::Decl* declaration) override {
+        auto* const function = llvm::dyn_cast_or_null<clang::FunctionDecl>(declaration);
+        if (function != nullptr && function->isImplicit() && !clang::isLambdaCallOperator(function)) {
+            return true;
+        }
+        if (function != nullptr && function->doesThisDeclarationHaveABody()) {
+            walk_definition(*function, at_.body->is_projects);
+            return true;
+        }
+        // What is __shared__ is not constructed.
+        if (llvm::isa_and_present<clang::VarDecl>(declaration) && !llvm::isa<clang::ParmVarDecl>(declaration)) {
+            return within(CallKind::runs, !declaration->hasAttr<clang::AnnotateAttr>(),
+                          [&] { return Visitor::TraverseDecl(declaration); });
+        }
+        return unevaluated([&] { return Visitor::TraverseDecl(declaration); });
+    }
+
+    template <typename Walk>
+    bool within(CallKind reach, bool is_checked, Walk walk) {
+        const llvm::SaveAndRestore<Position> outer(at_);
+        at_.reach = std::max(at_.reach, reach);
+        at_.is_checked = at_.is_checked && is_checked;
+        return walk();
+    }
+
+    template <typename Walk>
+    bool unevaluated(Walk walk) {
+        return within(CallKind::named, false, walk);
+    }
+
+    bool TraverseTypeLoc(clang::TypeLoc type, bool with_qualifier) override {
+        return at_.interest == Interest::calls ||
+               unevaluated([&] { return Visitor::TraverseTypeLoc(type, with_qualifier); });
+    }
+
+    bool TraverseTemplateArgumentLoc(const clang::TemplateArgumentLoc& argument) override {
+        return unevaluated([&] { return Visitor::TraverseTemplateArgumentLoc(argument); });
+    }
+
+    bool TraverseUnaryExprOrTypeTraitExpr(clang::UnaryExprOrTypeTraitExpr* operation) override {
+        return unevaluated([&] { return Visitor::TraverseUnaryExprOrTypeTraitExpr(operation); });
+    }
+
+    /// nvcc does not check the side of a call that is not written where it is made.
+    bool TraverseConstructorInitializer(clang::CXXCtorInitializer* initializer) override {
+        return within(CallKind::runs, initializer->isWritten(),
+                      [&] { return Visitor::TraverseConstructorInitializer(initializer); });
+    }
+
+    bool TraverseCXXDefaultArgExpr(clang::CXXDefaultArgExpr* argument) override {
+        return within(CallKind::runs, false, [&] { return Visitor::TraverseCXXDefaultArgExpr(argument); });
+    }
+
+    bool TraverseCXXNoexceptExpr(clang::CXXNoexceptExpr* operation) override {
+        return unevaluated([&] { return TraverseStmt(operation->getOperand()); });
+    }
+
+    std::optional<bool> value_of(const clang::Expr* condition) const {
+        bool holds = false;
+        return at_.sides.any() && condition != nullptr && !condition->isValueDependent() &&
+                       condition->EvaluateAsBooleanCondition(holds, at_.function->getASTContext())
+                   ? std::optional(holds)
+                   : std::nullopt;
+    }
+
+    /// nvcc does not look into a branch that `if constexpr` leaves out, or may.
+    bool TraverseIfStmt(clang::IfStmt* statement) override {
+        const std::optional<bool> holds =
+            at_.sides.device || statement->isConstexpr() ? value_of(statement->getCond()) : std::nullopt;
+        for (clang::Stmt* const part : statement->children()) {
+            const bool is_branch = part == statement->getThen() || part == statement->getElse();
+            const bool is_skipped = is_branch && holds == (part == statement->getElse());
+            if (statement->isConstexpr() && (!is_branch || is_skipped || !holds)) {
+                unevaluated([&] { return TraverseStmt(part); });
+            } else {
+                within(is_skipped ? CallKind::optimised_away : CallKind::runs, true,
+                       [&] { return TraverseStmt(part); });
+            }
+        }
+        return true;
+    }
+
+    bool TraverseSwitchStmt(clang::SwitchStmt* statement) override {
+        return within(value_of(statement->getCond()) ? CallKind::optimised_away : CallKind::runs, true,
+                      [&] { return Visitor::TraverseSwitchStmt(statement); });
+    }
+
+    void add_files(const clang::Decl& declaration, NeededFiles& need) {
+        for (const clang::Decl* const each : declaration.redecls()) {
+            need.push_back(locator_.file(*each).key);
+        }
+    }
+
+    /// Any declaration of a function serves; a class may be needed whole.
+    Target& target_of(const clang::NamedDecl& declaration) {
+        const auto [slot, is_new] = targets_.try_emplace(&declaration);
+        Target& target = slot->second;
+        if (is_new) {
+            const auto* const tag = llvm::dyn_cast<clang::TagDecl>(&declaration);
+            const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
+            target.entity = locator_.sdk_entity(declaration);
+            target.only_side = checks_sides_ && function != nullptr ? only_side_of(*function, locator_) : std::nullopt;
+            if (tag != nullptr && tag->getDefinition() != nullptr) {
+                const clang::CXXRecordDecl* const record = llvm::dyn_cast<clang::CXXRecordDecl>(tag);
+                const clang::TagDecl* const pattern =
+                    record != nullptr ? record->getTemplateInstantiationPattern() : nullptr;
+                target.need = {locator_.file(pattern != nullptr ? *pattern : *tag->getDefinition()).key};
+            } else {
+                add_files(declaration, target.need);
+            }
+            // A builtin is declared wherever it is first used.
+            if (locator_.file(declaration).owner == Owner::project || (function != nullptr && function->isImplicit())) {
+                target.need.clear();
+            }
+        }
+        return target;
+    }
+
+    void add_need(const NeededFiles& need) {
+        if (at_.body != &result.bodies.front()) {
+            at_.body->needs.push_back(need);
+        } else {
+            result.needs.emplace_back(need, start_);
+        }
+    }
+
+    void need(const clang::NamedDecl* declaration) {
+        Target* const target = declaration != nullptr ? &target_of(*declaration) : nullptr;
+        if (target != nullptr && !target->need.empty() && std::exchange(target->last_user, at_.body) != at_.body) {
+            add_need(target->need);
+        }
+    }
+
+    std::optional<Use> use_at(clang::SourceLocation location, const Target& target) {
+        SourceOffset at = target.entity ? locator_.spot(location) : SourceOffset();
+        return at.owner == Owner::project ? std::optional(Use{std::move(at), target.entity->name, target.entity->header,
+                                                              target.entity->is_function})
+                                          : std::nullopt;
+    }
+
+    /// `found` is what the look-up came to, which may be a using-declaration.
+    bool refer(clang::SourceLocation location, const clang::NamedDecl* found) {
+        if (found == nullptr || at_.interest == Interest::calls) {
+            return true;
+        }
+        need(found);
+        return add_use(location, found);
+    }
+
+    bool add_use(clang::SourceLocation location, const clang::NamedDecl* found) {
+        if (std::optional<Use> use = use_at(location, target_of(*found->getUnderlyingDecl()))) {
+            at_.body->uses.push_back(std::move(*use));
+        }
+        if (!request_.questions.empty() && std::ranges::count(request_.questions, locator_.spot(location)) > 0) {
+            result.answers.emplace(locator_.spot(location), found);
+        }
+        return true;
+    }
+
+    void add_callee(const clang::Decl* declaration) {
+        const auto* const function = llvm::dyn_cast_or_null<clang::FunctionDecl>(declaration);
+        if (function == nullptr || function->isDependentContext() || function->isTrivial() ||
+            at_.interest == Interest::needs) {
             return;
         }
-        const Use use{locator_.spot(at), target.entity->name, target.entity->header, target.entity->is_function};
-        if (cursor.kind == CXCursor_CallExpr) {
-            // An argument that did not parse makes the call dependent, as in a template.
-            if (clang_getCursorType(cursor).kind != CXType_Dependent && calls_.emplace(at.file, at.offset).second) {
-                facts_.resolved_calls.push_back(use);
-            }
-            if (side_ == Side::device) {
-                facts_.called_on_device.insert(use.name);
-            }
-            check_side(cursor, target, use);
-        } else if (seen_.emplace(at.file, at.offset, &target).second) {
-            facts_.uses.push_back(use);
+        at_.body->callees.emplace_back(identities_.of(*function).id, at_.reach);
+        // A constant or a deduced type is needed at once.
+        const clang::FunctionDecl* const definition = function->getDefinition();
+        const bool is_made = definition != nullptr && (definition->isFromASTFile() || function->isConstexpr() ||
+                                                       function->getReturnType()->getContainedAutoType() != nullptr);
+        at_.body->asks_for_instance |= !is_made && function->isImplicitlyInstantiable();
+        if (function->isDefaulted() && !walked_.contains(function)) {
+            pending_.push_back(const_cast<clang::FunctionDecl*>(function));
         }
     }
 
-    void add_kernel_use(CXCursor cursor, CXCursor declaration) {
-        if (!is_function(declaration)) {
+    /// An object brings in its destructor and its virtual functions, though nothing names them.
+    void add_object(clang::QualType type) {
+        const clang::CXXRecordDecl* const record =
+            type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+        if (record != nullptr && record->hasDefinition() && !record->isDependentContext()) {
+            add_callee(record->hasTrivialDestructor() ? nullptr : record->getDestructor());
+            for (const clang::CXXMethodDecl* const method :
+                 record->isPolymorphic() ? record->methods() : clang::CXXRecordDecl::method_range({}, {})) {
+                add_callee(method->isVirtual() ? method : nullptr);
+            }
+        }
+    }
+
+    /// For the host, nvcc checks the calls that it can resolve as it reads them. For the device it checks those that it
+    /// compiles, unless the caller is for both sides.
+    void check_side(const clang::Expr& call, const Use& use, Side only_side) {
+        const bool is_read = !at_.function->isTemplateInstantiation() || clang::isLambdaCallOperator(at_.function);
+        const bool is_exempt = at_.sides.device && !at_.function->isTemplated() && unchecked_.may_hold(*at_.function);
+        if (only_side == Side::device && at_.sides.host && !is_exempt && is_read && !call.isInstantiationDependent() &&
+            !is_in_instance(at_.function->getParentFunctionOrMethod())) {
+            at_.body->wrong_side_calls.push_back({use, Side::host});
+        } else if (only_side == Side::host && !at_.sides.host && at_.reach != CallKind::named) {
+            at_.body->wrong_side_calls.push_back({use, Side::device});
+        }
+    }
+
+    static bool is_in_instance(const clang::DeclContext* scope) {
+        const auto* const function = llvm::dyn_cast_or_null<clang::FunctionDecl>(scope);
+        return function != nullptr &&
+               (function->isTemplateInstantiation() || is_in_instance(function->getParentFunctionOrMethod()));
+    }
+
+    void add_call(const clang::Expr& call, clang::SourceLocation location, const clang::FunctionDecl* callee) {
+        if (callee == nullptr || at_.interest != Interest::all) {
             return;
         }
-        named_functions_.insert(clang_hashCursor(clang_getCanonicalCursor(declaration)));
-        const CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
-        if (pattern.kind == CXCursor_FunctionTemplate && contains(execution_space(pattern), "global") &&
-            clang_Cursor_isNull(clang_getCursorDefinition(declaration)) != 0 &&
-            !is_explicit_specialization(declaration, pattern) && !is_in_template(function_)) {
-            kernel_uses_.emplace_back(Use{locator_.spot(clang_getCursorLocation(cursor)), name_of(declaration)},
-                                      function_);
+        const Target& target = target_of(*callee);
+        const std::optional<Use> use = use_at(location, target);
+        // An argument that did not parse makes the call dependent, as in a template.
+        if (use && !call.isTypeDependent()) {
+            at_.body->resolved_calls.push_back(*use);
+        }
+        if (use && at_.sides.device) {
+            at_.body->called_on_device.push_back(use->name);
+            if (at_.reach == CallKind::runs && ptx_of_function(use->name)) {
+                at_.body->inline_ptx.push_back({use->at, callee->getNameAsString()});
+            }
+        }
+        if (target.only_side && at_.sides.any() && at_.is_checked && !callee->isDependentContext() &&
+            locator_.spot(location).owner == Owner::project) {
+            check_side(call, use.value_or(Use{locator_.spot(location), callee->getNameAsString()}), *target.only_side);
         }
     }
 
-    void add_variable(CXCursor cursor, const std::string& name) {
-        CXType type = clang_getCanonicalType(clang_getNonReferenceType(clang_getCursorType(cursor)));
-        type = type.kind == CXType_Pointer ? clang_getPointeeType(type) : type;
-        if (type.kind == CXType_Record) {
-            if (const std::optional<SdkEntity>& record = target_of(clang_getTypeDeclaration(type)).entity) {
-                facts_.sdk_variables.push_back({locator_.spot(clang_getCursorLocation(cursor)), name, record->name});
-            }
-        }
+    bool VisitCallExpr(clang::CallExpr* call) override {
+        add_call(*call,
+                 llvm::isa<clang::CXXOperatorCallExpr>(call) ? call->getExprLoc()
+                                                             : call->getCallee()->IgnoreParenImpCasts()->getExprLoc(),
+                 call->getDirectCallee());
+        return true;
     }
 
-    CXChildVisitResult visit(CXCursor cursor) {
-        if (checks_sides_ && (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_MemberRefExpr)) {
-            add_kernel_use(cursor, clang_getCursorReferenced(cursor));
+    bool VisitCXXConstructExpr(clang::CXXConstructExpr* construction) override {
+        add_callee(construction->getConstructor());
+        if (at_.interest != Interest::calls) {
+            need(construction->getConstructor());
         }
-        switch (cursor.kind) {
-        case CXCursor_CallExpr:
-        case CXCursor_DeclRefExpr:
-        case CXCursor_MemberRefExpr:
-        case CXCursor_MemberRef:
-        case CXCursor_TypeRef:
-        case CXCursor_TemplateRef:
-            add_reference(cursor, clang_getCursorReferenced(cursor));
-            break;
-        case CXCursor_OverloadedDeclRef:
-            if (clang_getNumOverloadedDecls(cursor) > 0) {
-                add_reference(cursor, clang_getOverloadedDecl(cursor, 0));
-            }
-            break;
-        case CXCursor_LambdaExpr:
-            walk_children(cursor, side_of_lambda(cursor));
-            return CXChildVisit_Continue;
-        case CXCursor_IfStmt:
-            // An instance of a template has only the branch that is taken.
-            if (!side_ || !is_if_constexpr(cursor) ||
-                clang_Cursor_isNull(clang_getSpecializedCursorTemplate(function_)) == 0) {
-                break;
-            }
-            [[fallthrough]];
-        // sizeof calls nothing.
-        case CXCursor_UnaryExpr:
-            walk_children(cursor, std::nullopt);
-            return CXChildVisit_Continue;
-        default:
-            return clang_isDeclaration(cursor.kind) != 0 ? visit_declaration(cursor) : CXChildVisit_Recurse;
-        }
-        return CXChildVisit_Recurse;
+        add_call(*construction, construction->getLocation(), construction->getConstructor());
+        return true;
     }
 
-    CXChildVisitResult visit_declaration(CXCursor cursor) {
-        const bool is_scope = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec;
-        if (locator_.owner_of(cursor) != Owner::project) {
-            return CXChildVisit_Continue;
+    bool VisitExpr(clang::Expr* expression) override {
+        if (const auto* const deletion = llvm::dyn_cast<clang::CXXDeleteExpr>(expression)) {
+            add_object(deletion->getDestroyedType());
+        } else if (expression->isPRValue()) {
+            add_object(expression->getType());
         }
-        const std::string name = name_of(cursor);
-        if (!is_scope && cursor.kind != CXCursor_UsingDeclaration) {
-            facts_.declared_names.insert(name);
-        }
-        if (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_ParmDecl || cursor.kind == CXCursor_FieldDecl) {
-            add_variable(cursor, name);
-        }
-        if (is_function(cursor)) {
-            if (cursor.kind == CXCursor_FunctionDecl && clang_Cursor_getNumTemplateArguments(cursor) < 0 &&
-                contains(execution_space(cursor), "device")) {
-                facts_.device_functions.insert(qualified_name(cursor));
-            }
-            const CXCursor outer = std::exchange(function_, cursor);
-            note_kernel(cursor);
-            walk_children(cursor, side_of_body(cursor));
-            function_ = outer;
-            return CXChildVisit_Continue;
-        }
-        // Neither a type nor a default argument runs here.
-        if (side_ && !is_scope) {
-            const bool has_value =
-                clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(cursor)) == 0 && cursor.kind == CXCursor_VarDecl;
-            const std::optional<Side> outer = side_;
-            const std::vector<CXCursor> children = children_of(cursor);
-            for (const CXCursor& child : children) {
-                side_ = has_value && &child == &children.back() ? outer : std::nullopt;
-                walk(child);
-            }
-            side_ = outer;
-            return CXChildVisit_Continue;
-        }
-        return CXChildVisit_Recurse;
+        return true;
     }
 
+    bool VisitDeclRefExpr(clang::DeclRefExpr* reference) override {
+        add_callee(reference->getDecl());
+        const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(reference->getDecl());
+        if (checks_sides_ && at_.interest == Interest::all && function != nullptr && lacks_definition(*function) &&
+            (at_.function == nullptr || !at_.function->isDependentContext())) {
+            at_.body->undefined_kernels.push_back(
+                {locator_.spot(reference->getLocation()), function->getNameAsString()});
+        }
+        return refer(reference->getLocation(), reference->getFoundDecl());
+    }
+
+    bool VisitMemberExpr(clang::MemberExpr* member) override {
+        add_callee(member->getMemberDecl());
+        return refer(member->getMemberLoc(), member->getMemberDecl());
+    }
+
+    /// A template may use an operator of which none is declared yet.
+    bool VisitOverloadExpr(clang::OverloadExpr* overloads) override {
+        if (overloads->getNumDecls() == 0 || !overloads->getName().isIdentifier() || at_.interest == Interest::calls) {
+            return true;
+        }
+        NeededFiles any;
+        for (const clang::NamedDecl* const each : overloads->decls()) {
+            add_files(*each, any);
+        }
+        add_need(any);
+        return add_use(overloads->getNameLoc(), *overloads->decls_begin());
+    }
+
+    bool VisitDesignatedInitExpr(clang::DesignatedInitExpr* initializer) override {
+        for (const clang::DesignatedInitExpr::Designator& part : initializer->designators()) {
+            if (part.isFieldDesignator()) {
+                refer(part.getFieldLoc(), part.getFieldDecl());
+            }
+        }
+        return true;
+    }
+
+    bool VisitOffsetOfExpr(clang::OffsetOfExpr* offset) override {
+        for (unsigned i = 0; i < offset->getNumComponents(); ++i) {
+            const clang::OffsetOfNode& part = offset->getComponent(i);
+            refer(part.getEndLoc(), part.getKind() == clang::OffsetOfNode::Field ? part.getField() : nullptr);
+        }
+        return true;
+    }
+
+    bool VisitTagTypeLoc(clang::TagTypeLoc type) override { return refer(type.getNameLoc(), type.getDecl()); }
+    bool VisitTypedefTypeLoc(clang::TypedefTypeLoc type) override { return refer(type.getNameLoc(), type.getDecl()); }
+    bool VisitUsingTypeLoc(clang::UsingTypeLoc type) override { return refer(type.getNameLoc(), type.getDecl()); }
+    bool VisitTemplateSpecializationTypeLoc(clang::TemplateSpecializationTypeLoc type) override {
+        return refer(type.getTemplateNameLoc(), type.getTypePtr()->getTemplateName().getAsTemplateDecl());
+    }
+    bool VisitDeducedTemplateSpecializationTypeLoc(clang::DeducedTemplateSpecializationTypeLoc type) override {
+        return refer(type.getTemplateNameLoc(), type.getTypePtr()->getTemplateName().getAsTemplateDecl());
+    }
+    bool VisitUsingDecl(clang::UsingDecl* declaration) override {
+        return declaration->shadow_size() == 0 ||
+               refer(declaration->getLocation(), (*declaration->shadow_begin())->getTargetDecl());
+    }
+
+    bool TraverseCXXBaseSpecifier(const clang::CXXBaseSpecifier& base) override {
+        need(base.getType()->getAsTagDecl());
+        return Visitor::TraverseCXXBaseSpecifier(base);
+    }
+
+    bool VisitGCCAsmStmt(clang::GCCAsmStmt* statement) override {
+        if (at_.interest == Interest::all && at_.reach == CallKind::runs && checks_sides_) {
+            at_.body->inline_ptx.push_back({locator_.spot(statement->getAsmLoc()), statement->getAsmString()});
+        }
+        return true;
+    }
+
+    bool VisitNamedDecl(clang::NamedDecl* declaration) override {
+        if (at_.interest == Interest::calls || declaration->isImplicit()) {
+            return true;
+        }
+        // An object needs its class whole, where a name such as std::string only needs it declared.
+        const auto* const value = llvm::dyn_cast<clang::DeclaratorDecl>(declaration);
+        need(value != nullptr ? value->getType()->getAsTagDecl() : nullptr);
+        need(llvm::dyn_cast_or_null<clang::NamedDecl>(declaration->getPreviousDecl()));
+        if (at_.interest != Interest::all || llvm::isa<clang::UsingDecl, clang::UsingDirectiveDecl>(declaration)) {
+            return true;
+        }
+        at_.body->declared_names.push_back(declaration->getNameAsString());
+        if (const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(declaration)) {
+            if (function->getTemplatedKind() == clang::FunctionDecl::TK_NonTemplate && !function->isCXXClassMember() &&
+                marks_of(*function).device) {
+                result.device_functions.insert(qualified_name(*function));
+            }
+        } else if (value != nullptr) {
+            const clang::QualType type = value->getType().getNonReferenceType();
+            const clang::RecordDecl* const record =
+                (type->isPointerType() ? type->getPointeeType() : type)->getAsRecordDecl();
+            if (record != nullptr && target_of(*record).entity) {
+                at_.body->sdk_variables.push_back(
+                    {locator_.spot(value->getLocation()), value->getNameAsString(), target_of(*record).entity->name});
+            }
+        }
+        return true;
+    }
+
+    const ParseRequest& request_;
     Locator& locator_;
-    bool checks_sides_;
-    Facts& facts_;
-    std::optional<Side> side_;
-    CXCursor function_ = clang_getNullCursor();
-    std::vector<std::pair<Use, CXCursor>> kernel_uses_; ///< Each with the function that it is in.
-    std::set<unsigned> named_functions_;
-    std::vector<CXCursor> kernels_;
-    std::unordered_multimap<unsigned, Target> targets_;
-    std::set<std::tuple<CXFile, unsigned, const Target*>> seen_;
-    std::set<std::pair<CXFile, unsigned>> calls_;
+    Identities& identities_;
+    const UncheckedSides& unchecked_;
+    const bool checks_sides_;
+    Position at_;
+    clang::SourceLocation start_; ///< Of the declaration in a namespace that is being walked.
+    std::unordered_map<const clang::NamedDecl*, Target> targets_;
+    llvm::DenseSet<const clang::FunctionDecl*> walked_;
+    std::deque<clang::FunctionDecl*> pending_;
 };
 
 } // namespace
 
-void read_references(const std::vector<CXCursor>& top_level, Locator& locator, const ParseRequest& request,
-                     Facts& facts) {
-    Walker walker(locator, request, facts);
-    for (const CXCursor cursor : top_level) {
-        if (clang_isDeclaration(cursor.kind) != 0) {
-            walker.walk(cursor);
-        }
-    }
-    walker.add_undefined_kernels();
-    read_kernels(walker.kernels(), locator, facts);
+References read_references(clang::TranslationUnitDecl& unit, const std::vector<clang::FunctionDecl*>& instances,
+                           const ParseRequest& request, Locator& locator, Identities& identities,
+                           const UncheckedSides& unchecked) {
+    Walker walker(request, locator, identities, unchecked);
+    walker.walk(unit);
+    walker.walk(instances);
+    return std::move(walker.result);
 }
 
 } // namespace gpucompat

@@ -1,7 +1,7 @@
 #include "frontend/parse/invocation.h"
 #include "machine/sdk/folders.h"
 
-#include <clang-c/Index.h>
+#include <clang/Basic/Version.h>
 
 #include <dlfcn.h>
 
@@ -12,7 +12,7 @@ namespace {
 std::string find_resource_directory() {
     const std::filesystem::path at_build_time = GPUCOMPAT_CLANG_RESOURCE_DIR;
     Dl_info library = {};
-    if (::dladdr(reinterpret_cast<void*>(&clang_createIndex), &library) == 0) {
+    if (::dladdr(reinterpret_cast<void*>(&clang::getClangFullVersion), &library) == 0) {
         return at_build_time;
     }
     const std::filesystem::path beside = resolved(library.dli_fname).parent_path() / "clang" / GPUCOMPAT_CLANG_MAJOR;

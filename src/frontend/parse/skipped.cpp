@@ -1,56 +1,29 @@
 #include "frontend/parse/skipped.h"
 
-#include <algorithm>
-
 namespace gpucompat {
-namespace {
 
-struct FileReads {
-    std::string path;
-    int times = 0;
-    std::map<std::size_t, int> depth_changes;
-};
-
-using ReadsByFile = std::map<CXFile, FileReads>;
-
-void add_ranges(CXSourceRangeList* ranges, ReadsByFile& by_file) {
-    const std::unique_ptr<CXSourceRangeList, void (*)(CXSourceRangeList*)> list(ranges, clang_disposeSourceRangeList);
-    for (unsigned i = 0; i < list->count; ++i) {
-        const FileOffset begin = expansion_of(clang_getRangeStart(list->ranges[i]));
-        if (const auto reads = by_file.find(begin.file); reads != by_file.end()) {
-            ++reads->second.depth_changes[begin.offset];
-            --reads->second.depth_changes[expansion_of(clang_getRangeEnd(list->ranges[i])).offset];
-        }
+void SkippedRanges::LexedFileChanged(clang::FileID id, LexedFileChangeReason reason,
+                                     clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*previous*/,
+                                     clang::SourceLocation /*from*/) {
+    if (reason == LexedFileChangeReason::EnterFile && locator_.file(id).owner == Owner::project) {
+        ++reads_[locator_.file(id).path].times;
     }
 }
 
-} // namespace
-
-std::map<std::string, std::vector<ByteRange>> skipped_ranges(const TranslationUnit& unit,
-                                                             const std::function<std::string(CXFile)>& path_of) {
-    ReadsByFile by_file;
-    clang_getInclusions(
-        unit.get(),
-        [](CXFile file, CXSourceLocation*, unsigned, CXClientData all) {
-            ++(*static_cast<ReadsByFile*>(all))[file].times;
-        },
-        &by_file);
-    for (auto& [file, reads] : by_file) {
-        reads.path = path_of(file);
+void SkippedRanges::SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation last_word) {
+    if (const Locator::File& file = locator_.file(range.getBegin()); file.owner == Owner::project) {
+        const clang::SourceManager& sources = locator_.sources;
+        std::map<std::size_t, int>& changes = reads_[file.path].depth_changes;
+        ++changes[sources.getFileOffset(range.getBegin())];
+        --changes[sources.getFileOffset(last_word) +
+                  clang::Lexer::MeasureTokenLength(last_word, sources, preprocessor_.getLangOpts())];
     }
-    std::erase_if(by_file, [](const ReadsByFile::value_type& each) { return each.second.path.empty(); });
-    // Asked for one file, libclang gives its first reads alone. Asked for all, it opens every precompiled header.
-    if (std::ranges::any_of(by_file, [](const ReadsByFile::value_type& each) { return each.second.times > 1; })) {
-        add_ranges(clang_getAllSkippedRanges(unit.get()), by_file);
-    } else {
-        for (const auto& [file, reads] : by_file) {
-            add_ranges(clang_getSkippedRanges(unit.get(), file), by_file);
-        }
-    }
+}
 
+std::map<std::string, std::vector<ByteRange>> SkippedRanges::by_file() const {
     std::map<std::string, std::vector<ByteRange>> skipped;
-    for (const auto& [file, reads] : by_file) {
-        std::vector<ByteRange>& ranges = skipped[reads.path];
+    for (const auto& [path, reads] : reads_) {
+        std::vector<ByteRange>& ranges = skipped[path];
         int depth = 0;
         for (const auto& [offset, change] : reads.depth_changes) {
             const bool was_dead = depth >= reads.times;

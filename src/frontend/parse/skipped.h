@@ -1,15 +1,33 @@
 #pragma once
 
-#include "frontend/facts/facts.h"
-#include "frontend/parse/libclang.h"
+#include "frontend/parse/locator.h"
 
-#include <functional>
+#include <clang/Lex/Preprocessor.h>
 
 namespace gpucompat {
 
-/// For each file that was read and for which `path_of` gives a path: the ranges that the preprocessor skipped
-/// every time that it read the file, in order.
-std::map<std::string, std::vector<ByteRange>> skipped_ranges(const TranslationUnit& unit,
-                                                             const std::function<std::string(CXFile)>& path_of);
+/// Listens for the ranges that the preprocessor skips in the project's files.
+class SkippedRanges : public clang::PPCallbacks {
+public:
+    SkippedRanges(const clang::Preprocessor& preprocessor, Locator& locator)
+        : preprocessor_(preprocessor), locator_(locator) {}
+
+    /// For each file that was read: the ranges that were skipped every time, in order.
+    std::map<std::string, std::vector<ByteRange>> by_file() const;
+
+private:
+    struct Reads {
+        int times = 0;
+        std::map<std::size_t, int> depth_changes;
+    };
+
+    void LexedFileChanged(clang::FileID id, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind kind,
+                          clang::FileID previous, clang::SourceLocation from) override;
+    void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation last_word) override;
+
+    const clang::Preprocessor& preprocessor_;
+    Locator& locator_;
+    std::map<std::string, Reads> reads_;
+};
 
 } // namespace gpucompat

@@ -29,31 +29,25 @@ int least_architecture_of(const HistoryEntry& entry, const HeaderStructure& stru
 
 /// Whether the declaration has a parameter of a type that clang could not convert an argument from.
 bool takes_refused_argument(const HistoryEntry& entry, const Diagnostic& diagnostic) {
-    constexpr std::string_view lead = "no known conversion from '";
     return std::ranges::any_of(diagnostic.notes, [&](const DiagnosticNote& note) {
-        const std::size_t at = note.message.find(lead);
-        const std::string rest = at == std::string::npos ? "" : note.message.substr(at + lead.size());
-        const std::string spelled = rest.substr(0, rest.find(" to '"));
-        const std::vector<std::string_view> types = split(spelled, '\'');
-        return std::ranges::any_of(
-            types, [&](std::string_view type) { return contains(entry.text, '(' + std::string(type)); });
+        return std::ranges::any_of(note.refused_type,
+                                   [&](const std::string& type) { return contains(entry.text, '(' + type); });
     });
 }
 
 } // namespace
 
-std::optional<Finding> blame_architecture(const UnitParse& parsed, const Diagnostic& diagnostic,
-                                          const Diagnosis& diagnosis, TokenRef site) {
+std::optional<Finding> blame_architecture(const UnitParse& parsed, const Diagnostic& diagnostic, TokenRef site) {
     const Context& context = parsed.context;
     const History& history = context.rules.history;
     const int value = cuda_arch_value(parsed.architecture);
-    const bool is_call = diagnosis.meaning == Meaning::call;
+    const bool is_call = diagnostic.meaning == Meaning::call;
     if (parsed.unit.language != Language::cuda || parsed.unit.architectures.empty() || value == 0 ||
-        (!is_call && diagnosis.meaning != Meaning::missing_name)) {
+        (!is_call && diagnostic.meaning != Meaning::missing_name)) {
         return std::nullopt;
     }
     std::set<int> needed;
-    for (const HistoryEntry* const entry : history.with_name(Family::cuda, diagnosis.name)) {
+    for (const HistoryEntry* const entry : history.with_name(Family::cuda, diagnostic.name)) {
         const ReleaseMask release = reference_for(*entry->header, parsed.headers.platform);
         if ((entry->releases & release) != 0 && context.facts.sdk_headers.contains(entry->header->path) &&
             (!is_call || takes_refused_argument(*entry, diagnostic))) {
@@ -64,8 +58,8 @@ std::optional<Finding> blame_architecture(const UnitParse& parsed, const Diagnos
         return std::nullopt;
     }
     Finding finding = finding_on(context, diagnostic, site,
-                                 is_call ? FindingKind::signature : FindingKind::missing_name, diagnosis.name);
-    finding.message = fmt::format("{}{} needs sm_{} or later, and the file is compiled for sm_{}", diagnosis.name,
+                                 is_call ? FindingKind::signature : FindingKind::missing_name, diagnostic.name);
+    finding.message = fmt::format("{}{} needs sm_{} or later, and the file is compiled for sm_{}", diagnostic.name,
                                   is_call ? " with these arguments" : "", *needed.begin() / 10, value / 10);
     finding.details = {
         fmt::format("leave that architecture out, or put the use under #if __CUDA_ARCH__ >= {}", *needed.begin())};

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "frontend/facts/diagnosis.h"
 #include "judge/analysis/judge.h"
 
 namespace gpucompat {
@@ -10,7 +9,6 @@ inline constexpr std::string_view architecture_cause = "compiled-for-sm_";
 
 /// The finding for a use of a device function that the toolkit declares only for later architectures than one which the
 /// unit names. Nothing for any other error.
-std::optional<Finding> blame_architecture(const UnitParse& parsed, const Diagnostic& diagnostic,
-                                          const Diagnosis& diagnosis, TokenRef site);
+std::optional<Finding> blame_architecture(const UnitParse& parsed, const Diagnostic& diagnostic, TokenRef site);
 
 } // namespace gpucompat

@@ -1,6 +1,5 @@
 #include "base/io/file.h"
 #include "base/syntax/text.h"
-#include "frontend/facts/diagnosis.h"
 #include "judge/analysis/build_values.h"
 #include "judge/analysis/findings.h"
 #include "judge/analysis/wording.h"
@@ -151,14 +150,13 @@ bool judge_inclusion(const UnitParse& parsed, const Inclusion& inclusion, Judgem
 /// An error inside the SDK that no template of the project's led to.
 bool judge_error_inside(const UnitParse& parsed, const Diagnostic& diagnostic, Judgement& judgement) {
     const Context& context = parsed.context;
-    const Diagnosis diagnosis = diagnose(diagnostic);
-    const bool is_directive = diagnosis.meaning == Meaning::refusal && diagnostic.category == "User-Defined Issue";
+    const bool is_directive = diagnostic.meaning == Meaning::directive;
     const std::vector<const HistoryHeader*> known =
         context.rules.history.find_header(context.release.family, diagnostic.header);
     const bool is_generated = !known.empty() && known.front()->is_generated;
-    if (diagnosis.meaning == Meaning::missing_header &&
-        (parsed.evidence == Evidence::parsed || !context.rules.history.family_of_header(diagnosis.name))) {
-        note_missing(parsed, diagnosis.name, fmt::format("; {} includes it", diagnostic.header), judgement);
+    if (diagnostic.meaning == Meaning::missing_header &&
+        (parsed.evidence == Evidence::parsed || !context.rules.history.family_of_header(diagnostic.name))) {
+        note_missing(parsed, diagnostic.name, fmt::format("; {} includes it", diagnostic.header), judgement);
         return false;
     }
     if (parsed.headers.is_predicted(diagnostic.header) && !(is_directive && is_generated)) {
@@ -166,8 +164,7 @@ bool judge_error_inside(const UnitParse& parsed, const Diagnostic& diagnostic, J
     }
     // What a macro of the project's has garbled gives further errors, which do not name it.
     const auto garbles = [&](const Diagnostic& other) {
-        return !other.is_instantiated && other.at.file == diagnostic.at.file &&
-               real_severity(other, parsed.unit) == RealSeverity::error &&
+        return !other.is_instantiated && other.at.file == diagnostic.at.file && other.is_error &&
                std::ranges::count(other.macro_bodies, Owner::project, &SourceOffset::owner) > 0;
     };
     const bool collides =
@@ -175,14 +172,14 @@ bool judge_error_inside(const UnitParse& parsed, const Diagnostic& diagnostic, J
                             [](const DiagnosticNote& note) { return note.at.owner == Owner::project; }) ||
         garbles(diagnostic) || (!is_directive && std::ranges::any_of(context.facts.diagnostics, garbles));
     // The toolkit's own headers lean on what is built into nvcc.
-    if (collides || (parsed.unit.language == Language::cuda && diagnosis.meaning != Meaning::refusal)) {
+    if (collides || (parsed.unit.language == Language::cuda && !is_refusal(diagnostic))) {
         return false;
     }
     if (!is_directive && parsed.evidence == Evidence::parsed &&
         context.rules.history.is_past_headers(context.release)) {
         judgement.trust = Trust::partial;
         judgement.unchecked.emplace(
-            fmt::format("the headers of {} are beyond this libclang; build gpucompat with a newer one",
+            fmt::format("the headers of {} are beyond this Clang; build gpucompat with a newer one",
                         title_of(context.release)),
             UncheckedKind::limit);
         return false;
@@ -217,7 +214,7 @@ bool is_in_library(const Unit& unit, const std::string& path) {
 /// Adds a library's #error that asks for a newer language standard than the build gives.
 bool judge_standard_of_library(const UnitParse& parsed, const Diagnostic& diagnostic, Judgement& judgement) {
     const std::optional<TokenRef> site = site_of(parsed.context, diagnostic);
-    if (!site || diagnose(diagnostic).meaning != Meaning::refusal) {
+    if (!site || !is_refusal(diagnostic)) {
         return false;
     }
     Finding finding = header_finding(parsed.context, *site);
@@ -229,10 +226,11 @@ bool judge_standard_of_library(const UnitParse& parsed, const Diagnostic& diagno
     return true;
 }
 
-bool concerns_sdk(const Context& context, const Diagnostic& diagnostic, const Diagnosis& diagnosis) {
-    const bool lacks_name = diagnosis.meaning == Meaning::missing_name || diagnosis.meaning == Meaning::missing_member;
-    return (lacks_name && !context.rules.history.with_identifier(context.release.family, diagnosis.name).empty()) ||
-           (diagnosis.meaning == Meaning::call && noted_entity(diagnostic) != nullptr);
+bool concerns_sdk(const Context& context, const Diagnostic& diagnostic) {
+    const bool lacks_name =
+        diagnostic.meaning == Meaning::missing_name || diagnostic.meaning == Meaning::missing_member;
+    return (lacks_name && !context.rules.history.with_identifier(context.release.family, diagnostic.name).empty()) ||
+           (diagnostic.meaning == Meaning::call && noted_entity(diagnostic) != nullptr);
 }
 
 } // namespace
@@ -255,14 +253,13 @@ bool judge_headers(const UnitParse& parsed, Judgement& judgement) {
         is_broken = judge_inclusion(parsed, inclusion, judgement) || is_broken;
     }
     for (const Diagnostic& diagnostic : facts.diagnostics) {
-        if (is_broken || diagnostic.is_instantiated || real_severity(diagnostic, parsed.unit) != RealSeverity::error) {
+        if (is_broken || diagnostic.is_instantiated || !diagnostic.is_error) {
             continue;
         }
         if (diagnostic.at.owner == Owner::sdk) {
             is_broken = judge_error_inside(parsed, diagnostic, judgement);
-        } else if (const Diagnosis diagnosis = diagnose(diagnostic);
-                   diagnostic.at.owner == Owner::system && diagnosis.meaning == Meaning::missing_header) {
-            note_missing(parsed, diagnosis.name, "", judgement);
+        } else if (diagnostic.at.owner == Owner::system && diagnostic.meaning == Meaning::missing_header) {
+            note_missing(parsed, diagnostic.name, "", judgement);
         } else if (diagnostic.at.owner == Owner::system && diagnostic.at.file.empty()) {
             judgement.trust = Trust::partial;
             judgement.unchecked.emplace("the parser refuses its flags: " + diagnostic.message, UncheckedKind::limit);
@@ -270,7 +267,7 @@ bool judge_headers(const UnitParse& parsed, Judgement& judgement) {
             // Whoever moves to another toolkit installs the library's build for that one, which needs no older C++.
             is_broken = judge_standard_of_library(parsed, diagnostic, judgement);
             judgement.has_broken_library = true;
-        } else if (diagnostic.at.owner == Owner::system && concerns_sdk(parsed.context, diagnostic, diagnosis)) {
+        } else if (diagnostic.at.owner == Owner::system && concerns_sdk(parsed.context, diagnostic)) {
             judgement.unchecked.emplace(fmt::format("{}, a header from outside the project, does not compile: {}",
                                                     diagnostic.at.file, diagnostic.message),
                                         UncheckedKind::unexplained);

@@ -3,7 +3,6 @@
 #include "base/syntax/arguments.h"
 #include "base/syntax/lexer.h"
 #include "base/syntax/text.h"
-#include "frontend/facts/diagnosis.h"
 #include "judge/analysis/architecture.h"
 #include "judge/analysis/findings.h"
 #include "judge/analysis/wording.h"
@@ -18,10 +17,9 @@
 namespace gpucompat {
 namespace {
 
-/// The history keeps no bodies, so clang cannot evaluate a call to one of its constexpr functions.
-bool lacks_a_body(const Diagnostic& diagnostic) {
-    return std::ranges::any_of(diagnostic.notes,
-                               [](const DiagnosticNote& note) { return note.message.starts_with("undefined "); });
+const DiagnosticNote* note_that(const Diagnostic& diagnostic, Meaning meaning) {
+    const auto found = std::ranges::find(diagnostic.notes, meaning, &DiagnosticNote::meaning);
+    return found == diagnostic.notes.end() ? nullptr : &*found;
 }
 
 class Judge {
@@ -33,11 +31,9 @@ public:
     Judgement run() {
         header_is_broken_ = judge_headers(parsed_, judgement_);
         for (const Diagnostic& diagnostic : context_.facts.diagnostics) {
-            const RealSeverity weight = real_severity(diagnostic, parsed_.unit);
-            const Diagnosis diagnosis = weight == RealSeverity::none ? Diagnosis() : diagnose(diagnostic);
-            if (weight == RealSeverity::error && diagnosis.meaning != Meaning::missing_header &&
-                diagnosis.meaning != Meaning::deprecated) {
-                judge_error(diagnostic, diagnosis);
+            if (diagnostic.is_error && diagnostic.meaning != Meaning::missing_header &&
+                diagnostic.meaning != Meaning::deprecated) {
+                judge_error(diagnostic);
             }
         }
         judge_deprecations(parsed_, judgement_);
@@ -96,38 +92,39 @@ private:
         });
     }
 
-    void judge_error(const Diagnostic& diagnostic, const Diagnosis& diagnosis) {
+    void judge_error(const Diagnostic& diagnostic) {
         const bool is_inside = diagnostic.at.owner != Owner::project;
         if (is_inside && !diagnostic.is_instantiated) {
-            judge_collision_inside(diagnostic, diagnosis);
+            judge_collision_inside(diagnostic);
             return;
         }
         const std::optional<TokenRef> site = site_of(context_, diagnostic);
-        if (parsed_.evidence == Evidence::predicted && diagnostic.message == "expected '}'" &&
-            std::ranges::any_of(diagnostic.notes,
-                                [](const DiagnosticNote& note) { return note.at.owner == Owner::sdk; })) {
+        if (const DiagnosticNote* const bracket = note_that(diagnostic, Meaning::opening_bracket);
+            parsed_.evidence == Evidence::predicted && bracket != nullptr && bracket->at.owner == Owner::sdk) {
             judgement_.unchecked.emplace("the headers generated for this release do not parse", UncheckedKind::limit);
             return;
         }
         // A generated header has the release's own assertions, unlike one that is borrowed.
         const bool is_own_assertion =
-            diagnosis.meaning == Meaning::refusal &&
+            diagnostic.meaning == Meaning::assertion &&
             std::ranges::any_of(history_.find_header(family_, diagnostic.header), &HistoryHeader::is_generated);
         const bool is_in_stand_in =
             diagnostic.at.owner == Owner::sdk && !parsed_.headers.is_fetched(diagnostic.at.file) && !is_own_assertion;
-        if (!site || (parsed_.evidence == Evidence::predicted && (lacks_a_body(diagnostic) || is_in_stand_in))) {
+        // The history keeps no bodies, so clang cannot evaluate a call to one of its constexpr functions.
+        const bool lacks_body = note_that(diagnostic, Meaning::missing_body) != nullptr;
+        if (!site || (parsed_.evidence == Evidence::predicted && (lacks_body || is_in_stand_in))) {
             return;
         }
-        const bool is_about_name =
-            !is_inside && (diagnosis.meaning == Meaning::missing_name || diagnosis.meaning == Meaning::missing_member ||
-                           diagnosis.meaning == Meaning::incomplete_type);
+        const bool is_about_name = !is_inside && (diagnostic.meaning == Meaning::missing_name ||
+                                                  diagnostic.meaning == Meaning::missing_member ||
+                                                  diagnostic.meaning == Meaning::incomplete_type);
         if (std::optional<Finding> finding =
-                is_inside ? std::nullopt : blame_architecture(parsed_, diagnostic, diagnosis, *site)) {
+                is_inside ? std::nullopt : blame_architecture(parsed_, diagnostic, *site)) {
             judgement_.findings.push_back(std::move(*finding));
         } else if (is_about_name) {
-            judge_name(diagnostic, diagnosis, *site);
+            judge_name(diagnostic, *site);
         } else if (!header_is_broken_ && !is_in_failed_statement(*site) && !rests_on_failure(diagnostic)) {
-            judge_other(diagnostic, diagnosis, *site);
+            judge_other(diagnostic, *site);
         }
         constexpr std::size_t most_remembered = 64;
         failed_.insert(failed_.begin(), *site);
@@ -135,17 +132,24 @@ private:
     }
 
     /// The project declared or defined a name first, and the SDK's header then failed over it.
-    void judge_collision_inside(const Diagnostic& diagnostic, const Diagnosis& diagnosis) {
+    void judge_collision_inside(const Diagnostic& diagnostic) {
         std::vector<SourceOffset> spots = diagnostic.macro_bodies;
         for (const DiagnosticNote& note : diagnostic.notes) {
             // The preprocessor's note is at a macro that the header calls with other arguments.
-            if (diagnosis.meaning == Meaning::redefinition || diagnostic.category == "Lexical or Preprocessor Issue") {
+            if (diagnostic.meaning == Meaning::redefinition || diagnostic.is_from_preprocessor) {
                 spots.insert(spots.begin(), note.at);
             }
         }
         const auto own = std::ranges::find(spots, Owner::project, &SourceOffset::owner);
         std::optional<TokenRef> site = own == spots.end() ? std::nullopt : site_at(context_, *own);
-        if (!site || diagnostic.at.owner != Owner::sdk || header_is_broken_ || judgement_.trust == Trust::partial) {
+        if (!site || header_is_broken_) {
+            return;
+        }
+        // A header that is missing may have kept the project from declaring it.
+        if (diagnostic.at.owner != Owner::sdk || judgement_.trust == Trust::partial) {
+            open_error(finding_for(context_, *site, FindingKind::redefinition, "",
+                                   fmt::format("{}, in {}", diagnostic.message, diagnostic.at.file)),
+                       diagnostic, diagnostic.at.owner == Owner::sdk);
             return;
         }
         if (const std::size_t directive = site->file->tokens().at(site->token).directive; directive != no_index) {
@@ -168,37 +172,19 @@ private:
         }
     }
 
-    std::string symbol_of(const Diagnosis& diagnosis, TokenRef site) const {
-        const bool is_spelled_here =
-            diagnosis.meaning == Meaning::missing_name && diagnosis.owner.empty() && site.spelling() == diagnosis.name;
-        if (diagnosis.name.empty() || is_spelled_here) {
+    std::string symbol_of(const Diagnostic& diagnostic, TokenRef site) const {
+        const bool is_spelled_here = diagnostic.meaning == Meaning::missing_name && diagnostic.owner.empty() &&
+                                     site.spelling() == diagnostic.name;
+        if (diagnostic.name.empty() || is_spelled_here) {
             return qualified_at(*site.file, site.token);
         }
-        if (diagnosis.meaning == Meaning::incomplete_type) {
-            return history_.plain_name(bare_type_name(diagnosis.name));
+        if (diagnostic.meaning == Meaning::incomplete_type) {
+            return history_.plain_name(diagnostic.name);
         }
-        if (diagnosis.meaning == Meaning::missing_name) {
-            return diagnosis.owner.empty() ? diagnosis.name : bare_type_name(diagnosis.owner) + "::" + diagnosis.name;
+        if (diagnostic.meaning == Meaning::missing_member) {
+            return history_.member_name(diagnostic.owner, diagnostic.name, family_);
         }
-        const std::string record =
-            bare_type_name(diagnosis.owner_behind.empty() ? diagnosis.owner : diagnosis.owner_behind);
-        std::string member = history_.member_name(record, diagnosis.name, family_);
-        return history_.releases_with(member, family_).empty()
-                   ? nested_member(record, diagnosis.name, site).value_or(member)
-                   : member;
-    }
-
-    /// The history names a member of an unnamed union by the members that lead to it, and clang by the union's place.
-    std::optional<std::string> nested_member(const std::string& record, const std::string& member,
-                                             TokenRef site) const {
-        const std::string outermost = record.substr(0, record.find("::")) + "::";
-        const std::string spelled = fmt::format("::{}::{}", site.file->spelling(site.token - 2), member);
-        for (const HistoryEntry* const entry : history_.with_identifier(family_, member)) {
-            if (entry->name.starts_with(outermost) && entry->name.ends_with(spelled)) {
-                return entry->name;
-            }
-        }
-        return std::nullopt;
+        return diagnostic.owner.empty() ? diagnostic.name : diagnostic.owner + "::" + diagnostic.name;
     }
 
     /// The name as the history has it, which `using namespace` or a namespace's alias may have shortened.
@@ -219,10 +205,10 @@ private:
         return symbol;
     }
 
-    void judge_name(const Diagnostic& diagnostic, const Diagnosis& diagnosis, TokenRef at) {
-        const std::string symbol = known_name(symbol_of(diagnosis, at));
+    void judge_name(const Diagnostic& diagnostic, TokenRef at) {
+        const std::string symbol = known_name(symbol_of(diagnostic, at));
         const FindingKind kind =
-            diagnosis.meaning == Meaning::missing_member ? FindingKind::missing_member : FindingKind::missing_name;
+            diagnostic.meaning == Meaning::missing_member ? FindingKind::missing_member : FindingKind::missing_name;
         const TokenRef site = find_spelling(context_, diagnostic, symbol).value_or(at);
         ReleaseSet having = history_.releases_with(symbol, family_);
         const Presence presence = history_.presence(symbol, context_.release);
@@ -244,7 +230,7 @@ private:
             return;
         }
         if (header_is_broken_ ||
-            ((having.empty() || !platform_by_prefix(symbol)) && was_declared_by_failure(diagnosis.name))) {
+            ((having.empty() || !platform_by_prefix(symbol)) && was_declared_by_failure(diagnostic.name))) {
             return;
         }
         Finding finding = finding_for(context_, site, kind, symbol, diagnostic.message);
@@ -254,7 +240,8 @@ private:
         const bool is_trusted = judgement_.trust == Trust::full;
         const bool may_be_chosen = is_trusted && !is_sdk_name && kind == FindingKind::missing_member;
         note_needed_header(symbol);
-        if (trace_missing_name(finding) || (may_be_chosen && parsed_.guards.blame_chosen_definition(finding))) {
+        if (trace_missing_name(finding) ||
+            (may_be_chosen && parsed_.guards.blame_chosen_definition(finding, diagnostic.involved))) {
             judgement_.findings.push_back(std::move(finding));
         } else if (Finding hidden = explain_hidden(finding);
                    is_sdk_name && (is_trusted || is_surely_not_included(hidden)) &&
@@ -264,7 +251,6 @@ private:
             // A missing header may be what brings in a name that the release has.
             open_error(std::move(finding), diagnostic,
                        is_sdk_name && (judgement_.passed_over.empty() || presence != Presence::present));
-            judgement_.open_errors.back().is_about_name = diagnosis.meaning != Meaning::missing_member;
         }
     }
 
@@ -344,16 +330,15 @@ private:
 
     void open_error(Finding finding, const Diagnostic& diagnostic, bool is_about_sdk) {
         judgement_.open_errors.push_back(
-            {std::move(finding), diagnostic.reached_from.value_or(diagnostic.at), false, is_about_sdk});
+            {std::move(finding), diagnostic.reached_from.value_or(diagnostic.at), diagnostic.meaning, is_about_sdk});
     }
 
     /// The SDK's declaration that the error is about, and whether clang itself says so.
-    std::pair<std::string, bool> subject_of(const Diagnostic& diagnostic, const Diagnosis& diagnosis,
-                                            TokenRef site) const {
+    std::pair<std::string, bool> subject_of(const Diagnostic& diagnostic, TokenRef site) const {
         if (const SdkEntity* const entity = noted_entity(diagnostic)) {
-            const bool is_call = diagnosis.meaning == Meaning::call && !diagnosis.name.empty();
+            const bool is_call = diagnostic.meaning == Meaning::call && !diagnostic.name.empty();
             const std::string name =
-                is_call && unqualified(entity->name) != diagnosis.name ? bare_type_name(diagnosis.name) : entity->name;
+                is_call && unqualified(entity->name) != diagnostic.name ? diagnostic.name : entity->name;
             if (find_spelling(context_, diagnostic, name)) {
                 return {name, true};
             }
@@ -367,10 +352,9 @@ private:
             }
         }
         // A type or an operator of the SDK's that the line does not spell.
-        for (const std::string_view quoted : split(diagnostic.message, '\'')) {
-            const std::string type = history_.plain_name(bare_type_name(quoted));
-            if (contains(diagnostic.message, fmt::format("'{}'", quoted)) && !type.empty() &&
-                !context_.facts.declared_names.contains(type) && !history_.with_name(family_, type).empty()) {
+        for (const std::string& involved : diagnostic.involved) {
+            const std::string type = history_.plain_name(involved);
+            if (!context_.facts.declared_names.contains(type) && !history_.with_name(family_, type).empty()) {
                 return {type, true};
             }
         }
@@ -378,17 +362,17 @@ private:
         if (noted_entity(diagnostic) != nullptr || diagnostic.at.owner == Owner::sdk) {
             return {near.size() == 1 || (!near.empty() && near.front()->is_function) ? near.front()->name : "", true};
         }
-        return {near.empty() ? diagnosis.name : near.front()->name, false};
+        return {near.empty() ? diagnostic.name : near.front()->name, false};
     }
 
-    void judge_other(const Diagnostic& diagnostic, const Diagnosis& diagnosis, TokenRef at) {
+    void judge_other(const Diagnostic& diagnostic, TokenRef at) {
         const SdkEntity* const entity = noted_entity(diagnostic);
-        if (diagnosis.meaning == Meaning::redefinition && entity != nullptr && judgement_.trust != Trust::partial) {
-            const std::string name = diagnosis.name.empty() ? std::string(at.spelling()) : diagnosis.name;
+        if (diagnostic.meaning == Meaning::redefinition && entity != nullptr && judgement_.trust != Trust::partial) {
+            const std::string name = diagnostic.name.empty() ? std::string(at.spelling()) : diagnostic.name;
             report_collision(finding_on(context_, diagnostic, at, FindingKind::redefinition, name), entity->header);
             return;
         }
-        if (diagnosis.meaning == Meaning::refusal && diagnostic.at.owner == Owner::project) {
+        if (is_refusal(diagnostic) && diagnostic.at.owner == Owner::project) {
             Finding finding = finding_for(context_, at, FindingKind::refused, "",
                                           "the project refuses this release: " + diagnostic.message);
             if (judgement_.trust != Trust::partial && parsed_.guards.blame_guard(finding)) {
@@ -396,11 +380,11 @@ private:
             } else {
                 finding.message = diagnostic.message;
                 open_error(std::move(finding), diagnostic,
-                           diagnostic.category == "User-Defined Issue" && judgement_.passed_over.empty());
+                           diagnostic.meaning == Meaning::directive && judgement_.passed_over.empty());
             }
             return;
         }
-        const auto [name, is_sure] = subject_of(diagnostic, diagnosis, at);
+        const auto [name, is_sure] = subject_of(diagnostic, at);
         Finding finding = finding_on(context_, diagnostic, at, FindingKind::type, name);
         if (is_guess(parsed_, finding.symbol)) {
             return;
@@ -411,7 +395,7 @@ private:
         if ((has_history && is_robust) || (is_sure && judgement_.trust == Trust::full)) {
             describe_misuse(finding, diagnostic);
             report(std::move(finding));
-        } else if (!trace_own_names(diagnostic, diagnosis, at)) {
+        } else if (!trace_own_names(diagnostic, at)) {
             // What the history has in full is held against the targets by `unjudged_name`.
             const std::vector<Declaration> forms = history_.declarations(finding.symbol, family_);
             const bool is_known = !forms.empty() && forms.front().kind != EntityKind::name;
@@ -428,16 +412,17 @@ private:
     }
 
     /// Whether a version test hid the overload that a call needs, or chose the type that does not fit.
-    bool trace_own_names(const Diagnostic& diagnostic, const Diagnosis& diagnosis, TokenRef at) {
+    bool trace_own_names(const Diagnostic& diagnostic, TokenRef at) {
         const std::vector<std::size_t> callees = enclosing_callees(*at.file, at.token);
-        const std::string callee = !diagnosis.name.empty() ? bare_type_name(diagnosis.name)
-                                   : callees.empty()       ? std::string(at.spelling())
-                                                           : std::string(at.file->spelling(callees.front()));
+        const std::string callee = !diagnostic.name.empty() ? diagnostic.name
+                                   : callees.empty()        ? std::string(at.spelling())
+                                                            : std::string(at.file->spelling(callees.front()));
         Finding call = finding_on(context_, diagnostic, at, FindingKind::missing_name, callee);
         Finding other = finding_for(context_, at, FindingKind::type, std::string(at.spelling()), diagnostic.message);
-        if ((diagnosis.meaning == Meaning::call || !callees.empty()) && trace_missing_name(call)) {
+        if ((diagnostic.meaning == Meaning::call || !callees.empty()) && trace_missing_name(call)) {
             judgement_.findings.push_back(std::move(call));
-        } else if (judgement_.trust == Trust::full && parsed_.guards.blame_chosen_definition(other)) {
+        } else if (judgement_.trust == Trust::full &&
+                   parsed_.guards.blame_chosen_definition(other, diagnostic.involved)) {
             judgement_.findings.push_back(std::move(other));
         } else {
             return false;
@@ -447,13 +432,7 @@ private:
 
     void describe_misuse(Finding& finding, const Diagnostic& diagnostic) const {
         const std::vector<Declaration> forms = history_.declarations(finding.symbol, family_);
-        std::string complaint = diagnostic.message;
-        const auto reason = std::ranges::find_if(
-            diagnostic.notes, [](const DiagnosticNote& note) { return note.message.starts_with("candidate"); });
-        if (complaint.starts_with("no matching") && reason != diagnostic.notes.end() &&
-            contains(reason->message, ": ")) {
-            complaint = reason->message.substr(reason->message.find(": ") + 2);
-        }
+        const std::string& complaint = diagnostic.reason.empty() ? diagnostic.message : diagnostic.reason;
         if (finding.symbol.empty()) {
             finding.message = complaint;
             return;

@@ -18,9 +18,11 @@ enum class Trust {
 struct OpenError {
     Finding finding;
     SourceOffset at;
-    bool is_about_name = false;
+    Meaning meaning = Meaning::other;
     bool is_about_sdk = false;    ///< It may be a misuse of the SDK's that the history cannot show.
     bool is_about_change = false; ///< It is about a declaration of the SDK's that differs among the releases.
+
+    bool is_about_name() const { return meaning == Meaning::missing_name || meaning == Meaning::incomplete_type; }
 };
 
 struct Judgement {
@@ -68,7 +70,7 @@ std::optional<std::string> unjudged_name(const UnitParse& parsed, const ReleaseS
 std::optional<std::string> reason_unchecked(const UnitParse& parsed, const Judgement& judgement,
                                             const ReleaseSet& targets);
 
-/// Turns each open error that lies under a version test into a finding.
+/// Turns each open error that lies under a version test into a finding, or past a missing header into a doubt.
 void judge_guarded_errors(const UnitParse& parsed, Judgement& judgement);
 
 void judge_deprecations(const UnitParse& parsed, Judgement& judgement);

@@ -38,12 +38,21 @@ std::optional<std::string> reason_unchecked(const UnitParse& parsed, const Judge
 }
 
 void judge_guarded_errors(const UnitParse& parsed, Judgement& judgement) {
+    if (judgement.trust == Trust::partial) {
+        // Any name may be the missing header's, but a call that does not fit is seldom its doing.
+        for (OpenError& error : judgement.open_errors) {
+            Finding finding = error.finding;
+            error.is_about_sdk |= (error.meaning == Meaning::call || error.meaning == Meaning::assertion) &&
+                                  parsed.guards.blame_guard(finding);
+        }
+        return;
+    }
     std::vector<OpenError> open;
     std::vector<Finding> guarded;
     for (const OpenError& error : judgement.open_errors) {
         // A flag that was not inferred may well supply a name.
         Finding finding = error.finding;
-        if ((judgement.trust == Trust::full || !error.is_about_name) && parsed.guards.blame_guard(finding)) {
+        if ((judgement.trust == Trust::full || !error.is_about_name()) && parsed.guards.blame_guard(finding)) {
             guarded.push_back(std::move(finding));
         } else {
             open.push_back(error);

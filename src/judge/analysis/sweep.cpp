@@ -1,6 +1,5 @@
 #include "base/syntax/arguments.h"
 #include "base/syntax/text.h"
-#include "frontend/facts/diagnosis.h"
 #include "judge/analysis/findings.h"
 #include "judge/analysis/wording.h"
 #include "knowledge/rules/conventions.h"
@@ -163,7 +162,7 @@ void sweep_tokens(const UnitParse& parsed, Judgement& judgement) {
     const Context& context = parsed.context;
     std::set<std::string> damaged;
     for (const Diagnostic& diagnostic : context.facts.diagnostics) {
-        if (diagnostic.at.owner == Owner::project && real_severity(diagnostic, parsed.unit) == RealSeverity::error) {
+        if (diagnostic.at.owner == Owner::project && diagnostic.is_error) {
             damaged.insert(diagnostic.at.file);
         }
     }

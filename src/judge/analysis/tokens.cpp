@@ -1,6 +1,5 @@
 #include "judge/analysis/tokens.h"
 
-#include "base/syntax/lexer.h"
 #include "base/syntax/text.h"
 #include "knowledge/rules/dating.h"
 
@@ -30,12 +29,6 @@ bool stands_for(const Context& context, std::string_view token, std::string_view
 
 std::size_t distance(std::size_t a, std::size_t b) {
     return std::max(a, b) - std::min(a, b);
-}
-
-/// Inline namespaces that carry a version, as CUB_200200_NS and __4 do.
-bool is_version_namespace(std::string_view name) {
-    return name.ends_with("_NS") ||
-           (name.starts_with('_') && name.find_first_of("0123456789") != std::string_view::npos);
 }
 
 } // namespace
@@ -154,24 +147,6 @@ bool opens_namespace(const Context& context, std::string_view name) {
         }
     }
     return false;
-}
-
-std::string bare_type_name(std::string_view type) {
-    std::string name;
-    int depth = 0;
-    for (const Token& token : lex(type).tokens) {
-        depth += token.text == "<" || token.text == "("   ? 1
-                 : token.text == ">" || token.text == ")" ? -1
-                 : token.text == ">>"                     ? -2
-                                                          : 0;
-        const bool is_keyword = token.text == "const" || token.text == "volatile" || token.text == "struct" ||
-                                token.text == "union" || token.text == "enum" || token.text == "class";
-        if (depth == 0 && token.kind == TokenKind::identifier && !is_keyword &&
-            (name.empty() || !is_version_namespace(token.text))) {
-            name.append(name.empty() ? "" : "::").append(token.text);
-        }
-    }
-    return name;
 }
 
 } // namespace gpucompat

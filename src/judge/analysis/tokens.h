@@ -27,7 +27,4 @@ bool is_in_skipped_code(const Context& context, std::string_view word);
 /// Whether the project opens or uses a namespace whose last name is `name`, so that its members need no qualifier.
 bool opens_namespace(const Context& context, std::string_view name);
 
-/// "cub::Sum" for clang's "const struct cub::CUB_200200_NS::Sum<int>".
-std::string bare_type_name(std::string_view type);
-
 } // namespace gpucompat

@@ -1,7 +1,5 @@
 // What is wrong with uses that clang accepts: deprecations, and calls on the wrong side.
-#include "base/syntax/arguments.h"
 #include "base/syntax/text.h"
-#include "frontend/facts/diagnosis.h"
 #include "judge/analysis/findings.h"
 #include "knowledge/rules/history.h"
 
@@ -12,8 +10,7 @@
 namespace gpucompat {
 namespace {
 
-std::optional<Finding> deprecation(const UnitParse& parsed, const Diagnostic& diagnostic, const Diagnosis& diagnosis,
-                                   RealSeverity weight) {
+std::optional<Finding> deprecation(const UnitParse& parsed, const Diagnostic& diagnostic) {
     const Context& context = parsed.context;
     const std::optional<TokenRef> site = site_at(context, diagnostic.at);
     if (!site || std::ranges::count(diagnostic.notes, Owner::sdk,
@@ -21,7 +18,7 @@ std::optional<Finding> deprecation(const UnitParse& parsed, const Diagnostic& di
         return std::nullopt;
     }
     const SdkEntity* const entity = noted_entity(diagnostic);
-    const std::string name = bare_type_name(diagnosis.name);
+    const std::string& name = diagnostic.name;
     const bool is_qualified = entity != nullptr && unqualified(entity->name) == name;
     Finding finding =
         finding_on(context, diagnostic, *site, FindingKind::deprecated, is_qualified ? entity->name : name);
@@ -35,20 +32,14 @@ std::optional<Finding> deprecation(const UnitParse& parsed, const Diagnostic& di
     if (parsed.evidence == Evidence::predicted && !deprecated.contains(context.release)) {
         return std::nullopt;
     }
-    finding.severity = weight == RealSeverity::error ? Severity::error : Severity::warning;
+    finding.severity = diagnostic.is_error ? Severity::error : Severity::warning;
     finding.message = finding.symbol + " is deprecated" +
                       (deprecated.empty() ? "" : " since " + title_of(*deprecated.begin())) +
-                      (weight == RealSeverity::error ? ", and the build makes that an error" : "");
-    if (const std::size_t colon = diagnostic.message.find("deprecated: "); colon != std::string::npos) {
-        finding.details.push_back(diagnostic.message.substr(diagnostic.message.find(' ', colon) + 1));
+                      (diagnostic.is_error ? ", and the build makes that an error" : "");
+    if (!diagnostic.reason.empty()) {
+        finding.details.push_back(diagnostic.reason);
     }
     return finding;
-}
-
-bool is_unevaluated(TokenRef site) {
-    return std::ranges::any_of(enclosing_callees(*site.file, site.token), [&](std::size_t callee) {
-        return is_one_of(site.file->spelling(callee), {"decltype", "typeof", "__typeof__"});
-    });
 }
 
 /// Other flags than these may mark one of the two functions for both sides.
@@ -75,13 +66,10 @@ std::string describe_own_call(const WrongSideCall& call) {
 
 void judge_deprecations(const UnitParse& parsed, Judgement& judgement) {
     for (const Diagnostic& diagnostic : parsed.context.facts.diagnostics) {
-        const RealSeverity weight =
-            diagnostic.at.owner == Owner::project ? real_severity(diagnostic, parsed.unit) : RealSeverity::none;
-        const Diagnosis diagnosis = weight == RealSeverity::none ? Diagnosis() : diagnose(diagnostic);
-        if (diagnosis.meaning != Meaning::deprecated) {
+        if (diagnostic.at.owner != Owner::project || diagnostic.meaning != Meaning::deprecated) {
             continue;
         }
-        if (std::optional<Finding> finding = deprecation(parsed, diagnostic, diagnosis, weight)) {
+        if (std::optional<Finding> finding = deprecation(parsed, diagnostic)) {
             judgement.findings.push_back(std::move(*finding));
         }
     }
@@ -97,12 +85,10 @@ void judge_sides(const UnitParse& parsed, Judgement& judgement) {
         const std::vector<const HistoryHeader*> header =
             context.rules.history.find_header(context.release.family, call.use.header);
         // Each side's functions are compiled in its own pass.
-        if (!site || (call.caller == Side::host) != parsed.architecture.empty() || is_unevaluated(*site)) {
+        if (!site || (call.caller == Side::host) != parsed.architecture.empty() || !call.is_compiled) {
             continue;
         }
-        // nvcc does not look into an inline __device__ function that nothing calls.
-        if (call.use.header.empty() &&
-            (call.caller == Side::host || std::ranges::count(context.facts.unmarked_calls, call.use.at) > 0)) {
+        if (call.use.header.empty()) {
             judge_own_call(parsed, call, *site, judgement);
         }
         // A library of templates picks its side itself.

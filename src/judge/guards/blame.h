@@ -13,7 +13,7 @@ public:
 
     bool trace_missing_name(Finding& finding);
     bool blame_guard(Finding& finding);
-    bool blame_chosen_definition(Finding& finding);
+    bool blame_chosen_definition(Finding& finding, const std::vector<std::string>& involved);
 
 private:
     /// The parse's own release with one fault put right: its version macros, or else one suspect test.

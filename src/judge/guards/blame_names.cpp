@@ -216,12 +216,12 @@ bool Blame::blame_stand_in(Finding& finding, TokenRef use, const ReleaseSet& lac
     return false;
 }
 
-bool Blame::blame_chosen_definition(Finding& finding) {
+bool Blame::blame_chosen_definition(Finding& finding, const std::vector<std::string>& involved) {
     const std::optional<TokenRef> site = site_of_finding(finding);
     if (!site) {
         return false;
     }
-    for (const std::string_view name : involved_names(scenarios_, *site, finding.message)) {
+    for (const std::string_view name : involved_names(scenarios_, *site, involved)) {
         for (const TokenRef other : declarations_of(name, *site)) {
             const Remedy* const remedy = remedy_for([&](const Replay& replay) { return !replay.is_active(other); }, {});
             const std::optional<Chain> chain =

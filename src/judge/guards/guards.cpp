@@ -25,10 +25,6 @@ std::string Guards::outcomes(const MacroChanges& changes) const {
     return state_->outcomes.key(changes);
 }
 
-bool Guards::adds_nothing(const MacroChanges& changes) const {
-    return state_->outcomes.adds_nothing(changes);
-}
-
 std::set<std::string> Guards::tested_macros() const {
     return state_->outcomes.tested_macros();
 }
@@ -42,8 +38,8 @@ bool Guards::blame_guard(Finding& finding) const {
            state_->blame().blame_guard(finding);
 }
 
-bool Guards::blame_chosen_definition(Finding& finding) const {
-    return state_->scenarios.tests_release() && state_->blame().blame_chosen_definition(finding);
+bool Guards::blame_chosen_definition(Finding& finding, const std::vector<std::string>& involved) const {
+    return state_->scenarios.tests_release() && state_->blame().blame_chosen_definition(finding, involved);
 }
 
 std::vector<Finding> Guards::check_guards(FlagSource flags) const {

@@ -39,10 +39,6 @@ public:
     /// are those of this parse. Where that cannot be told, only equal changes give equal keys.
     std::string outcomes(const MacroChanges& changes) const;
 
-    /// Whether the same branches are taken, or others that only leave out code that nothing leans on. A parse with
-    /// these changes then has no error that this one lacks.
-    bool adds_nothing(const MacroChanges& changes) const;
-
     /// Every macro that a reached condition depends on, defined or not.
     std::set<std::string> tested_macros() const;
 
@@ -56,10 +52,10 @@ public:
     /// the message, and sets `needed_header` where a missing #include leaves the version macro undefined.
     bool blame_guard(Finding& finding) const;
 
-    /// For an error that nothing else accounts for, with clang's own message. True if it is about a type or macro of
-    /// the project's that a version test defines otherwise on other releases. It then extends the message, and adds
-    /// the notes and any fault as `blame_guard` does.
-    bool blame_chosen_definition(Finding& finding) const;
+    /// For an error that nothing else accounts for, with the names that are `involved` in it. True if it is about a
+    /// type or macro of the project's that a version test defines otherwise on other releases. It then extends the
+    /// message, and adds the notes and any fault as `blame_guard` does.
+    bool blame_chosen_definition(Finding& finding, const std::vector<std::string>& involved) const;
 
     /// Warnings of suspect version tests. `targets` are all known releases that each concerns, so intersect them
     /// with the releases that share the parse.

@@ -25,29 +25,28 @@ std::string_view alias_around(TokenRef site) {
 
 } // namespace
 
-std::set<std::string_view> involved_names(Scenarios& scenarios, TokenRef site, std::string_view message) {
+std::set<std::string_view> involved_names(Scenarios& scenarios, TokenRef site,
+                                          const std::vector<std::string>& involved) {
     const Replay& parsed = scenarios.parsed();
     const std::set<std::string, std::less<>>& declared = scenarios.context().facts.declared_names;
-    std::set<std::string_view> quoted;
-    for (std::size_t open = message.find('\''); open != std::string_view::npos;) {
-        const std::size_t close = std::min(message.find('\'', open + 1), message.size());
-        for (const MacroToken& token : macro_tokens(message.substr(open + 1, close - open - 1))) {
+    std::set<std::string_view> own;
+    for (const std::string& qualified : involved) {
+        for (const MacroToken& token : macro_tokens(qualified)) {
             if (const auto name = declared.find(token.text); name != declared.end()) {
-                quoted.insert(*name);
+                own.insert(*name);
             }
         }
-        open = message.find('\'', close + 1);
     }
-    std::set<std::string_view> names = quoted;
+    std::set<std::string_view> names = own;
     for (const SourceFile* const file : parsed.files()) {
-        for (std::size_t i = 0; i < file->tokens().size() && !quoted.empty(); ++i) {
-            if (quoted.contains(file->spelling(i)) && parsed.is_active({file, i})) {
+        for (std::size_t i = 0; i < file->tokens().size() && !own.empty(); ++i) {
+            if (own.contains(file->spelling(i)) && parsed.is_active({file, i})) {
                 names.insert(alias_around({file, i}));
             }
         }
     }
-    if (const std::string_view own = site.file->spelling(site.token); parsed.macro(own, parsed.time_at(site))) {
-        names.insert(own);
+    if (const std::string_view word = site.file->spelling(site.token); parsed.macro(word, parsed.time_at(site))) {
+        names.insert(word);
     }
     names.erase("");
     return names;

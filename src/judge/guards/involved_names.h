@@ -4,8 +4,9 @@
 
 namespace gpucompat {
 
-/// The project's own names that an error at `site` may turn on: the macro that stands there, the names that
-/// `message` quotes, and the aliases of those.
-std::set<std::string_view> involved_names(Scenarios& scenarios, TokenRef site, std::string_view message);
+/// The project's own names that an error at `site` may turn on: the macro that stands there, those that are
+/// `involved` in it, and the aliases of those.
+std::set<std::string_view> involved_names(Scenarios& scenarios, TokenRef site,
+                                          const std::vector<std::string>& involved);
 
 } // namespace gpucompat

@@ -2,7 +2,6 @@
 
 #include "base/io/digest.h"
 #include "base/syntax/condition.h"
-#include "judge/guards/omissions.h"
 
 #include <fmt/format.h>
 
@@ -144,13 +143,6 @@ bool Outcomes::may_misjudge(const Replay& replay, const MacroChanges& changes,
         }
     }
     return false;
-}
-
-bool Outcomes::adds_nothing(const MacroChanges& changes) {
-    if (const std::string outcome = key(changes); outcome.empty() || outcome == key_of_changes(changes)) {
-        return outcome.empty();
-    }
-    return only_omits_loose_code(*scenarios_.replay({changes, {}, {}}), scenarios_.parsed());
 }
 
 std::string Outcomes::key(const MacroChanges& changes) {

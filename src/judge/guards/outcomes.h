@@ -11,8 +11,6 @@ public:
 
     std::string key(const MacroChanges& changes);
 
-    bool adds_nothing(const MacroChanges& changes);
-
     std::set<std::string> tested_macros() const;
 
 private:

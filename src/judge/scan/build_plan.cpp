@@ -16,13 +16,9 @@ namespace fs = std::filesystem;
 namespace {
 
 bool is_same_way(const Way& a, const Way& b) {
-    const auto key = [](const Way& way) {
-        const Unit& unit = way.unit;
-        return std::tie(unit.language, unit.compiler, unit.flag_source, unit.arguments, unit.standard,
-                        unit.architectures, unit.assembled_only, unit.toolkit_subdirectories, unit.families,
-                        unit.linkage.kernel_stubs, way.is_lone_header, way.standing, way.doubt, way.unsure_macros);
-    };
-    return key(a) == key(b);
+    return std::tie(a.is_lone_header, a.standing, a.doubt, a.unsure_macros) ==
+               std::tie(b.is_lone_header, b.standing, b.doubt, b.unsure_macros) &&
+           identity_of(a.unit) == identity_of(b.unit);
 }
 
 bool uses_platform(const Unit& unit, Family platform) {

@@ -59,12 +59,13 @@ public:
                     {release});
             }
         }
+        std::vector<ReleaseSet> served; // By each of the passes.
         for (const std::size_t count = pending.size(); !pending.empty();) {
             const Release release = pending.back();
             pending.pop_back();
             const HeaderSet headers =
                 workspace_.targets.headers_for(release, workspace_.targets.evidence_for(release), workspace_.unit);
-            const Passes passes = run_passes(workspace_, headers);
+            Passes passes = run_passes(workspace_, headers);
             if (workspace_.may_amend && pending.size() + 1 == count && amend(*passes.front())) {
                 break;
             }
@@ -72,10 +73,12 @@ public:
             if (caching == Caching::on) {
                 sharers.merge(take_alike(passes, pending));
             }
-            for (const std::unique_ptr<Pass>& pass : passes) {
-                add_dependencies(*pass);
-                add_verdict(*pass, sharers);
-            }
+            std::ranges::move(passes, std::back_inserter(passes_));
+            served.resize(passes_.size(), sharers);
+        }
+        for (std::size_t i = 0; i < passes_.size(); ++i) {
+            add_dependencies(*passes_[i]);
+            add_verdict(*passes_[i], served[i]);
         }
         return std::move(checked_);
     }
@@ -329,10 +332,8 @@ private:
         if (has_error(judgement) || is_guessed) {
             return;
         }
-        if (judgement.trust != Trust::partial) {
-            judge_guarded_errors(pass.parsed, judgement);
-        }
-        seek_witnesses(workspace_, pass, judgement);
+        judge_guarded_errors(pass.parsed, judgement);
+        seek_witnesses(workspace_, pass, passes_, judgement);
     }
 
     void add_limits(const Pass& pass, const ReleaseSet& releases) {
@@ -374,6 +375,7 @@ private:
     const Workspace& workspace_;
     const BehaviourRules& behaviour_;
     std::string file_;
+    Passes passes_;
     Checked checked_;
 };
 

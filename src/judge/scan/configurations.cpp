@@ -21,8 +21,7 @@ Workspace with_unit(const Workspace& workspace, const Unit& unit) {
             workspace.root,
             unit,
             workspace.role,
-            workspace.demand,
-            workspace.shelf};
+            workspace.shortcuts};
 }
 
 void merge_into(Inputs& whole, Inputs part) {

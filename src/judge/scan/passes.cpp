@@ -3,7 +3,6 @@
 #include "base/io/digest.h"
 #include "base/io/workers.h"
 #include "base/syntax/text.h"
-#include "frontend/facts/diagnosis.h"
 #include "judge/scan/architectures.h"
 #include "knowledge/rules/compilers.h"
 #include "knowledge/rules/host_macros.h"
@@ -54,22 +53,19 @@ Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std
         .file = unit.file,
         .arguments = clang_arguments(unit, headers, architecture),
         .overlay = workspace.parser_overlay,
+        .sources = workspace.sources,
         .identify = [&](const std::string& path) { return workspace.targets.identify(path, headers, unit); },
-        .checks_sides = unit.language == Language::cuda,
+        .real_compiler = real_compiler_of(unit),
         // The CUDA toolkit's lean on what is built into nvcc, and a prediction's are not the release's own.
         .judges_sdk_headers = unit.language != Language::cuda && headers.evidence == Evidence::parsed,
-        .questions = questions};
-    if (workspace.demand == nullptr) {
+        .questions = questions,
+        .memory = workspace.shortcuts != nullptr ? &workspace.shortcuts->memory : nullptr};
+    if (workspace.shortcuts == nullptr) {
         return parse(request);
     }
-    const LayerSource source = {workspace.unit,
-                                *workspace.demand,
-                                leading_headers(workspace.unit, workspace.includes, workspace.sources),
-                                workspace.sources,
-                                workspace.rules.history,
-                                workspace.root,
-                                *workspace.shelf,
-                                unit.language == Language::cuda && architecture.empty()};
+    const LayerSource source = {
+        workspace.unit,          workspace.shortcuts->demand, leading_headers(workspace.unit, workspace.includes),
+        workspace.rules.history, workspace.shortcuts->shelf,  unit.language == Language::cuda && architecture.empty()};
     return parse_sharing_headers(source, headers, request);
 }
 
@@ -101,8 +97,8 @@ bool depends_on_architecture(const Pass& pass) {
     // What is deprecated on one architecture may be gone on a later one, and a project's stand-in collides only where
     // the toolkit has the real thing.
     const auto is_going = [&](const Diagnostic& diagnostic) {
-        const Diagnosis diagnosis = diagnostic.at.owner == Owner::project ? diagnose(diagnostic) : Diagnosis();
-        return diagnosis.meaning == Meaning::deprecated && is_by_architecture(diagnosis.name);
+        return diagnostic.at.owner == Owner::project && diagnostic.meaning == Meaning::deprecated &&
+               is_by_architecture(diagnostic.name);
     };
     return std::ranges::any_of(pass.facts.diagnostics, is_going) || tests_architecture(pass, Family::cuda) ||
            std::ranges::any_of(pass.facts.device_functions, is_by_architecture);
@@ -195,8 +191,7 @@ HeaderImage Pass::image_on(Release release) const {
 
 std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const HeaderSet& headers) {
     // The device comes first, because the host side leaves out much of the kernels' bodies, and those can break between
-    // releases. A CUDA unit needs a further pass only where its #if lines bring in other code there, or leave out
-    // something that the rest may lean on.
+    // releases. A CUDA unit needs a further pass only where its #if lines, or the toolkit's, choose other code there.
     std::vector<std::string> sides = architectures_of(workspace.unit, headers.platform, workspace.rules.catalog);
     sides.emplace_back();
     std::vector<std::unique_ptr<Pass>> passes;
@@ -209,12 +204,7 @@ std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const 
                         (sides[i].empty() &&
                          std::ranges::count(first.facts.wrong_side_calls, Side::host, &WrongSideCall::caller) > 0) ||
                         std::ranges::none_of(passes, [&](const std::unique_ptr<Pass>& pass) {
-                            // Which of its PTX an architecture gets is known only from a pass that takes the same
-                            // branches.
-                            const MacroChanges changes = architecture_change(sides[i]);
-                            return pass->facts.inline_ptx.empty() || sides[i].empty()
-                                       ? pass->guards.adds_nothing(changes)
-                                       : pass->guards.outcomes(changes).empty();
+                            return pass->guards.outcomes(architecture_change(sides[i])).empty();
                         });
         } else {
             is_needed = is_needed || tests_architecture(first, Family::rocm);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frontend/parse/precompile/layers.h"
+#include "frontend/parse/reuse/body.h"
 #include "judge/analysis/judge.h"
 #include "judge/scan/targets.h"
 #include "judge/sharing/likeness.h"
@@ -8,6 +9,13 @@
 #include <memory>
 
 namespace gpucompat {
+
+/// What makes one parse of a worker's quicker for those before it.
+struct Shortcuts {
+    HeaderDemand demand;
+    LayerShelf shelf;
+    BodyMemory memory;
+};
 
 /// What a worker needs to parse one unit.
 struct Workspace {
@@ -19,9 +27,8 @@ struct Workspace {
     std::filesystem::path root;
     const Unit& unit;
     Role role = Role::source;
-    const HeaderDemand* demand = nullptr; ///< Null where no header may be precompiled.
-    LayerShelf* shelf = nullptr;          ///< The same.
-    bool may_amend = false;               ///< Whether the unit's flags are a guess that a parse may still improve.
+    Shortcuts* shortcuts = nullptr; ///< Null where each parse must be a plain one.
+    bool may_amend = false;         ///< Whether the unit's flags are a guess that a parse may still improve.
 };
 
 /// One parse, with what is derived from it. Its parts refer to each other, so it does not move.

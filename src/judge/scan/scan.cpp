@@ -70,7 +70,6 @@ public:
         const std::vector<Job> jobs = plan_jobs();
         parser_overlay_.merge(planner_.parser_text);
         parser_overlay_.insert(sources_.overlay().begin(), sources_.overlay().end());
-        shelf_.emplace(targets_.header_folder(), targets_.drafts(), Fingerprints(parser_overlay_, {}));
         run_jobs(jobs, verdict);
         if (options_.shard.index == 1) {
             add_project_notes();
@@ -78,7 +77,7 @@ public:
         }
         verdict.finish();
         if (has_written_) {
-            ResultCache::trim(cache_directory());
+            ResultCache::trim(cache_directory(), {});
         }
         for (Finding& finding : report_.findings) {
             migrations_.advise(finding);
@@ -173,17 +172,7 @@ private:
     }
 
     std::string key_of(const Job& job) const {
-        const Unit& unit = job.way->unit;
-        std::string key = fmt::format("{}\n{}\n{} {} {} {} {}\n{}\n{}\n{}\n", common_key_, unit.file.string(),
-                                      static_cast<int>(unit.language), static_cast<int>(unit.compiler),
-                                      static_cast<int>(unit.flag_source), job.way->is_lone_header, unit.standard,
-                                      fmt::join(unit.arguments, "\n"), fmt::join(unit.architectures, " "),
-                                      fmt::join(unit.toolkit_subdirectories, " "));
-        key += std::to_string(static_cast<int>(unit.linkage.kernel_stubs));
-        key += fmt::format("{}\n", fmt::join(unit.assembled_only, " "));
-        for (const Family family : unit.families) {
-            key += id_of(family);
-        }
+        std::string key = fmt::format("{}\n{}\n{}\n", common_key_, identity_of(job.way->unit), job.way->is_lone_header);
         for (const Release release : job.releases) {
             key += id_of(release) + (targets_.could_fetch(release) ? "+" : "");
         }
@@ -212,18 +201,19 @@ private:
             for (const Job& job : jobs) {
                 releases[&job.way->unit] += job.releases.size();
             }
-            const HeaderDemand demand(releases, *project_.includes, sources_.overlay());
-            jobs = run_in_workers(jobs, &demand, verdict);
+            Shortcuts shortcuts = {{releases, *project_.includes},
+                                   {targets_.header_folder(), targets_.drafts(), Fingerprints(parser_overlay_, {})}};
+            jobs = run_in_workers(jobs, &shortcuts, verdict);
         }
         run_in_workers(jobs, nullptr, verdict);
     }
 
     /// Returns those that crashed with precompiled headers, which a plain parse may still get through.
-    std::vector<Job> run_in_workers(const std::vector<Job>& jobs, const HeaderDemand* demand, BuildVerdict& verdict) {
+    std::vector<Job> run_in_workers(const std::vector<Job>& jobs, Shortcuts* shortcuts, BuildVerdict& verdict) {
         std::vector<Job> crashed;
-        const auto work = [&](std::size_t index) { return to_bytes(run_job(jobs[index], demand)); };
+        const auto work = [&](std::size_t index) { return to_bytes(run_job(jobs[index], shortcuts)); };
         const auto on_result = [&](std::size_t index, const WorkerResult& result) {
-            if (result.has_crashed && demand != nullptr) {
+            if (result.has_crashed && shortcuts != nullptr) {
                 crashed.push_back(jobs[index]);
                 return;
             }
@@ -256,7 +246,7 @@ private:
         return options_.jobs != 0 ? options_.jobs : std::max(1U, std::thread::hardware_concurrency());
     }
 
-    Report run_job(const Job& job, const HeaderDemand* demand) {
+    Report run_job(const Job& job, Shortcuts* shortcuts) {
         const Workspace workspace{rules_,
                                   targets_,
                                   sources_,
@@ -265,8 +255,7 @@ private:
                                   project_.root,
                                   job.way->unit,
                                   job.way->is_lone_header ? Role::lone_header : Role::source,
-                                  demand,
-                                  &*shelf_};
+                                  shortcuts};
         Checked checked = check_configurations(workspace, job.releases, behaviour_, options_.caching);
         if (options_.caching == Caching::on) {
             cache_.keep(key_of(job), checked.report, checked.dependencies, started_, targets_.drafts());
@@ -359,7 +348,6 @@ private:
     Sources sources_;
     Overlay parser_overlay_;
     ResultCache cache_;
-    std::optional<LayerShelf> shelf_;              ///< Made once the overlay is whole.
     std::pair<std::size_t, std::size_t> progress_; ///< Jobs done, and in all.
     Clock::time_point last_told_ = Clock::now();
     std::string common_key_;

@@ -247,11 +247,14 @@ FileIdentity Targets::identify(const std::string& path, const HeaderSet& headers
         const std::optional<Family> family = rules_.history.family_of_header(header);
         const bool is_own = family ? *family == headers.release.family
                                    : layout_of(headers.release.family).component_of(header) != nullptr;
-        return is_own || headers.is_fetched(path) ? FileIdentity{Owner::sdk, header} : FileIdentity{};
+        return is_own || headers.is_fetched(path) ? FileIdentity{Owner::sdk, header, unit.language == Language::cuda}
+                                                  : FileIdentity{};
     }
     const auto holds_path = [&path](const fs::path& directory) { return is_within(path, directory); };
-    const bool is_companion = std::ranges::any_of(headers.include_directories, holds_path) ||
-                              std::ranges::any_of(unit.library_directories, holds_path);
+    if (std::ranges::any_of(unit.library_directories, holds_path) || host_gcc().holds(path)) {
+        return {.is_trusted = true};
+    }
+    const bool is_companion = std::ranges::any_of(headers.include_directories, holds_path);
     // A header outside the root is the project's too, unless it is the system's or the command takes it for that.
     const bool is_system =
         (root_.native() == "/" || !is_within(path, root_)) &&
@@ -260,7 +263,7 @@ FileIdentity Targets::identify(const std::string& path, const HeaderSet& headers
                     is_within(path, flag.substr(flag.find('/')));
          }));
     const bool is_built_in = is_within(path, folder_above(nvcc_prelude_path)) || is_within(path, generated_) ||
-                             is_within(path, clang_resource_directory()) || host_gcc().holds(path);
+                             is_within(path, clang_resource_directory());
     return {is_companion || is_system || is_built_in ? Owner::system : Owner::project};
 }
 

@@ -1,6 +1,5 @@
 #include "judge/scan/witness.h"
 
-#include "frontend/facts/diagnosis.h"
 #include "knowledge/rules/library_headers.h"
 
 #include <fmt/format.h>
@@ -45,11 +44,10 @@ bool builds_in(const Pass& witness, const OpenError& open_error, const Judgement
     return std::ranges::none_of(witness.facts.diagnostics, [&](const Diagnostic& diagnostic) {
         const SourceOffset& at = diagnostic.reached_from.value_or(diagnostic.at);
         const bool is_own = diagnostic.at.owner == Owner::project || diagnostic.is_instantiated;
-        if (!is_own || real_severity(diagnostic, witness.parsed.unit) != RealSeverity::error) {
+        if (!is_own || !diagnostic.is_error) {
             return false;
         }
-        const Diagnosis diagnosis = diagnose(diagnostic);
-        return (diagnosis.meaning == Meaning::missing_header && !judgement.passed_over.contains(diagnosis.name)) ||
+        return (diagnostic.meaning == Meaning::missing_header && !judgement.passed_over.contains(diagnostic.name)) ||
                (at.file == open_error.at.file && site->statement().contains(site->file->token_at(at.offset)));
     });
 }
@@ -61,7 +59,7 @@ Finding confirmed(const Pass& pass, const Pass& witness, const OpenError& open_e
                                    ? witness.facts.standard_headers.at(open_error.at)
                                    : library;
     const std::string other = title_of(witness.context.release);
-    if (open_error.is_about_name && !header.empty()) {
+    if (open_error.is_about_name() && !header.empty()) {
         const Finding plain =
             pass.context.finding_at(open_error.at.file, open_error.at.offset, FindingKind::missing_include);
         finding.kind = plain.kind;
@@ -77,9 +75,40 @@ Finding confirmed(const Pass& pass, const Pass& witness, const OpenError& open_e
     return finding;
 }
 
+/// What a missing header costs, it costs on every release. So an error that only this one has is its own, unless that
+/// header may have declared the name, or the other release has errors that hide it.
+void compare(const Pass& pass, const Pass& other, Judgement& judgement) {
+    const bool hides_nothing = std::ranges::all_of(other.facts.diagnostics, [&](const Diagnostic& diagnostic) {
+        return !diagnostic.is_error || diagnostic.at.owner != Owner::project ||
+               std::ranges::count(pass.facts.diagnostics, diagnostic.at, &Diagnostic::at) > 0;
+    });
+    for (OpenError& open_error : std::exchange(judgement.open_errors, {})) {
+        if (!hides_nothing || !builds_in(other, open_error, judgement)) {
+            judgement.open_errors.push_back(std::move(open_error));
+            continue;
+        }
+        open_error.is_about_sdk = true;
+        if (open_error.meaning != Meaning::missing_name && open_error.meaning != Meaning::redefinition &&
+            open_error.meaning != Meaning::directive) {
+            judgement.findings.push_back(open_error.finding);
+            judgement.findings.back().details.push_back("this line builds on " + title_of(other.context.release));
+            pass.guards.blame_guard(judgement.findings.back());
+        } else {
+            judgement.open_errors.push_back(std::move(open_error));
+        }
+    }
+}
+
 } // namespace
 
-void seek_witnesses(const Workspace& workspace, const Pass& pass, Judgement& judgement) {
+void seek_witnesses(const Workspace& workspace, const Pass& pass, const std::vector<std::unique_ptr<Pass>>& made,
+                    Judgement& judgement) {
+    for (const std::unique_ptr<Pass>& other : made) {
+        if (judgement.trust == Trust::partial && other->context.release != pass.context.release &&
+            other->parsed.architecture.empty() == pass.parsed.architecture.empty()) {
+            compare(pass, *other, judgement);
+        }
+    }
     // A missing header may supply any name, and most of its echoes are not worth a parse.
     const auto is_asked = [&](const OpenError& open_error) {
         return judgement.trust != Trust::partial || open_error.is_about_change;

@@ -1,7 +1,6 @@
 #include "judge/sharing/mentions.h"
 
 #include "base/syntax/text.h"
-#include "frontend/facts/diagnosis.h"
 #include "judge/analysis/findings.h"
 #include "judge/sharing/constants.h"
 #include "knowledge/rules/differences.h"
@@ -163,15 +162,12 @@ Mentions::Mentions(const UnitParse& parsed) {
         }
     }
     for (const Diagnostic& diagnostic : context.facts.diagnostics) {
-        const RealSeverity weight = diagnostic.at.owner == Owner::project || diagnostic.is_instantiated
-                                        ? real_severity(diagnostic, parsed.unit)
-                                        : RealSeverity::none;
-        has_errors = has_errors || weight == RealSeverity::error;
+        has_errors |= diagnostic.is_error && (diagnostic.at.owner == Owner::project || diagnostic.is_instantiated);
         if (diagnostic.at.owner == Owner::project) {
-            const std::string name = diagnose(diagnostic).name;
+            const std::string& name = diagnostic.name;
             names.insert(name);
             members.insert(name);
-            reported.emplace(unqualified(bare_type_name(name)));
+            reported.emplace(unqualified(name));
         }
     }
     names.erase("operator");

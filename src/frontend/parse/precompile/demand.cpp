@@ -23,27 +23,18 @@ std::string demand_key(const Unit& unit, std::span<const std::string> headers) {
     return key;
 }
 
-std::string opening_key(const Unit& unit, const OpeningHeader& header) {
-    return fmt::format("{}{}\n{}", demand_key(unit, {}), fmt::join(unit.arguments, "\n"), header.subject);
-}
-
 std::string standard_key(const Unit& unit) {
     return std::to_string(static_cast<int>(unit.language));
 }
 
 } // namespace
 
-HeaderDemand::HeaderDemand(const std::map<const Unit*, std::size_t>& releases, IncludeGraph& includes,
-                           const Overlay& overlay) {
+HeaderDemand::HeaderDemand(const std::map<const Unit*, std::size_t>& releases, IncludeGraph& includes) {
     for (const auto& [unit, count] : releases) {
-        Sources sources(overlay, Tables::dropped);
-        const LeadingHeaders headers = leading_headers(*unit, includes, sources);
+        const LeadingHeaders headers = leading_headers(*unit, includes);
         counts_[digest_of(standard_key(*unit))] += headers.has_standard ? count : 0;
-        for (std::size_t length = 0; length <= headers.sdk.size(); ++length) {
-            ++counts_[digest_of(demand_key(*unit, std::span(headers.sdk).first(length)))];
-        }
-        for (const OpeningHeader& header : headers.opening) {
-            ++counts_[digest_of(opening_key(*unit, header))];
+        for (std::size_t length = 0; length <= headers.ordered.size(); ++length) {
+            ++counts_[digest_of(demand_key(*unit, std::span(headers.ordered).first(length)))];
         }
     }
 }
@@ -54,10 +45,6 @@ bool HeaderDemand::wants_standard_headers(const Unit& unit) const {
 
 std::size_t HeaderDemand::units_starting_with(const Unit& unit, std::span<const std::string> headers) const {
     return count_of(demand_key(unit, headers));
-}
-
-std::size_t HeaderDemand::units_opening_with(const Unit& unit, const OpeningHeader& header) const {
-    return count_of(opening_key(unit, header));
 }
 
 std::size_t HeaderDemand::count_of(const std::string& key) const {

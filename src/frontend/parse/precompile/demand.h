@@ -11,15 +11,12 @@ class HeaderDemand {
 public:
     /// `releases` has the number that each unit is judged on. All units count: a sample misses each group that is a
     /// small part of a large tree.
-    HeaderDemand(const std::map<const Unit*, std::size_t>& releases, IncludeGraph& includes, const Overlay& overlay);
+    HeaderDemand(const std::map<const Unit*, std::size_t>& releases, IncludeGraph& includes);
 
     bool wants_standard_headers(const Unit& unit) const;
 
-    /// The number of units that are compiled like this one, and whose headers of the SDK's start with `headers`.
+    /// The number of units that are compiled like this one, and whose ordered headers start with `headers`.
     std::size_t units_starting_with(const Unit& unit, std::span<const std::string> headers) const;
-
-    /// The number of units with the very flags of this one that open with `header`.
-    std::size_t units_opening_with(const Unit& unit, const OpeningHeader& header) const;
 
 private:
     std::size_t count_of(const std::string& key) const;

@@ -11,16 +11,13 @@ struct LayerSource {
     const Unit& unit;
     const HeaderDemand& demand;
     LeadingHeaders leading;
-    Sources& sources;
     const History& history;
-    const std::filesystem::path& root;
     LayerShelf& shelf;
     bool is_extra_pass = false; ///< One that few units need.
 };
 
 /// What `parse` gives. It starts from the most precompiled headers that fit, and builds those that are in
 /// demand. Any trouble with that leads to the plain parse. Throws `Error`.
-/// No function body is skipped, not even in the SDK's headers: a template's body can break between releases.
 Facts parse_sharing_headers(const LayerSource& source, const HeaderSet& headers, const ParseRequest& request);
 
 } // namespace gpucompat

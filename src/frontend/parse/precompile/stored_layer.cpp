@@ -37,12 +37,12 @@ StoredLayer::StoredLayer(LayerShelf& shelf, ParseRequest request, const std::str
       stem_(shelf.folder / digest_of(build_identity() + join(environment_directories(), ":") + key)) {}
 
 const Precompiled* StoredLayer::get() const {
-    return layer_ && layer_->precompiled->is_usable() ? &*layer_->precompiled : nullptr;
+    return layer_ && layer_->precompiled.is_usable ? &layer_->precompiled : nullptr;
 }
 
 /// Another worker may build them anew at any time.
 std::string StoredLayer::own_files(const Precompiled& precompiled) const {
-    return Fingerprints(request_.overlay, {}).of({.files = {precompiled.layers().begin(), precompiled.layers().end()}});
+    return Fingerprints(request_.overlay, {}).of({.files = {precompiled.layers.begin(), precompiled.layers.end()}});
 }
 
 void StoredLayer::shelve(std::shared_ptr<CheckedLayer> layer) {
@@ -57,19 +57,12 @@ void StoredLayer::shelve(std::shared_ptr<CheckedLayer> layer) {
 /// Covers the summary, the headers in it, and any that would now be found in their place.
 std::string StoredLayer::seal(const Precompiled& precompiled, std::string_view summary) const {
     Inputs inputs{.directories = searched_directories(request_.arguments)};
-    for (const Precompiled::File& file : precompiled.files()) {
+    for (const Precompiled::File& file : precompiled.files) {
         inputs.files.emplace(file.path);
     }
-    if (const ProjectPart* const part = precompiled.project_part()) {
-        for (const auto& [path, skipped] : part->facts.project_files) {
-            inputs.directories.insert(fs::path(path).parent_path());
-        }
-    }
-    for (const std::vector<std::string_view>* const names :
-         {&precompiled.sdk_headers(), &precompiled.spelled_includes(), &precompiled.probed_includes()}) {
-        for (const std::string_view name : *names) {
-            inputs.spellings.emplace(name);
-        }
+    for (const std::vector<std::string>* const names :
+         {&precompiled.headers, &precompiled.spelled_includes, &precompiled.probed_includes}) {
+        inputs.spellings.insert(names->begin(), names->end());
     }
     return digest_of(summary) + shelf_.headers.of(inputs);
 }
@@ -80,7 +73,7 @@ bool StoredLayer::load() {
     }
     if (const auto known = shelf_.checked.find(stem_);
         known != shelf_.checked.end() && known->second->directories == searched_directories(request_.arguments) &&
-        known->second->own_files == own_files(*known->second->precompiled)) {
+        known->second->own_files == own_files(known->second->precompiled)) {
         layer_ = known->second;
         return true;
     }
@@ -88,20 +81,23 @@ bool StoredLayer::load() {
         return false;
     }
     const std::shared_ptr<CheckedLayer> layer = std::make_shared<CheckedLayer>();
-    layer->bytes = read_file(stem_ + ".summary");
-    const std::size_t end_of_seal = layer->bytes.find('\n');
-    const std::string_view summary = std::string_view(layer->bytes).substr(end_of_seal + 1);
-    if (!layer->bytes.starts_with(digest_of(summary))) {
+    const std::string bytes = read_file(stem_ + ".summary");
+    const std::size_t end_of_seal = bytes.find('\n');
+    const std::string_view summary = std::string_view(bytes).substr(end_of_seal + 1);
+    if (!bytes.starts_with(digest_of(summary))) {
         return false;
     }
-    layer->own_files = own_files(layer->precompiled.emplace(summary));
-    if (seal(*layer->precompiled, summary) + layer->own_files == layer->bytes.substr(0, end_of_seal)) {
+    layer->precompiled = Precompiled::from_bytes(summary);
+    layer->own_files = own_files(layer->precompiled);
+    if (seal(layer->precompiled, summary) + layer->own_files == bytes.substr(0, end_of_seal)) {
         shelve(layer);
+        std::error_code ignored;
+        fs::last_write_time(stem_ + ".lock", shelf_.started, ignored);
     }
     return layer_ != nullptr;
 }
 
-void StoredLayer::build(LayerRequest layer, const CountsAsError& counts_as_error) {
+void StoredLayer::build(LayerRequest layer) {
     const Descriptor lock(::open((stem_ + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     if (!take_lock(lock) || load()) {
         return;
@@ -109,15 +105,15 @@ void StoredLayer::build(LayerRequest layer, const CountsAsError& counts_as_error
     layer.path = stem_ + ".pch";
     layer.draft = shelf_.drafts.path_for(layer.path);
     const std::shared_ptr<CheckedLayer> built = std::make_shared<CheckedLayer>();
-    built->bytes = precompile(request_, layer, counts_as_error);
+    const Precompiled& precompiled = built->precompiled = precompile(request_, layer);
     restart_time_limit();
-    const Precompiled& precompiled = built->precompiled.emplace(built->bytes);
-    if (precompiled.is_usable()) {
+    if (precompiled.is_usable) {
         fs::rename(layer.draft, layer.path);
     }
     built->own_files = own_files(precompiled);
-    const std::string sealed = seal(precompiled, built->bytes) + built->own_files + '\n' + built->bytes;
-    if (std::ranges::none_of(precompiled.files(), [this](const Precompiled::File& file) {
+    const std::string summary = precompiled.to_bytes();
+    const std::string sealed = seal(precompiled, summary) + built->own_files + '\n' + summary;
+    if (std::ranges::none_of(precompiled.files, [this](const Precompiled::File& file) {
             return has_changed_since(file.path, shelf_.started) && !is_within(file.path, shelf_.folder);
         })) {
         shelf_.drafts.write(stem_ + ".summary", sealed);

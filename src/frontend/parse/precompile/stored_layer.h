@@ -9,10 +9,9 @@ namespace gpucompat {
 
 /// A layer's summary, as it was found to be up to date.
 struct CheckedLayer {
-    std::string bytes;
-    std::optional<Precompiled> precompiled; ///< Points into `bytes`.
-    std::set<std::string> directories;      ///< Those in which nothing shadows its headers.
-    std::string own_files;                  ///< The fingerprint of what it and the layers below are stored in.
+    Precompiled precompiled;
+    std::set<std::string> directories; ///< Those in which nothing shadows its headers.
+    std::string own_files;             ///< The fingerprint of what it and the layers below are stored in.
 };
 
 /// Where layers are kept, and those that this process has read. It takes headers to stay as they are during a scan.
@@ -22,9 +21,12 @@ struct LayerShelf {
     Fingerprints headers;
     std::filesystem::file_time_type started = std::filesystem::file_time_type::clock::now();
     std::map<std::string, std::shared_ptr<CheckedLayer>> checked;
+    std::map<std::vector<std::string>, std::vector<std::string>>
+        definitions; ///< The last that went with these headers.
 };
 
-/// One layer of precompiled headers in the cache: NAME.pch, NAME.summary, and NAME.lock, which its builder holds.
+/// One layer of precompiled headers in the cache: NAME.pch, NAME.summary, and NAME.lock, which its builder holds
+/// and whose date is that of its last use.
 class StoredLayer {
 public:
     /// `key` stands for all that the layer depends on but the contents of files and folders.
@@ -36,7 +38,7 @@ public:
     bool load();
 
     /// Builds it, or waits for the worker that does. Throws `Error`.
-    void build(LayerRequest layer, const CountsAsError& counts_as_error);
+    void build(LayerRequest layer);
 
     /// Null unless it was loaded or built, and is usable.
     const Precompiled* get() const;

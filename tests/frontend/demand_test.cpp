@@ -12,7 +12,7 @@ HeaderDemand demand_of(const std::map<const Unit*, std::size_t>& releases, const
     const Rules rules;
     IncludeGraph includes([&](std::string_view spelled) { return rules.history.family_of_header(spelled); }, "/project",
                           overlay);
-    return HeaderDemand(releases, includes, overlay);
+    return HeaderDemand(releases, includes);
 }
 
 } // namespace
@@ -38,7 +38,6 @@ TEST_CASE("every unit counts once towards its headers, whatever the size of the 
     for (const std::string& header : in_turn) {
         CHECK(demand.units_starting_with(units[0], {&header, 1}) == count / 4);
     }
-    CHECK(demand.units_opening_with(units[0], {.subject = "\"/project/rare.h\""}) == 3);
 }
 
 TEST_CASE("the standard headers are precompiled for one unit only if it is parsed for several releases") {
@@ -48,4 +47,14 @@ TEST_CASE("the standard headers are precompiled for one unit only if it is parse
     CHECK_FALSE(demand_of({{&unit, 2}}, overlay).wants_standard_headers(unit));
     CHECK(demand_of({{&unit, 4}}, overlay).wants_standard_headers(unit));
     CHECK_FALSE(demand_of({{&unit, 4}}, overlay).wants_standard_headers({.language = Language::hip}));
+}
+
+TEST_CASE("past a missing header, only those of the SDK's that follow it directly are hoisted") {
+    const Rules rules;
+    IncludeGraph includes([&](std::string_view spelled) { return rules.history.family_of_header(spelled); }, "/project",
+                          {{"/project/main.cpp", "#include <cuda.h>\n#include <absent/library.h>\n#include <nvml.h>\n"
+                                                 "#include \"own.h\"\n#include <cublas_v2.h>\n"},
+                           {"/project/own.h", "AbsentType value;\n"}});
+    CHECK(leading_headers({.file = "/project/main.cpp"}, includes).ordered ==
+          std::vector<std::string>{"cuda.h", "nvml.h"});
 }

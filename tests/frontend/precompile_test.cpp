@@ -134,3 +134,15 @@ TEST_CASE("a header of the SDK's that lacks a standard one fails however many ar
     options.sdks = {toolkit.path()};
     CHECK(errors_on(scan(options), "cuda@13.0").size() == files.size());
 }
+
+TEST_CASE("a macro of the project's reaches the standard headers that come after it", "[precompile]") {
+    if (!have(sdk("cuda-13.0"))) {
+        return;
+    }
+    const CachedProject project;
+    project.files.write("common.h", "#include <cuda.h>\n#include <cstdint>\n#define key_comp 1\n");
+    for (const auto* name : {"a.cpp", "b.cpp", "c.cpp", "d.cpp"}) {
+        project.files.write(name, "#include \"common.h\"\n#include <map>\nstd::map<int, int> all;\n");
+    }
+    CHECK(contains(project.report(), "stl_"));
+}

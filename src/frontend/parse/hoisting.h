@@ -1,0 +1,78 @@
+#pragma once
+
+#include "frontend/parse/locator.h"
+#include "frontend/parse/macro_uses.h"
+#include "frontend/parse/precompile/precompiled.h"
+#include "frontend/parse/reuse/body.h"
+
+namespace gpucompat {
+
+/// The file in memory that includes a layer's headers.
+inline constexpr const char* layer_source = "/gpucompat-built-in/hoisted.h";
+
+/// A precompiled header puts its files before the source's first line. This follows where a plain parse would have
+/// read each, and tells whether the difference can matter: code must use nothing of a file that comes later or never,
+/// and do nothing to one that comes later.
+class Hoisting : public MacroUses {
+public:
+    Hoisting(const Precompiled& precompiled, clang::Preprocessor& preprocessor, Locator& locator,
+             const ParseRequest& request);
+
+    const Precompiled& precompiled;
+
+    const FileIdentity& identity_of(std::size_t file) const { return arrivals_[file].identity; }
+    /// The index of the project's #include that leads to the file: `no_index` if it is forced in, nothing if none does.
+    std::optional<std::size_t> inclusion_of(const Locator::File& file) const;
+
+    /// Whether the directives and the declarations of the source mean the same either way.
+    bool is_harmless(const clang::DeclContext& scope) const;
+    /// Whether a plain parse would have met the need by `at`. An invalid location stands for the end.
+    bool meets(const NeededFiles& need, clang::SourceLocation at) const;
+    /// Whether a plain parse might not give an error at `at` in the project, which points at `places` too.
+    bool may_cause(clang::SourceLocation at, const std::vector<clang::SourceLocation>& places) const;
+    /// None if precompiling them would not help.
+    std::vector<std::string> missed_definitions() const {
+        return missed_.contains("") ? std::vector<std::string>() : std::vector(missed_.begin(), missed_.end());
+    }
+
+private:
+    struct Arrival {
+        FileIdentity identity;
+        bool has_come = false;
+        clang::SourceLocation at; ///< Of the #include. Invalid for what is forced in.
+        std::size_t inclusion = no_index;
+    };
+
+    void InclusionDirective(clang::SourceLocation hash, const clang::Token& keyword, llvm::StringRef spelled,
+                            bool is_angled, clang::CharSourceRange range, clang::OptionalFileEntryRef found,
+                            llvm::StringRef folder, llvm::StringRef relative, const clang::Module* module,
+                            bool is_imported, clang::SrcMgr::CharacteristicKind kind) override;
+    void MacroDefined(const clang::Token& name, const clang::MacroDirective* directive) override;
+    void MacroUndefined(const clang::Token& name, const clang::MacroDefinition& definition,
+                        const clang::MacroDirective* directive) override;
+    void PragmaDirective(clang::SourceLocation at, clang::PragmaIntroducerKind introducer) override;
+    void on_use(const clang::Token& name, const clang::MacroInfo& macro) override;
+    bool is_spelled_in_order(Digest name) const;
+    void arrive(std::size_t first, clang::SourceLocation at);
+    const Arrival* arrival_of(Digest key) const;
+    bool is_before(clang::SourceLocation first, clang::SourceLocation second) const;
+
+    clang::Preprocessor& preprocessor_;
+    Locator& locator_;
+    const bool judges_sdk_headers_;
+    std::vector<Arrival> arrivals_;
+    std::unordered_map<Digest, std::size_t> indices_;
+    std::vector<clang::SourceLocation> arriving_includes_;
+    clang::SourceLocation last_ordered_;
+    std::size_t inclusions_ = 0;
+    std::size_t next_header_ = 0;
+    /// The macros that the project has changed, each with its #define line if that is all it did. No file that spells
+    /// one may come.
+    std::map<Digest, std::string> changed_;
+    std::set<std::string> awaited_; ///< The precompiled definitions that the project has yet to give.
+    std::set<std::string> missed_;
+    bool is_order_broken_ = false; ///< No further ordered file may come.
+    bool is_spoilt_ = false;
+};
+
+} // namespace gpucompat

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <clang/AST/Decl.h>
+
+namespace gpucompat {
+
+/// The typedef, field or variable that is declared together with a record or an enumeration, or null.
+const clang::NamedDecl* declarator_of(const clang::TagDecl& tag);
+
+/// As the history has it: with its records and namespaces, but no inline one, and no template arguments. A record with
+/// no name of its own goes by its declarator's.
+std::string qualified_name(const clang::NamedDecl& declaration);
+
+/// The sides that a declaration is marked with.
+struct Marks {
+    bool host = false;
+    bool device = false;
+    bool global = false;
+
+    bool any() const { return host || device || global; }
+};
+enum class Inherited { counted, ignored };
+Marks marks_of(const clang::Decl& declaration, Inherited inherited = Inherited::counted);
+
+} // namespace gpucompat

@@ -1,0 +1,90 @@
+#include "frontend/parse/reuse/body.h"
+
+#include <algorithm>
+
+namespace gpucompat {
+namespace {
+
+template <typename Item>
+void append(std::vector<Item>& all, const std::vector<Item>& more) {
+    all.insert(all.end(), more.begin(), more.end());
+}
+
+template <typename Item>
+void settle(std::vector<Item>& all) {
+    std::ranges::sort(all);
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+}
+
+/// The project's bodies that the roots lead to, by no weaker way than `weakest`.
+std::unordered_set<const Body*> reached_from(const std::unordered_map<Digest, const Body*>& bodies,
+                                             bool (*is_root)(const Body&), CallKind weakest) {
+    std::unordered_set<const Body*> reached;
+    std::vector<const Body*> pending;
+    for (const auto& [function, body] : bodies) {
+        pending.resize(pending.size() + (is_root(*body) ? 1 : 0), body);
+    }
+    while (!pending.empty()) {
+        const Body* const body = pending.back();
+        pending.pop_back();
+        if (!reached.insert(body).second) {
+            continue;
+        }
+        for (const auto& [callee, reach] : body->callees) {
+            if (const auto found = bodies.find(callee); reach <= weakest && found != bodies.end()) {
+                pending.push_back(found->second);
+            }
+        }
+    }
+    return reached;
+}
+
+} // namespace
+
+void add_bodies(const std::vector<const Body*>& bodies, Facts& facts) {
+    std::unordered_map<Digest, const Body*> own;
+    std::unordered_set<Digest> named;
+    for (const Body* const body : bodies) {
+        if (body->is_projects && body->function != 0) {
+            own.emplace(body->function, body);
+        }
+        for (std::size_t i = 0; body->is_projects && i < body->callees.size(); ++i) {
+            named.insert(body->callees[i].first);
+        }
+    }
+    const std::unordered_set<const Body*> assembled =
+        reached_from(own, [](const Body& body) { return body.kernel.has_value(); }, CallKind::runs);
+    const std::unordered_set<const Body*> compiled = reached_from(
+        own, [](const Body& body) { return body.kernel || (body.is_for_device && body.is_always_emitted); },
+        CallKind::optimised_away);
+    for (const Body* const body : bodies) {
+        append(facts.uses, body->uses);
+        append(facts.resolved_calls, body->resolved_calls);
+        append(facts.sdk_variables, body->sdk_variables);
+        facts.called_on_device.insert(body->called_on_device.begin(), body->called_on_device.end());
+        facts.declared_names.insert(body->declared_names.begin(), body->declared_names.end());
+        for (WrongSideCall call : body->wrong_side_calls) {
+            call.is_compiled = call.caller == Side::host || compiled.contains(body);
+            facts.wrong_side_calls.push_back(std::move(call));
+        }
+        if (body->kernel) {
+            facts.kernels.push_back(*body->kernel);
+        }
+        if (assembled.contains(body)) {
+            append(facts.inline_ptx, body->inline_ptx);
+        }
+        if (body->function == 0 || body->is_always_emitted || named.contains(body->function)) {
+            append(facts.undefined_kernels, body->undefined_kernels);
+        }
+    }
+    // The order in which bodies come depends on which were remembered.
+    settle(facts.uses);
+    settle(facts.resolved_calls);
+    settle(facts.undefined_kernels);
+    settle(facts.sdk_variables);
+    settle(facts.wrong_side_calls);
+    settle(facts.kernels);
+    settle(facts.inline_ptx);
+}
+
+} // namespace gpucompat

@@ -1,0 +1,72 @@
+#include "frontend/parse/sides.h"
+
+#include "frontend/parse/names.h"
+
+#include <clang/AST/ASTLambda.h>
+
+namespace gpucompat {
+namespace {
+
+/// An explicit specialization may leave the marks to its template.
+Marks marks_anywhere(const clang::FunctionDecl& function) {
+    const Marks own = marks_of(*function.getMostRecentDecl());
+    const clang::FunctionDecl* const member = function.getInstantiatedFromMemberFunction();
+    return own.any()                                  ? own
+           : function.getPrimaryTemplate() != nullptr ? marks_of(*function.getPrimaryTemplate())
+           : member != nullptr                        ? marks_of(*member)
+                                                      : own;
+}
+
+} // namespace
+
+bool is_kernel(const clang::FunctionDecl& function) {
+    return marks_of(function).global;
+}
+
+Sides sides_of_body(const clang::FunctionDecl& function) {
+    const Marks marks = marks_anywhere(function);
+    if (marks.any()) {
+        return {marks.host && !marks.global, marks.device || marks.global};
+    }
+    const auto* const around = llvm::dyn_cast_or_null<clang::FunctionDecl>(function.getParentFunctionOrMethod());
+    if (around != nullptr) {
+        return clang::isLambdaCallOperator(&function) ? sides_of_body(*around) : Sides();
+    }
+    return {.host = !function.isDefaulted() && !clang::isLambdaCallOperator(&function)};
+}
+
+std::optional<Side> only_side_of(const clang::FunctionDecl& callee, Locator& locator) {
+    // --expt-relaxed-constexpr gives both sides to a constexpr function. nvcc has much of the C library on both.
+    const Owner owner = locator.file(*callee.getCanonicalDecl()).owner;
+    const Marks marks = marks_anywhere(callee);
+    if (owner == Owner::system || callee.isConstexpr() || callee.isDefaulted() || callee.isImplicit() || marks.global ||
+        callee.getParentFunctionOrMethod() != nullptr || clang::isLambdaCallOperator(&callee)) {
+        return std::nullopt;
+    }
+    if (!marks.device) {
+        return marks.host || owner == Owner::project ? std::optional(Side::host) : std::nullopt;
+    }
+    // For a call from the host, only the declarations before it count, and one with no mark is the host's.
+    for (const clang::FunctionDecl* each = &callee; each != nullptr; each = each->getPreviousDecl()) {
+        const Marks own = marks_of(*each, Inherited::ignored);
+        if (own.host || (!own.device && !each->isCXXClassMember() && each->getFriendObjectKind() == 0)) {
+            return std::nullopt;
+        }
+    }
+    return Side::device;
+}
+
+std::size_t parameter_bytes(const clang::FunctionDecl& kernel) {
+    std::uint64_t bytes = 0;
+    for (const clang::ParmVarDecl* const parameter : kernel.parameters()) {
+        const clang::QualType type = parameter->getType();
+        if (!parameter->isInvalidDecl() && !type->isIncompleteType() && !type->isDependentType()) {
+            const clang::TypeInfoChars layout = kernel.getASTContext().getTypeInfoInChars(type);
+            bytes = llvm::alignTo(bytes, layout.Align.getAsAlign()) +
+                    static_cast<std::uint64_t>(layout.Width.getQuantity());
+        }
+    }
+    return bytes;
+}
+
+} // namespace gpucompat

@@ -1,0 +1,47 @@
+#include "frontend/parsing.h"
+
+#include <catch2/catch.hpp>
+
+using namespace gpucompat;
+using namespace gpucompat::test;
+
+TEST_CASE("a diagnostic says what it is about, in the history's names") {
+    const auto [code, meaning, name, owner] = GENERATE(table<std::string, Meaning, std::string, std::string>({
+        {"#include <absent.h>", Meaning::missing_header, "absent.h", ""},
+        {"int n = gone;", Meaning::missing_name, "gone", ""},
+        {"int n = ::gone;", Meaning::missing_name, "gone", ""},
+        {"lib::Gone g;", Meaning::missing_name, "Gone", "lib"},
+        {"int n = Desc().gone;", Meaning::missing_member, "gone", "Desc"},
+        {"int n = Desc().res.linear.gone;", Meaning::missing_member, "gone", "Desc::res::linear"},
+        {"int n = lib::Box<int>().gone;", Meaning::missing_member, "gone", "lib::Box"},
+        {"Opaque o;", Meaning::incomplete_type, "Opaque", ""},
+        {"int n = query();", Meaning::call, "query", ""},
+        {"float query;", Meaning::redefinition, "query", ""},
+        {"int n = old();", Meaning::deprecated, "old", ""},
+        {"#error no", Meaning::directive, "", ""},
+        {"static_assert(false);", Meaning::assertion, "", ""},
+    }));
+    CAPTURE(code);
+    Source source{{{"sdk/gpu.h", "namespace lib { inline namespace v2 { template <class T> struct Box {}; } }\n"
+                                 "typedef struct { union { struct { int size; } linear; } res; } Desc;\n"
+                                 "struct Opaque;\nint query(int);\n[[deprecated(\"use query\")]] int old();\n"},
+                   {"main.cpp", "#include <gpu.h>\n" + code + '\n'}}};
+    const Facts facts = parse(source.request());
+    REQUIRE(facts.diagnostics.size() == 1);
+    const Diagnostic& diagnostic = facts.diagnostics.front();
+    CHECK(std::tie(diagnostic.meaning, diagnostic.name, diagnostic.owner) == std::tie(meaning, name, owner));
+    if (name == "query" || name == "old") {
+        REQUIRE(diagnostic.notes.at(0).entity);
+        CHECK(diagnostic.notes.at(0).entity->name == name);
+    }
+}
+
+TEST_CASE("each error in an instance is traced to the project's line") {
+    Source source{{{"sdk/gpu.h", "template <class T> void use(T t) { t.a(); t.b(); }\n"},
+                   {"main.cpp", "#include <gpu.h>\nvoid f() { use(1); }\n"}}};
+    const Facts facts = parse(source.request());
+    REQUIRE(facts.diagnostics.size() == 2);
+    for (const Diagnostic& diagnostic : facts.diagnostics) {
+        CHECK((diagnostic.is_instantiated && diagnostic.reached_from->offset == 28));
+    }
+}

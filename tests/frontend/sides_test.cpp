@@ -1,0 +1,105 @@
+#include "support/scanning.h"
+
+#include <catch2/catch.hpp>
+#include <fmt/format.h>
+
+using namespace gpucompat;
+using namespace gpucompat::test;
+
+namespace {
+
+constexpr const char* callees = R"(__device__ int d() { return 0; }
+int h() { return 0; }
+template <class T> __device__ void t(T) {}
+template <class T> void u(T) {}
+template <class F> __global__ void run(F f) { f(); }
+)";
+
+/// Each with whether nvcc 12.4 compiles it.
+const std::vector<std::pair<std::string, bool>> calls = {
+    {"void f() { d(); }", false},
+    {"void f() { if (0) d(); }", false},
+    {"void f() { (void)sizeof(d()); decltype(d()) x; }", true},
+    {"void f() { auto p = &d; }", true},
+    {"void f() { auto l = [] { d(); }; }", false},
+    {"void f() { auto l = [](auto x) { d(); }; }", false},
+    {"void f() { auto l = [](auto x) { t(x); }; }", true},
+    {"void f() { auto l = [](auto x) { t(x); }; l(1); }", false},
+    {"void f() { auto l = [] __device__ { d(); }; }", true},
+    {"void f() { auto l = [] __device__ { h(); }; }", true},
+    {"void f() { auto l = [] __device__ { h(); }; run<<<1, 1>>>(l); }", false},
+    {"void f() { auto l = [] __host__ __device__ { d(); }; }", false},
+    {"void f() { auto l = [] __host__ __device__ { h(); }; run<<<1, 1>>>(l); }", true},
+    {"__host__ __device__ void f() { d(); }", false},
+    {"__host__ __device__ inline void f() { d(); }", false},
+    {"__host__ __device__ void f() { h(); }", true},
+    {"__host__ __device__ inline void f() { h(); } __global__ void g() { f(); }", true},
+    {"template <class T> __host__ __device__ void f(T) { d(); } void g() { f(1); }", false},
+    {"template <class T> __host__ __device__ void f(T x) { t(x); } void g() { f(1); }", true},
+    {"template <class T> __host__ __device__ void f(T x) { h(); } __global__ void g() { f(1); }", true},
+    {"struct S { __host__ __device__ void f() { d(); } };", false},
+    {"template <class T> void f(T) { d(); }", false},
+    {"template <class T> void f(T x) { t(x); } void g() { f(1); }", true},
+    {"template <class T> struct S { void f() { d(); } };", false},
+    {"template <class T> struct S { void f() { t(T()); } }; void g() { S<int>().f(); }", true},
+    {"template <class T> __device__ void f(T) { h(); }", true},
+    {"template <class T> __global__ void f(T) { h(); }", true},
+    {"template <class T> __device__ void f(T) { h(); } __device__ void g() { f(1); }", false},
+    {"template <class T> __device__ void f(T x) { u(x); } __global__ void g() { f(1); }", false},
+    {"template <class T> __device__ void f(T x) { u(x); } __device__ inline void g() { f(1); }", true},
+    {"__device__ void f() { h(); }", false},
+    {"__device__ inline void f() { h(); }", true},
+    {"__device__ inline void f() { h(); } __device__ void g() { f(); }", false},
+    {"struct S { __device__ void f() { h(); } };", true},
+    {"__global__ void f() { if (0) h(); }", false},
+    {"__global__ void f() { if constexpr (false) h(); }", true},
+    {"void f() { if constexpr (false) d(); }", true},
+    {"__global__ void f() { (void)sizeof(h()); }", true},
+    {"__global__ void f() { auto l = [] { h(); }; }", true},
+    {"__global__ void f() { auto l = [] { h(); }; l(); }", false},
+    {"__global__ static void f() { h(); }", false},
+    {"__device__ int e(); void f() { e(); }", false},
+    {"int e(); __global__ void f() { e(); }", false},
+    {"int e(); __global__ void f() { e(); } __host__ __device__ int e() { return 0; }", true},
+    {"__device__ int e(); void f() { e(); } __host__ __device__ int e() { return 0; }", false},
+    {"int e(); __global__ void f() { e(); } __device__ int e() { return 0; }", true},
+    {"int e(); void f() { e(); } __device__ int e() { return 0; }", true},
+    {"struct S { void m() {} }; __global__ void f() { S().m(); }", false},
+    {"struct S { S() {} }; __global__ void f() { S s; }", false},
+    {"struct S { __device__ S() {} }; void f() { S s; }", false},
+    {"struct S { __device__ void m() {} }; void f() { S().m(); }", false},
+    {"struct S { __device__ int operator+(int) { return 0; } }; void f() { S() + 1; }", false},
+    {"void f() { __syncthreads(); }", false},
+    {"__host__ __device__ void f() { __syncthreads(); }", false},
+    {"__device__ inline void f() { cudaThreadExit(); }", true},
+    {"__device__ void f() { cudaDeviceReset(); }", false},
+    {"template <class T> void f(T) { __syncthreads(); }", false},
+    {"__device__ inline void f() { h(); } __global__ void g(void (**p)()) { *p = f; }", false},
+    {"#pragma nv_exec_check_disable\n__host__ __device__ void f() { d(); }", true},
+    {"__device__ int e(int); template <class T> void f(T x) { e(x); } void g() { f(1); }", true},
+    {"__host__ __device__ void f() { auto l = [] { d(); }; }", false},
+    {"struct S { __device__ S() {} }; struct U { S s; U() {} };", true},
+    {"struct S { S() {} }; __global__ void k() { __shared__ S s; }", true},
+};
+
+} // namespace
+
+TEST_CASE("a call across sides is an error just where nvcc makes it one") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree;
+    std::vector<std::string> files;
+    for (const auto& [code, builds] : calls) {
+        tree.write(files.emplace_back(fmt::format("{}.cu", files.size())), callees + code + '\n');
+    }
+    write_database(tree, files, {"-arch=sm_80", "--extended-lambda"});
+    const Report report = scan(options_for(tree, {"cuda-12.4"}));
+    CHECK(report.unchecked.empty());
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+        INFO(calls[i].first);
+        CHECK(std::ranges::none_of(report.findings, [&](const Finding& finding) {
+                  return finding.severity == Severity::error && finding.place.file == files[i];
+              }) == calls[i].second);
+    }
+}
