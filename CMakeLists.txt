@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gpucompat VERSION 0.1.0 DESCRIPTION "Finds and fixes what breaks between CUDA or ROCm releases" LANGUAGES CXX)
 
 option(GPUCOMPAT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(GPUCOMPAT_PROBE_ONLY "Build only gpucompat-probe, which needs no libclang" OFF)
+option(GPUCOMPAT_PROBE_ONLY "Build only gpucompat-probe, which needs no Clang" OFF)
 option(GPUCOMPAT_STATIC_PROBE "Link the C++ library into gpucompat-probe, for machines with an older one" OFF)
 option(GPUCOMPAT_WERROR "Make the compiler's warnings errors" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCOMPAT_SANITIZE "Build with ASan and UBSan, and build the fuzzers; it needs clang" OFF)
@@ -25,7 +25,7 @@ add_library(gpucompat_warnings INTERFACE)
 target_compile_options(gpucompat_warnings INTERFACE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
     $<$<BOOL:${GPUCOMPAT_WERROR}>:-Werror>)
 
-# Most of a scan's time is libclang's, so a higher level would only lengthen the build.
+# Most of a scan's time is Clang's, so a higher level would only lengthen the build.
 add_compile_options($<$<CONFIG:Release>:-O2>)
 
 if(GPUCOMPAT_SANITIZE)

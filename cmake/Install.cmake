@@ -7,7 +7,7 @@ endif()
 include(CMakePackageConfigHelpers)
 include("${CMAKE_CURRENT_LIST_DIR}/GpucompatCheck.cmake")
 
-# A libclang outside the loader's usual folders must still be found after installation.
+# A Clang outside the loader's usual folders must still be found after installation.
 set_target_properties(gpucompat_program PROPERTIES EXPORT_NAME cli INSTALL_RPATH_USE_LINK_PATH ON)
 add_executable(gpucompat::cli ALIAS gpucompat_program)
 
@@ -58,6 +58,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Parsing needs clang's own headers and those of the standard library, which no shared library brings.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${clang_major}-dev, g++")
 # Only for linking gpucompat::gpucompat.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libclang-${clang_major}-dev, libgit2-dev, libcurl4-openssl-dev, libarchive-dev, libssl-dev, \
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libclang-cpp${clang_major}-dev, libgit2-dev, libcurl4-openssl-dev, libarchive-dev, libssl-dev, \
 llvm-${clang_major}-dev, liblz4-dev, libzstd-dev, zlib1g-dev")
 include(CPack)

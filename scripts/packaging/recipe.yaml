@@ -37,7 +37,7 @@ requirements:
     - zlib
     - zstd
   run:
-    - libclang13 22.*
+    - libclang-cpp 22.*
     # Clang's own headers.
     - clang-22
     # The C and C++ libraries' headers, for a machine with no GCC.

@@ -179,8 +179,7 @@ bool judge_error_inside(const UnitParse& parsed, const Diagnostic& diagnostic, J
         context.rules.history.is_past_headers(context.release)) {
         judgement.trust = Trust::partial;
         judgement.unchecked.emplace(
-            fmt::format("the headers of {} are beyond this Clang; build gpucompat with a newer one",
-                        title_of(context.release)),
+            fmt::format("the headers of {} are beyond this Clang; update gpucompat", title_of(context.release)),
             UncheckedKind::limit);
         return false;
     }

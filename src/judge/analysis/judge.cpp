@@ -104,15 +104,24 @@ private:
             judgement_.unchecked.emplace("the headers generated for this release do not parse", UncheckedKind::limit);
             return;
         }
-        // A generated header has the release's own assertions, unlike one that is borrowed.
-        const bool is_own_assertion =
-            diagnostic.meaning == Meaning::assertion &&
+        if (!site) {
+            return;
+        }
+        // A generated header has the release's own assertions, but no bodies, so clang cannot evaluate a call to one of
+        // its constexpr functions. Of a borrowed one the release's limits tell.
+        const bool is_generated =
             std::ranges::any_of(history_.find_header(family_, diagnostic.header), &HistoryHeader::is_generated);
-        const bool is_in_stand_in =
-            diagnostic.at.owner == Owner::sdk && !parsed_.headers.is_fetched(diagnostic.at.file) && !is_own_assertion;
-        // The history keeps no bodies, so clang cannot evaluate a call to one of its constexpr functions.
+        const bool is_in_stand_in = diagnostic.at.owner == Owner::sdk &&
+                                    !parsed_.headers.is_fetched(diagnostic.at.file) &&
+                                    (!is_generated || diagnostic.meaning != Meaning::assertion);
         const bool lacks_body = note_that(diagnostic, Meaning::missing_body) != nullptr;
-        if (!site || (parsed_.evidence == Evidence::predicted && (lacks_body || is_in_stand_in))) {
+        if (parsed_.evidence == Evidence::predicted && (lacks_body || is_in_stand_in)) {
+            if (const Place place = context_.place_of(site->file->path(), site->offset()); lacks_body || is_generated) {
+                judgement_.unchecked.emplace(
+                    fmt::format("predicted headers cannot settle {}:{}; name that release's with --sdk", place.file,
+                                place.line),
+                    UncheckedKind::limit);
+            }
             return;
         }
         const bool is_about_name = !is_inside && (diagnostic.meaning == Meaning::missing_name ||

@@ -65,7 +65,7 @@ Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std
     }
     const LayerSource source = {
         workspace.unit,          workspace.shortcuts->demand, leading_headers(workspace.unit, workspace.includes),
-        workspace.rules.history, workspace.shortcuts->shelf,  unit.language == Language::cuda && architecture.empty()};
+        workspace.rules.history, workspace.shortcuts->store,  unit.language == Language::cuda && architecture.empty()};
     return parse_sharing_headers(source, headers, request);
 }
 

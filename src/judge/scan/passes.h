@@ -13,7 +13,7 @@ namespace gpucompat {
 /// What makes one parse of a worker's quicker for those before it.
 struct Shortcuts {
     HeaderDemand demand;
-    LayerShelf shelf;
+    LayerStore store;
     BodyMemory memory;
 };
 

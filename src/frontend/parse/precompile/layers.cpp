@@ -47,7 +47,7 @@ public:
         const Precompiled* const most = with_ordered_headers(leading_.ordered.size(), source_.is_extra_pass ? 2 : 1);
         // Sources that define a macro for the headers tend to do so alike, so the last one's are tried first.
         std::vector<std::string>& definitions =
-            source_.shelf.definitions[most != nullptr ? most->headers : leading_.ordered];
+            source_.store.definitions[most != nullptr ? most->headers : leading_.ordered];
         HoistedParse tried =
             parse_from(definitions.empty() || most == nullptr ? most : with_definitions(*most, definitions));
         if (!tried.facts && most != nullptr && tried.definitions != definitions) {
@@ -97,7 +97,7 @@ private:
         }
         ParseRequest request = request_;
         request.arguments = std::move(arguments);
-        return layers_.emplace_back(source_.shelf, std::move(request), key);
+        return layers_.emplace_back(source_.store, std::move(request), key);
     }
 
     bool is_outside_project(const std::string& folder) const {

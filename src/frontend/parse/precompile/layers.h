@@ -12,7 +12,7 @@ struct LayerSource {
     const HeaderDemand& demand;
     LeadingHeaders leading;
     const History& history;
-    LayerShelf& shelf;
+    LayerStore& store;
     bool is_extra_pass = false; ///< One that few units need.
 };
 

@@ -32,9 +32,9 @@ bool take_lock(const Descriptor& file) {
 
 } // namespace
 
-StoredLayer::StoredLayer(LayerShelf& shelf, ParseRequest request, const std::string& key)
-    : shelf_(shelf), request_(std::move(request)),
-      stem_(shelf.folder / digest_of(build_identity() + join(environment_directories(), ":") + key)) {}
+StoredLayer::StoredLayer(LayerStore& store, ParseRequest request, const std::string& key)
+    : store_(store), request_(std::move(request)),
+      stem_(store.folder / digest_of(build_identity() + join(environment_directories(), ":") + key)) {}
 
 const Precompiled* StoredLayer::get() const {
     return layer_ && layer_->precompiled.is_usable ? &layer_->precompiled : nullptr;
@@ -45,13 +45,13 @@ std::string StoredLayer::own_files(const Precompiled& precompiled) const {
     return Fingerprints(request_.overlay, {}).of({.files = {precompiled.layers.begin(), precompiled.layers.end()}});
 }
 
-void StoredLayer::shelve(std::shared_ptr<CheckedLayer> layer) {
+void StoredLayer::remember(std::shared_ptr<CheckedLayer> layer) {
     constexpr std::size_t most_layers = 64;
-    if (shelf_.checked.size() >= most_layers) {
-        shelf_.checked.clear();
+    if (store_.checked.size() >= most_layers) {
+        store_.checked.clear();
     }
     layer->directories = searched_directories(request_.arguments);
-    shelf_.checked[stem_] = layer_ = std::move(layer);
+    store_.checked[stem_] = layer_ = std::move(layer);
 }
 
 /// Covers the summary, the headers in it, and any that would now be found in their place.
@@ -64,15 +64,15 @@ std::string StoredLayer::seal(const Precompiled& precompiled, std::string_view s
          {&precompiled.headers, &precompiled.spelled_includes, &precompiled.probed_includes}) {
         inputs.spellings.insert(names->begin(), names->end());
     }
-    return digest_of(summary) + shelf_.headers.of(inputs);
+    return digest_of(summary) + store_.headers.of(inputs);
 }
 
 bool StoredLayer::load() {
     if (layer_) {
         return true;
     }
-    if (const auto known = shelf_.checked.find(stem_);
-        known != shelf_.checked.end() && known->second->directories == searched_directories(request_.arguments) &&
+    if (const auto known = store_.checked.find(stem_);
+        known != store_.checked.end() && known->second->directories == searched_directories(request_.arguments) &&
         known->second->own_files == own_files(known->second->precompiled)) {
         layer_ = known->second;
         return true;
@@ -90,9 +90,9 @@ bool StoredLayer::load() {
     layer->precompiled = Precompiled::from_bytes(summary);
     layer->own_files = own_files(layer->precompiled);
     if (seal(layer->precompiled, summary) + layer->own_files == bytes.substr(0, end_of_seal)) {
-        shelve(layer);
+        remember(layer);
         std::error_code ignored;
-        fs::last_write_time(stem_ + ".lock", shelf_.started, ignored);
+        fs::last_write_time(stem_ + ".lock", store_.started, ignored);
     }
     return layer_ != nullptr;
 }
@@ -103,7 +103,7 @@ void StoredLayer::build(LayerRequest layer) {
         return;
     }
     layer.path = stem_ + ".pch";
-    layer.draft = shelf_.drafts.path_for(layer.path);
+    layer.draft = store_.drafts.path_for(layer.path);
     const std::shared_ptr<CheckedLayer> built = std::make_shared<CheckedLayer>();
     const Precompiled& precompiled = built->precompiled = precompile(request_, layer);
     restart_time_limit();
@@ -114,10 +114,10 @@ void StoredLayer::build(LayerRequest layer) {
     const std::string summary = precompiled.to_bytes();
     const std::string sealed = seal(precompiled, summary) + built->own_files + '\n' + summary;
     if (std::ranges::none_of(precompiled.files, [this](const Precompiled::File& file) {
-            return has_changed_since(file.path, shelf_.started) && !is_within(file.path, shelf_.folder);
+            return has_changed_since(file.path, store_.started) && !is_within(file.path, store_.folder);
         })) {
-        shelf_.drafts.write(stem_ + ".summary", sealed);
-        shelve(built);
+        store_.drafts.write(stem_ + ".summary", sealed);
+        remember(built);
     }
 }
 

@@ -15,7 +15,7 @@ struct CheckedLayer {
 };
 
 /// Where layers are kept, and those that this process has read. It takes headers to stay as they are during a scan.
-struct LayerShelf {
+struct LayerStore {
     std::filesystem::path folder;
     const Drafts& drafts;
     Fingerprints headers;
@@ -30,7 +30,7 @@ struct LayerShelf {
 class StoredLayer {
 public:
     /// `key` stands for all that the layer depends on but the contents of files and folders.
-    StoredLayer(LayerShelf& shelf, ParseRequest request, const std::string& key);
+    StoredLayer(LayerStore& store, ParseRequest request, const std::string& key);
     StoredLayer(const StoredLayer&) = delete;
     StoredLayer& operator=(const StoredLayer&) = delete;
 
@@ -46,9 +46,9 @@ public:
 private:
     std::string seal(const Precompiled& precompiled, std::string_view summary) const;
     std::string own_files(const Precompiled& precompiled) const;
-    void shelve(std::shared_ptr<CheckedLayer> layer);
+    void remember(std::shared_ptr<CheckedLayer> layer);
 
-    LayerShelf& shelf_;
+    LayerStore& store_;
     ParseRequest request_;
     std::string stem_;
     std::shared_ptr<CheckedLayer> layer_;
