@@ -1,4 +1,5 @@
 #include "frontend/parsing.h"
+#include "support/scanning.h"
 
 #include <catch2/catch.hpp>
 
@@ -44,4 +45,24 @@ TEST_CASE("each error in an instance is traced to the project's line") {
     for (const Diagnostic& diagnostic : facts.diagnostics) {
         CHECK((diagnostic.is_instantiated && diagnostic.reached_from->offset == 28));
     }
+}
+
+TEST_CASE("a name of the project's that makes one in the toolkit's headers ambiguous is an error at that name") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.cu", "namespace own { int __float2half; }\nusing namespace own;\n#include <cuda_fp16.h>\n"}};
+    CHECK(errors_on(scan(options_for(tree, {"cuda-12.4"})), "cuda@12.4") ==
+          std::vector<std::string>{"a.cu:1:21 __float2half"});
+}
+
+TEST_CASE("a missing header hides no error that only some releases have") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.cpp", "#include <absent.h>\n#include <cuda.h>\nAbsent a;\ntemplate <bool> struct Only;\n"
+                              "template <> struct Only<true> {};\nOnly<(CUDA_VERSION < 13000)> only;\n"}};
+    const Report report = scan(options_for(tree, {"cuda-12.4"}, "cuda@12.4,cuda@13.0"));
+    CHECK(status_on(report, "cuda@12.4") == Status::ok);
+    CHECK(status_on(report, "cuda@13.0") == Status::broken);
 }

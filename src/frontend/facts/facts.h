@@ -89,7 +89,6 @@ struct Diagnostic {
     /// For one outside the project: the project's template instantiation, or else #include, that led to it.
     std::optional<SourceOffset> reached_from;
     bool is_instantiated = false;
-    bool is_from_preprocessor = false;
     std::string header; ///< The SDK's header that it lies in, if it does.
     std::vector<DiagnosticNote> notes;
 };

@@ -34,8 +34,9 @@ void Attempt::on_start(clang::CompilerInstance& compiler) {
     preprocessor.AddPragmaHandler(unchecked_sides_ = new UncheckedSides(locator));
     // A parse would load every template that a precompiled header has put off.
     if (shortcuts_.trusts_libraries) {
-        trust_ = &add_listener<LibraryTrust>(preprocessor, preprocessor, locator,
-                                             layer_ == nullptr ? &compiler.getLangOpts() : nullptr);
+        trust_ = &add_listener<LibraryTrust>(preprocessor, compiler, locator,
+                                             layer_ == nullptr ? LibraryTrust::Templates::put_off
+                                                               : LibraryTrust::Templates::parsed);
     }
     // In C, a call can declare a function for all that follows.
     const bool reuses = layer_ == nullptr && request_.memory != nullptr && compiler.getLangOpts().CPlusPlus;
@@ -57,7 +58,8 @@ bool Attempt::skips_body(clang::FunctionDecl& function, const clang::Token& firs
     // The system's bodies are the same on every release and side, so they do no harm as part of their declarations.
     const bool is_read = tokens_ != nullptr && (!file.is_trusted || file.owner == Owner::sdk);
     const std::optional<Digest> digest = is_read ? tokens_->read_body(function, first) : std::nullopt;
-    return file.is_trusted ? trust_ != nullptr : digest && reuse_ && reuse_->skips(function, *digest);
+    return file.is_trusted ? trust_ != nullptr && trust_->is_inside
+                           : digest && reuse_ && reuse_->skips(function, *digest);
 }
 
 void Attempt::on_last_token() {

@@ -6,7 +6,6 @@
 #include "knowledge/rules/entry.h"
 
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
-#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 
@@ -166,8 +165,7 @@ void Diagnostics::add(clang::DiagnosticsEngine::Level level, const clang::Diagno
     entry.fact = {.is_error = severity == RealSeverity::error,
                   .meaning = reading.meaning,
                   .message = message_of(diagnostic),
-                  .at = at,
-                  .is_from_preprocessor = id > clang::diag::DIAG_START_LEX && id < clang::diag::DIAG_START_PARSE};
+                  .at = at};
     read_arguments(diagnostic, reading, entry.fact);
     takes_notes_ = is_located;
     if (is_located) {

@@ -3,37 +3,46 @@
 #include "frontend/parse/locator.h"
 #include "frontend/parse/macro_uses.h"
 
+#include <clang/AST/DeclCXX.h>
+#include <clang/Frontend/CompilerInstance.h>
+
 namespace gpucompat {
 
-/// Has clang put off the bodies of templates in trusted files until they are instantiated, and watches for a macro of
-/// the project's that reaches into those files.
+/// Has clang put off the bodies of templates in trusted files until they are instantiated, and watches for what the
+/// project does that reaches into those files.
 class LibraryTrust : public MacroUses {
 public:
-    /// With no `options`, nothing is put off.
-    LibraryTrust(const clang::Preprocessor& preprocessor, Locator& locator, clang::LangOptions* options)
-        : preprocessor_(preprocessor), locator_(locator), options_(options) {}
+    enum class Templates { parsed, put_off };
 
-    bool is_broken = false;
+    LibraryTrust(clang::CompilerInstance& compiler, Locator& locator, Templates templates)
+        : compiler_(compiler), locator_(locator), templates_(templates) {}
+
+    bool is_inside = false; ///< The preprocessor is in a file whose bodies need no parse.
+    bool is_broken = false; ///< A macro of the project's was expanded there.
 
 private:
+    /// The standard library qualifies its names, but a toolkit's may become ambiguous.
+    bool follows_using_directive() const {
+        return llvm::any_of(compiler_.getASTContext().getTranslationUnitDecl()->using_directives(),
+                            [this](const clang::Decl* each) { return locator_.file(*each).owner == Owner::project; });
+    }
+
     void LexedFileChanged(clang::FileID id, LexedFileChangeReason /*reason*/,
                           clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*previous*/,
                           clang::SourceLocation /*from*/) override {
-        is_inside_ = locator_.file(id).is_trusted;
-        if (options_ != nullptr) {
-            options_->DelayedTemplateParsing = is_inside_;
-        }
+        const Locator::File& file = locator_.file(id);
+        is_inside = file.is_trusted && (file.owner != Owner::sdk || !follows_using_directive());
+        compiler_.getLangOpts().DelayedTemplateParsing = is_inside && templates_ == Templates::put_off;
     }
 
     void on_use(const clang::Token& /*name*/, const clang::MacroInfo& macro) override {
-        is_broken = is_broken || (is_inside_ && !preprocessor_.isParsingIfOrElifDirective() &&
+        is_broken = is_broken || (is_inside && !compiler_.getPreprocessor().isParsingIfOrElifDirective() &&
                                   locator_.file(macro.getDefinitionLoc()).owner == Owner::project);
     }
 
-    const clang::Preprocessor& preprocessor_;
+    clang::CompilerInstance& compiler_;
     Locator& locator_;
-    clang::LangOptions* options_;
-    bool is_inside_ = false;
+    Templates templates_;
 };
 
 } // namespace gpucompat

@@ -72,11 +72,20 @@ void TokenLog::PragmaDiagnosticPush(clang::SourceLocation /*at*/, llvm::StringRe
 
 void TokenLog::PragmaDiagnosticPop(clang::SourceLocation /*at*/, llvm::StringRef /*space*/) {
     warning_pragmas_.resize(std::max<std::size_t>(warning_pragmas_.size() - 1, 1));
+    note_warnings();
 }
 
 void TokenLog::PragmaDiagnostic(clang::SourceLocation /*at*/, llvm::StringRef /*space*/, clang::diag::Severity severity,
                                 llvm::StringRef option) {
     warning_pragmas_.back() = mix(warning_pragmas_.back(), hash_of(option) + static_cast<Digest>(severity));
+    note_warnings();
+}
+
+/// The preprocessor runs ahead, so the new state goes among the tokens, as the length of one that is of no kind.
+void TokenLog::note_warnings() {
+    clang::Token& token = tokens_.emplace_back();
+    token.startToken();
+    token.setLength(static_cast<unsigned>(warning_pragmas_.back()));
 }
 
 const clang::NamedDecl& TokenLog::outermost(const clang::NamedDecl& declaration) {
@@ -96,8 +105,10 @@ NameTable::Name& TokenLog::name_of(const clang::IdentifierInfo& identifier) {
 /// The project's tokens count with their places, since the facts have those.
 void TokenLog::fold(std::span<const clang::Token> tokens, Text& text, std::size_t stamp) {
     const clang::SourceManager& sources = locator_.sources;
-    const Locator::File* const file = tokens.empty() ? nullptr : &locator_.file(tokens.front().getLocation());
-    text.digest = file != nullptr ? mix(text.digest, file->key) : text.digest;
+    const auto placed =
+        std::ranges::find_if(tokens, [](const clang::Token& each) { return each.getLocation().isValid(); });
+    const Locator::File& file = locator_.file(placed != tokens.end() ? placed->getLocation() : clang::SourceLocation());
+    text.digest = mix(text.digest, file.key);
     llvm::SmallString<64> buffer;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
         const clang::Token& token = tokens[i];
@@ -112,6 +123,8 @@ void TokenLog::fold(std::span<const clang::Token> tokens, Text& text, std::size_
         } else if (token.isOneOf(clang::tok::kw_new, clang::tok::kw_delete) && i + 1 < tokens.size() &&
                    tokens[i + 1].isNot(clang::tok::semi)) {
             text.mentions.push_back(&names_[allocation]);
+        } else if (token.is(clang::tok::unknown)) {
+            own = token.getLength();
         } else if (token.isLiteral()) {
             own = hash_of(compiler_.getPreprocessor().getSpelling(token, buffer));
         } else if (token.isAnnotation() &&
@@ -122,7 +135,7 @@ void TokenLog::fold(std::span<const clang::Token> tokens, Text& text, std::size_
             lasting_ = &text == &open_ ? mix(lasting_, own) : lasting_;
         }
         text.digest = mix(text.digest, own);
-        if (file->owner == Owner::project) {
+        if (file.owner == Owner::project && token.getLocation().isValid()) {
             text.digest += sources.getFileOffset(sources.getFileLoc(token.getLocation()));
         }
     }
@@ -130,7 +143,13 @@ void TokenLog::fold(std::span<const clang::Token> tokens, Text& text, std::size_
 
 void TokenLog::take(std::size_t count) {
     fold(std::span(tokens_).subspan(taken_, count), open_, open_stamp_);
-    taken_ += count;
+    pass(taken_ + count);
+}
+
+void TokenLog::pass(std::size_t end) {
+    for (; taken_ < end; ++taken_) {
+        warnings_ = tokens_[taken_].is(clang::tok::unknown) ? tokens_[taken_].getLength() : warnings_;
+    }
 }
 
 void TokenLog::close() {
@@ -230,7 +249,7 @@ void TokenLog::begin(const clang::Decl& declaration) {
         take(static_cast<std::size_t>(start - first));
         close();
     }
-    open_.digest = mix(open_.digest, digest_of_scope(declaration.getDeclContext()));
+    open_.digest = mix(open_.digest, warnings_ + digest_of_scope(declaration.getDeclContext()));
     add_names(declaration);
 }
 
@@ -299,14 +318,14 @@ std::optional<Digest> TokenLog::read_body(const clang::FunctionDecl& function, c
         Text text = open_;
         fold(std::span(tokens_).first(end).subspan(taken_), text, ++stamps_);
         text.mentions.insert(text.mentions.end(), declared_.begin(), declared_.end());
-        digest = mix(mix(text.digest, lasting_), mix(warning_pragmas_.back(), names_[any_operand].so_far));
+        digest = mix(mix(text.digest, lasting_), mix(warnings_, names_[any_operand].so_far));
         digest += compiler_.getASTContext().getcudaConfigureCallDecl() != nullptr ? 1 : 0; // What <<<>>> calls.
         for (NameTable::Name* const name : text.mentions) {
             digest = mix(digest, names_.whole(*name));
         }
         of_class_ = classes > 0 ? digest : 0;
     }
-    taken_ = end_of_block(taken_ + 1, 1);
+    pass(end_of_block(taken_ + 1, 1));
     has_body_ended_ = classes == 0;
     return is_projects ? std::optional(mix(digest, open_.digest)) : std::nullopt;
 }

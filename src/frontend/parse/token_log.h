@@ -47,6 +47,8 @@ private:
     void fold(std::span<const clang::Token> tokens, Text& text, std::size_t stamp);
     std::size_t end_of_block(std::size_t from, std::size_t depth);
     void take(std::size_t count);
+    void pass(std::size_t end);
+    void note_warnings();
     void close();
     void catch_up();
     void begin(const clang::Decl& declaration);
@@ -70,6 +72,7 @@ private:
     bool is_open_lasting_ = false; ///< It is a using-directive.
     Digest lasting_ = 0;           ///< Of those and the pragmas so far, which act on whatever follows.
     std::vector<Digest> warning_pragmas_ = {0};
+    Digest warnings_ = 0; ///< What those pragmas have left in force at `taken_`.
 };
 
 /// The name under which an operator is declared that takes no class of any name.

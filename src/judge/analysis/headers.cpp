@@ -241,7 +241,10 @@ bool judge_headers(const UnitParse& parsed, Judgement& judgement) {
     }
     for (const auto& [path, skipped] : facts.project_files) {
         const SourceFile* const file = parsed.context.sources.find(path);
-        if (file != nullptr && contains(file->text(), "\r") && !contains(file->text(), "\n")) {
+        if (file == nullptr) {
+            judgement.unchecked.emplace(parsed.context.place_of(path, 0).file + " is no file that can be read",
+                                        UncheckedKind::input);
+        } else if (contains(file->text(), "\r") && !contains(file->text(), "\n")) {
             judgement.unchecked.emplace(parsed.context.place_of(path, 0).file +
                                             " ends its lines in CR alone; save it with LF or CRLF",
                                         UncheckedKind::input);

@@ -140,14 +140,11 @@ private:
         failed_.resize(std::min(failed_.size(), most_remembered));
     }
 
-    /// The project declared or defined a name first, and the SDK's header then failed over it.
+    /// The project declared or defined a name first, and a header then failed over it.
     void judge_collision_inside(const Diagnostic& diagnostic) {
         std::vector<SourceOffset> spots = diagnostic.macro_bodies;
         for (const DiagnosticNote& note : diagnostic.notes) {
-            // The preprocessor's note is at a macro that the header calls with other arguments.
-            if (diagnostic.meaning == Meaning::redefinition || diagnostic.is_from_preprocessor) {
-                spots.insert(spots.begin(), note.at);
-            }
+            spots.insert(spots.begin(), note.at);
         }
         const auto own = std::ranges::find(spots, Owner::project, &SourceOffset::owner);
         std::optional<TokenRef> site = own == spots.end() ? std::nullopt : site_at(context_, *own);
