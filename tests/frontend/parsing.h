@@ -43,7 +43,7 @@ inline std::set<std::string> lines_of(const Facts& facts) {
 /// A C++ source, main.cpp, whose SDK is the folder sdk/ beside it.
 struct Source {
     Tree tree;
-    Sources sources;
+    Sources sources = Sources();
 
     ParseRequest request(const std::vector<std::string>& flags = {}) {
         std::vector<std::string> arguments = {"-xc++", "-isystem" + (tree.path() / "sdk").string(),

@@ -5,6 +5,8 @@
 #include "base/syntax/lexer.h"
 #include "base/syntax/text.h"
 
+#include <ranges>
+
 namespace gpucompat {
 namespace {
 
@@ -87,7 +89,7 @@ void Attempt::on_instantiated(clang::FunctionDecl& instance) {
 std::string Attempt::standard_header_of(const clang::Decl& declaration) {
     const clang::SourceManager& sources = locator_->sources;
     clang::SourceLocation at = sources.getExpansionLoc(declaration.getLocation());
-    const std::string name = llvm::cast<clang::NamedDecl>(declaration).getNameAsString();
+    std::string name = llvm::cast<clang::NamedDecl>(declaration).getNameAsString();
     if (locator_->file(at).owner == Owner::system && facts.spelled_includes.contains(name)) {
         return name;
     }

@@ -151,11 +151,10 @@ private:
         if (!site || header_is_broken_) {
             return;
         }
-        // A header that is missing may have kept the project from declaring it.
-        if (diagnostic.at.owner != Owner::sdk || judgement_.trust == Trust::partial) {
+        if (diagnostic.at.owner != Owner::sdk) {
             open_error(finding_for(context_, *site, FindingKind::redefinition, "",
                                    fmt::format("{}, in {}", diagnostic.message, diagnostic.at.file)),
-                       diagnostic, diagnostic.at.owner == Owner::sdk);
+                       diagnostic, false);
             return;
         }
         if (const std::size_t directive = site->file->tokens().at(site->token).directive; directive != no_index) {
@@ -163,17 +162,20 @@ private:
         }
         report_collision(
             finding_for(context_, *site, FindingKind::redefinition, std::string(site->spelling()), diagnostic.message),
-            diagnostic.header);
+            diagnostic, diagnostic.header);
     }
 
-    void report_collision(Finding finding, const std::string& header) {
+    void report_collision(Finding finding, const Diagnostic& diagnostic, const std::string& header) {
         const ReleaseSet having = history_.releases_with(finding.symbol, family_);
         const ReleaseSet& known = context_.rules.catalog.releases(family_);
         const bool is_dated = !having.empty() && *having.begin() > *history_.extracted_releases(family_).begin();
         finding.message = fmt::format(
             "{} declares {} too{}: {}", header, finding.symbol,
             is_dated ? fmt::format(" on {} {}", title_of(family_), describe_eras(having, known)) : "", finding.message);
-        if (!is_guess(parsed_, finding.symbol)) {
+        // A header that is missing may have kept the project from declaring it.
+        if (judgement_.trust == Trust::partial) {
+            open_error(std::move(finding), diagnostic, true);
+        } else if (!is_guess(parsed_, finding.symbol)) {
             report(std::move(finding));
         }
     }
@@ -373,9 +375,10 @@ private:
 
     void judge_other(const Diagnostic& diagnostic, TokenRef at) {
         const SdkEntity* const entity = noted_entity(diagnostic);
-        if (diagnostic.meaning == Meaning::redefinition && entity != nullptr && judgement_.trust != Trust::partial) {
+        if (diagnostic.meaning == Meaning::redefinition && entity != nullptr) {
             const std::string name = diagnostic.name.empty() ? std::string(at.spelling()) : diagnostic.name;
-            report_collision(finding_on(context_, diagnostic, at, FindingKind::redefinition, name), entity->header);
+            report_collision(finding_on(context_, diagnostic, at, FindingKind::redefinition, name), diagnostic,
+                             entity->header);
             return;
         }
         if (is_refusal(diagnostic) && diagnostic.at.owner == Owner::project) {

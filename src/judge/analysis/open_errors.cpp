@@ -39,11 +39,10 @@ std::optional<std::string> reason_unchecked(const UnitParse& parsed, const Judge
 
 void judge_guarded_errors(const UnitParse& parsed, Judgement& judgement) {
     if (judgement.trust == Trust::partial) {
-        // Any name may be the missing header's, but a call that does not fit is seldom its doing.
+        // Any name may be the missing header's, but another error is seldom its doing.
         for (OpenError& error : judgement.open_errors) {
             Finding finding = error.finding;
-            error.is_about_sdk |= (error.meaning == Meaning::call || error.meaning == Meaning::assertion) &&
-                                  parsed.guards.blame_guard(finding);
+            error.is_about_sdk |= !error.is_about_name() && parsed.guards.blame_guard(finding);
         }
         return;
     }

@@ -1,6 +1,7 @@
 #include "frontend/parse/reuse/name_table.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpucompat {
 
