@@ -66,3 +66,11 @@ TEST_CASE("a missing header hides no error that only some releases have") {
     CHECK(status_on(report, "cuda@12.4") == Status::ok);
     CHECK(status_on(report, "cuda@13.0") == Status::broken);
 }
+
+TEST_CASE("a predicted template, which has no body, may be used with a local type") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.cu", "void f() { struct Local { int n; }* p; cudaMalloc(&p, 4); }\n"}};
+    CHECK(status_on(scan(options_for(tree, {"cuda-12.4"}, "cuda@13.0")), "cuda@13.0") == Status::ok);
+}

@@ -64,6 +64,7 @@ enum class Meaning {
     candidate,
     missing_body,
     opening_bracket,
+    found, ///< A macro or a declaration that the name at fault leads to.
 };
 
 struct DiagnosticNote {

@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view meaning_names[] = {"other",           "missing-header", "missing-name", "missing-member",
                                               "incomplete-type", "call",           "redefinition", "deprecated",
                                               "directive",       "assertion",      "candidate",    "missing-body",
-                                              "opening-bracket"};
+                                              "opening-bracket", "found"};
 
 struct NamedId {
     unsigned id;

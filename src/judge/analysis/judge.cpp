@@ -144,7 +144,9 @@ private:
     void judge_collision_inside(const Diagnostic& diagnostic) {
         std::vector<SourceOffset> spots = diagnostic.macro_bodies;
         for (const DiagnosticNote& note : diagnostic.notes) {
-            spots.insert(spots.begin(), note.at);
+            if (diagnostic.meaning == Meaning::redefinition || note.meaning == Meaning::found) {
+                spots.insert(spots.begin(), note.at);
+            }
         }
         const auto own = std::ranges::find(spots, Owner::project, &SourceOffset::owner);
         std::optional<TokenRef> site = own == spots.end() ? std::nullopt : site_at(context_, *own);
