@@ -68,3 +68,13 @@ TEST_CASE("a library's bodies are parsed where the project instantiates them, or
                    {"main.cpp", text}}};
     CHECK(parse(source.request()).diagnostics.empty() != fails);
 }
+
+TEST_CASE("a macro of the project's that breaks a header is not precompiled with it", "[precompile]") {
+    const std::string header = GENERATE("sdk/gpu.h", "lib/gpu.h");
+    Source source{{{header, header == "sdk/gpu.h" ? "struct S { int size; };\n" : "inline void f() { int size; }\n"}}};
+    const auto saved = source.tree.path() / "layer.pch";
+    const ParseRequest request = source.request({"-I" + (source.tree.path() / "lib").string()});
+    CHECK(precompile(request, {nullptr, Precompiled::Origin::ordered, {"gpu.h"}, {"other 1"}, saved, saved}).is_usable);
+    CHECK_FALSE(
+        precompile(request, {nullptr, Precompiled::Origin::ordered, {"gpu.h"}, {"size 1"}, saved, saved}).is_usable);
+}

@@ -182,7 +182,8 @@ void Attempt::summarise() {
     summary = precompiled_ != nullptr ? *precompiled_ : Precompiled();
     summary.is_usable = outcome == Outcome::done && facts.project_files.empty() &&
                         std::ranges::none_of(facts.diagnostics, [this](const Diagnostic& diagnostic) {
-                            return can_matter(diagnostic, request_);
+                            // The project's macros have no place of their own here, so any error may be theirs.
+                            return layer_->definitions.empty() ? can_matter(diagnostic, request_) : diagnostic.is_error;
                         });
     summary.layers.push_back(layer_->path);
     summary.origin = layer_->origin;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "frontend/parse/locator.h"
-#include "frontend/parse/macro_uses.h"
+#include "frontend/parse/hoisting.h"
 
 #include <clang/AST/DeclCXX.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -36,8 +35,10 @@ private:
     }
 
     void on_use(const clang::Token& /*name*/, const clang::MacroInfo& macro) override {
-        is_broken = is_broken || (is_inside && !compiler_.getPreprocessor().isParsingIfOrElifDirective() &&
-                                  locator_.file(macro.getDefinitionLoc()).owner == Owner::project);
+        if (is_inside && !compiler_.getPreprocessor().isParsingIfOrElifDirective()) {
+            const Locator::File& home = locator_.file(macro.getDefinitionLoc());
+            is_broken = is_broken || home.owner == Owner::project || home.path == layer_source;
+        }
     }
 
     clang::CompilerInstance& compiler_;
