@@ -10,9 +10,9 @@
 
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <linux/fs.h> // Before glibc 2.36, <sys/mount.h> cannot stand beside it.
 #include <mntent.h>
 #include <sched.h>
-#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
@@ -70,7 +70,8 @@ bool make_read_only(const std::string& point) {
     // These three may not be dropped, and have the same values in both calls.
     const unsigned long kept = status.f_flag & (ST_NOSUID | ST_NODEV | ST_NOEXEC);
     // EINVAL: another mount hides it.
-    return ::mount(nullptr, point.c_str(), nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | kept, nullptr) == 0 ||
+    return ::syscall(SYS_mount, nullptr, point.c_str(), nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | kept, nullptr) ==
+               0 ||
            (errno == EINVAL && point != "/");
 }
 
@@ -87,12 +88,12 @@ bool mount_read_only_but(const Folders& writable) {
     const std::string group = fmt::format("{0} {0} 1", ::getegid());
     if (::unshare(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWIPC) != 0 || !tell_kernel("/proc/self/setgroups", "deny") ||
         !tell_kernel("/proc/self/uid_map", user) || !tell_kernel("/proc/self/gid_map", group) ||
-        ::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0) {
+        ::syscall(SYS_mount, nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0) {
         return false;
     }
     const std::vector<std::string> points = mount_points();
     const auto mount_apart = [](const fs::path& folder) {
-        return ::mount(folder.c_str(), folder.c_str(), nullptr, MS_BIND, nullptr) == 0;
+        return ::syscall(SYS_mount, folder.c_str(), folder.c_str(), nullptr, MS_BIND, nullptr) == 0;
     };
     return std::ranges::count(points, "/") > 0 && std::ranges::all_of(writable, mount_apart) &&
            std::ranges::all_of(points, make_read_only);
