@@ -62,6 +62,7 @@ struct FixOptions {
     Safety allowed = Safety::safe; ///< `unsafe` allows both kinds.
     Portability portability = Portability::keep_releases;
     std::filesystem::path header = {}; ///< If set, the one header in the project that takes the wrappers.
+    bool deprecated = false;           ///< Whether deprecated uses that have a successor are rewritten too.
 };
 
 /// Sets `Finding::fix` on each error that has a rewrite. It reads the files and parses nothing, so `plan_fixes` may

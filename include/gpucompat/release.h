@@ -8,10 +8,10 @@
 
 namespace gpucompat {
 
-/// A line of releases with version numbers of its own. cuDNN and NCCL are used on top of a CUDA toolkit.
-enum class Family { cuda, rocm, cudnn, nccl };
+/// A line of releases with version numbers of its own. The last three are used on top of a CUDA toolkit.
+enum class Family { cuda, rocm, cudnn, nccl, torch };
 
-inline constexpr Family all_families[] = {Family::cuda, Family::rocm, Family::cudnn, Family::nccl};
+inline constexpr Family all_families[] = {Family::cuda, Family::rocm, Family::cudnn, Family::nccl, Family::torch};
 
 struct Release {
     Family family = Family::cuda;

@@ -12,9 +12,15 @@
 #include <mutex>
 #include <type_traits>
 
-template <class T, int type = cudaTextureType1D, cudaTextureReadMode mode = cudaReadModeElementType>
-struct compat_texture {
+// A pointer to one is the address of the variable, which only the runtime can follow.
+struct compat_textureReference {
     cudaTextureObject_t object;
+    cudaTextureReadMode compat_read_mode;
+};
+
+template <class T, int type = cudaTextureType1D, cudaTextureReadMode mode = cudaReadModeElementType>
+struct compat_texture : compat_textureReference {
+    __host__ __device__ constexpr compat_texture() : compat_textureReference{0, mode} {}
 };
 
 template <class T, int type = 1>
@@ -25,6 +31,7 @@ struct compat_surface {
 
 // Reading
 
+#ifdef __CUDACC__
 template <class T, class = void>
 struct compat_floats {
     typedef float type;
@@ -57,6 +64,7 @@ COMPAT_FETCHES(texCubemap)
 COMPAT_FETCHES(texCubemapLayered)
 #undef COMPAT_FETCHES
 #undef COMPAT_FETCH
+#endif
 
 // Filter and address modes
 
@@ -65,8 +73,15 @@ struct compat_texture_modes : cudaTextureDesc {
     cudaChannelFormatDesc channelDesc;
 };
 
-inline compat_texture_modes &compat_stored_modes(const void *tex, const compat_texture_modes &initial)
+inline compat_texture_modes &compat_stored_modes(const void *tex, cudaTextureReadMode mode, int normalized = 0,
+                                                 cudaTextureFilterMode filter = cudaFilterModePoint,
+                                                 cudaTextureAddressMode address = cudaAddressModeClamp)
 {
+    compat_texture_modes initial = compat_texture_modes();
+    initial.normalized = normalized;
+    initial.filterMode = filter;
+    initial.addressMode[0] = initial.addressMode[1] = initial.addressMode[2] = address;
+    initial.readMode = mode;
     static std::mutex lock;
     static std::map<const void *, compat_texture_modes> all;
     const std::lock_guard<std::mutex> held(lock);
@@ -80,13 +95,9 @@ compat_texture_modes &compat_modes(const compat_texture<T, type, mode> &tex, int
                                    cudaTextureAddressMode address = cudaAddressModeClamp,
                                    cudaChannelFormatDesc format = cudaCreateChannelDesc<T>())
 {
-    compat_texture_modes initial = compat_texture_modes();
-    initial.normalized = normalized;
-    initial.filterMode = filter;
-    initial.addressMode[0] = initial.addressMode[1] = initial.addressMode[2] = address;
-    initial.readMode = mode;
-    initial.channelDesc = format;
-    return compat_stored_modes(&tex, initial);
+    compat_texture_modes &modes = compat_stored_modes(&tex, mode, normalized, filter, address);
+    if (modes.channelDesc.x == 0) modes.channelDesc = format;
+    return modes;
 }
 
 // Binding
@@ -103,18 +114,37 @@ inline cudaError_t compat_replace(const void *reference, unsigned long long obje
     return status == cudaSuccess && old != 0 ? destroy(old) : status;
 }
 
-template <class Texture>
-cudaError_t compat_bind(const Texture &tex, const cudaResourceDesc &resource)
+inline cudaError_t compat_bind(const void *tex, const compat_texture_modes &modes, const cudaResourceDesc &resource)
 {
-    cudaTextureDesc sampling = compat_modes(tex);
+    cudaTextureDesc sampling = modes;
     if (resource.resType == cudaResourceTypeLinear) {
         sampling.filterMode = cudaFilterModePoint;
     } else {
-        sampling.normalizedCoords = compat_modes(tex).normalized;
+        sampling.normalizedCoords = modes.normalized;
     }
     cudaTextureObject_t object = 0;
     const cudaError_t status = cudaCreateTextureObject(&object, &resource, &sampling, NULL);
-    return status == cudaSuccess ? compat_replace(&tex, object, cudaDestroyTextureObject) : status;
+    return status == cudaSuccess ? compat_replace(tex, object, cudaDestroyTextureObject) : status;
+}
+
+template <class T, int type, cudaTextureReadMode mode>
+cudaError_t compat_bind(const compat_texture<T, type, mode> &tex, const cudaResourceDesc &resource)
+{
+    return compat_bind(&tex, compat_modes(tex), resource);
+}
+
+inline cudaError_t compat_bind(const compat_textureReference *tex, const cudaResourceDesc &resource)
+{
+    compat_textureReference held;
+    const cudaError_t status = cudaMemcpyFromSymbol(&held, (const void *)tex, sizeof held);
+    return status == cudaSuccess ? compat_bind(tex, compat_stored_modes(tex, held.compat_read_mode), resource) : status;
+}
+
+inline cudaError_t compat_cudaGetTextureReference(const compat_textureReference **tex, const void *symbol)
+{
+    size_t bytes = 0;
+    *tex = (const compat_textureReference *)symbol;
+    return cudaGetSymbolSize(&bytes, symbol);
 }
 
 // Applies changed modes to a texture that is bound.
@@ -216,6 +246,11 @@ template <class T, int type, cudaTextureReadMode mode>
 cudaError_t compat_cudaUnbindTexture(const compat_texture<T, type, mode> &tex)
 {
     return compat_replace(&tex, 0, cudaDestroyTextureObject);
+}
+
+inline cudaError_t compat_cudaUnbindTexture(const compat_textureReference *tex)
+{
+    return compat_replace(tex, 0, cudaDestroyTextureObject);
 }
 
 template <class T, int type, class... Format>

@@ -14,7 +14,8 @@ struct FamilyNames {
     std::string_view title;
 };
 
-constexpr FamilyNames family_names[] = {{"cuda", "CUDA"}, {"rocm", "ROCm"}, {"cudnn", "cuDNN"}, {"nccl", "NCCL"}};
+constexpr FamilyNames family_names[] = {
+    {"cuda", "CUDA"}, {"rocm", "ROCm"}, {"cudnn", "cuDNN"}, {"nccl", "NCCL"}, {"torch", "PyTorch"}};
 
 std::optional<int> whole_number(std::string_view text) {
     int value = 0;

@@ -39,6 +39,8 @@ struct DescribedBuild {
     std::vector<GeneratedFile> generated;
     std::set<std::filesystem::path> files; ///< The build files that were read.
     bool depends_on_release = false;
+    std::optional<Place> pytorch_extension;             ///< The first that PyTorch's builder compiles with nvcc.
+    std::map<std::string, Place> pytorch_architectures; ///< What that builder is asked for: "8.6", "Hopper".
 
     /// Whether it writes a file of that name, in any folder.
     bool generates(const std::filesystem::path& path) const {

@@ -15,7 +15,7 @@ std::string identity_of(const Unit& unit) {
     for (const Family family : unit.families) {
         text += id_of(family) + ' ';
     }
-    return text;
+    return text + (unit.pytorch ? id_of(*unit.pytorch) : "");
 }
 
 bool sets_macro(const Unit& unit, std::string_view name) {

@@ -74,6 +74,8 @@ struct Unit {
     /// unit: the file and its headers. Otherwise empty.
     std::vector<std::string> bystander_files;
     Linkage linkage;
+    bool uses_pytorch = false;      ///< An #include in some branch names one of its headers.
+    std::optional<Release> pytorch; ///< The release that it is held against.
 };
 
 /// Equal for two units that a parse cannot tell apart, and that get the same verdict from it.

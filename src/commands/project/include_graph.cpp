@@ -2,7 +2,9 @@
 
 #include "base/io/encoding.h"
 #include "base/io/file.h"
+#include "base/syntax/text.h"
 #include "commands/compdb/file_kind.h"
+#include "knowledge/rules/pytorch.h"
 #include "machine/sdk/folders.h"
 
 #include <algorithm>
@@ -76,22 +78,6 @@ std::vector<std::string> search_flags(std::vector<NeededFolder> folders, std::st
     return flags;
 }
 
-bool uses_removed_from_package(const Reach& reach) {
-    const auto includes = [&reach](const auto& fits) {
-        return std::ranges::any_of(reach.files, [&](const ReachedFile& file) {
-            return std::ranges::any_of(
-                file.includes, fits, [](const ResolvedInclude& each) { return std::string_view(each.line->spelled); });
-        });
-    };
-    const auto is_of_package = [](std::string_view header) { return python_package_of(header) != nullptr; };
-    // Few files name such a thing, and that is the cheaper question.
-    return std::ranges::any_of(reach.files, [](const ReachedFile& file) { return file.outline->names_removed; })
-               ? includes(is_of_package)
-               : includes([&](std::string_view header) {
-                     return python_package_that_removed(header) != nullptr && is_of_package(header);
-                 });
-}
-
 } // namespace
 
 IncludeGraph::IncludeGraph(HeaderFamily family_of, fs::path root, Overlay overlay)
@@ -124,7 +110,7 @@ IncludeGraph::Guess IncludeGraph::find_in(const std::vector<std::string>& folder
 const IncludeGraph::Name& IncludeGraph::name_for(const std::string& spelled) {
     const auto [entry, is_new] = names_.try_emplace(spelled);
     if (is_new) {
-        entry->second = {spelled, family_of_(spelled), is_standard_header(spelled)};
+        entry->second = {spelled, family_of_(spelled), is_standard_header(spelled), is_pytorch_header(spelled)};
     }
     return entry->second;
 }
@@ -136,8 +122,6 @@ void IncludeGraph::read(Node& node) {
         std::string text = replacement != overlay_.end() ? replacement->second : read_file(node.path);
         checked_text(text, "it");
         node.outline = outline_of(SourceFile(node.path, std::move(text), Tables::dropped));
-        // A patch that takes the last such name out is parsed all the same.
-        node.outline.names_removed |= overlay_.contains(node.path);
     } catch (const Error& error) {
         node.problem = error.what();
     }
@@ -262,6 +246,7 @@ Reach IncludeGraph::reach(const Unit& unit, HeaderIndex* index) {
                     needed[place->second].by_angle_brackets |= !is_quoted;
                 }
             }
+            reach.uses_pytorch |= name.is_pytorch && (target == nullptr || contains(target->path, "torch/include/"));
             if (target == nullptr && !name.family && !name.is_standard) {
                 has_gap = include.is_missing = true;
                 for (const std::string& subdirectory : unit.toolkit_subdirectories) {
@@ -295,7 +280,7 @@ Reach IncludeGraph::reach(const Unit& unit, HeaderIndex* index) {
     }
 
     // The host files of an extension need no SDK to break.
-    if (reach.families.empty() && uses_removed_from_package(reach)) {
+    if (reach.families.empty() && reach.uses_pytorch) {
         reach.families.insert(Family::cuda);
     }
 

@@ -32,6 +32,7 @@ struct Reach {
     std::vector<std::string> search_flags; ///< The inferred -I, -iquote and -idirafter.
     bool always_launches = false;
     bool defines_hip_platform = false;
+    bool uses_pytorch = false;
 
     const FileOutline& own() const { return *files.front().outline; }
 };
@@ -51,6 +52,7 @@ private:
         std::string text;
         std::optional<Family> family;
         bool is_standard = false;
+        bool is_pytorch = false;
     };
     struct Guess {
         Node* node = nullptr;

@@ -40,13 +40,13 @@ std::optional<Unit> unit_for(const UnlistedFile& source, Family platform, const 
     }
     unit.families = std::move(families);
     unit.sdk_includes = source.reach.sdk_includes;
+    unit.uses_pytorch = source.reach.uses_pytorch;
     return unit;
 }
 
 bool names_sdk(const ReachedFile& file) {
-    return file.outline->named_platform || file.outline->names_removed ||
-           std::ranges::any_of(file.includes, [](const ResolvedInclude& include) {
-               return include.family || python_package_that_removed(include.line->spelled) != nullptr;
+    return file.outline->named_platform || std::ranges::any_of(file.includes, [](const ResolvedInclude& include) {
+               return include.family.has_value();
            });
 }
 
@@ -61,7 +61,8 @@ void mark_bystanders(std::vector<PlatformUnit>& units) {
         return is_new;
     };
     const auto has_own_code = [](const PlatformUnit& source) {
-        return is_for_device(source.unit.language) || names_sdk(source.reach->files.front());
+        return is_for_device(source.unit.language) || source.unit.uses_pytorch ||
+               names_sdk(source.reach->files.front());
     };
     for (const PlatformUnit& source : units) {
         if (has_own_code(source) && source_language(source.unit.file.native())) {
@@ -104,7 +105,7 @@ std::set<Family> families_of(Language language, const Reach& reach) {
 }
 
 std::vector<std::vector<Unit>> infer_units(const std::vector<UnlistedFile>& files, const StartingFlags& flags_for,
-                                           const Flags& extra, PythonEnvironment& python) {
+                                           const Flags& extra) {
     std::vector<std::vector<PlatformUnit>> ways(files.size());
     const bool has_kernels_in_cxx = std::ranges::any_of(files, [](const UnlistedFile& source) {
         return source_language(source.file.native()) == Language::cxx && source.reach.own().has_kernels;
@@ -114,7 +115,6 @@ std::vector<std::vector<Unit>> infer_units(const std::vector<UnlistedFile>& file
         std::vector<std::size_t> owners;
         for (std::size_t i = 0; i < files.size(); ++i) {
             if (std::optional<Unit> unit = unit_for(files[i], platform, flags_for, extra)) {
-                python.add_flags(*unit, files[i].reach);
                 units.push_back({std::move(*unit), &files[i].reach,
                                  !extra.language && (has_kernels_in_cxx || files[i].reach.own().named_platform)});
                 owners.push_back(i);

@@ -2,7 +2,7 @@
 
 #include "commands/compdb/flags.h"
 #include "commands/project/include_graph.h"
-#include "commands/project/python_environment.h"
+#include "knowledge/rules/conventions.h"
 
 #include <filesystem>
 #include <set>
@@ -26,7 +26,7 @@ using StartingFlags = std::function<Flags(const UnlistedFile& source, Family pla
 
 /// For each file, the ways to compile it: one for each platform that it can be built for.
 std::vector<std::vector<Unit>> infer_units(const std::vector<UnlistedFile>& files, const StartingFlags& flags_for,
-                                           const Flags& extra, PythonEnvironment& python);
+                                           const Flags& extra);
 
 /// The families of `reach`, and that of the unit's own language.
 std::set<Family> families_of(Language language, const Reach& reach);

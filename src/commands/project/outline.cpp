@@ -114,7 +114,6 @@ private:
     void read_name(std::size_t i) {
         const std::string_view name = file_.spelling(i);
         const std::optional<Family> platform = platform_by_prefix(name);
-        outline_.names_removed |= python_package_that_removed(name) != nullptr;
         if (is_in_directive(i)) {
             const Directive& line = file_.directives()[file_.tokens()[i].directive];
             outline_.named_platform =

@@ -29,7 +29,6 @@ struct FileOutline {
     bool has_device_code = false;
     bool has_cxx = false;
     bool defines_hip_platform = false;
-    bool names_removed = false;           ///< It spells a name that a Python package has dropped.
     std::optional<Family> named_platform; ///< It spells something that is named like that platform's API.
     /// The text as clang must be given it, with no byte moved: each `<< <` and `>> >` of a launch joined, and the
     /// macros that tell the compiler under their aliases. Empty if that is the file's own.

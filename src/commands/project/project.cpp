@@ -15,6 +15,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 namespace gpucompat {
@@ -28,9 +29,11 @@ bool is_folder(const fs::path& path) {
 
 void sort_and_merge(std::vector<Unit>& units) {
     // Commands that parse alike may still link otherwise, or hold other values that a release refuses.
-    const auto key = [](const Unit& unit) { return std::tuple(identity_of(unit), unit.linkage, unit.values); };
-    std::ranges::sort(units, {}, key);
-    units.erase(std::ranges::unique(units, {}, key).begin(), units.end());
+    std::map<std::tuple<std::string, Linkage, std::vector<FlagValue>>, Unit> distinct;
+    for (Unit& unit : std::exchange(units, {})) {
+        distinct.try_emplace({identity_of(unit), unit.linkage, unit.values}, std::move(unit));
+    }
+    std::ranges::move(std::views::values(distinct), std::back_inserter(units));
 }
 
 class Loader {
@@ -240,6 +243,7 @@ private:
         const Reach reach = project_.includes->reach(unit, nullptr);
         unit.families = families_of(unit.language, reach);
         unit.sdk_includes = reach.sdk_includes;
+        unit.uses_pytorch = reach.uses_pytorch;
         note_included(unit.language, reach);
         if (admits(unit.file, reach) && !unit.families.empty()) {
             project_.units.push_back(std::move(unit));
@@ -328,7 +332,7 @@ private:
         const auto flags_for = [this](const UnlistedFile& source, Family platform) {
             return starting_flags(source, platform);
         };
-        std::vector<std::vector<Unit>> units = infer_units(unlisted_, flags_for, extra_, python_);
+        std::vector<std::vector<Unit>> units = infer_units(unlisted_, flags_for, extra_);
         for (std::size_t i = 0; i < units.size(); ++i) {
             const auto& [file, language, borrowed, reach] = unlisted_[i];
             // A source that is included under an #if, as for a unity build, is parsed alone as a header is.
@@ -394,7 +398,6 @@ private:
     Project project_;
     IgnoreRules excluded_;
     FlagTranslator translator_;
-    PythonEnvironment python_;
     std::vector<fs::path> folders_;
     std::set<fs::path> named_files_;
     Flags extra_;

@@ -3,6 +3,7 @@
 #include "base/syntax/text.h"
 #include "judge/analysis/wording.h"
 #include "knowledge/rules/conventions.h"
+#include "knowledge/rules/pytorch.h"
 
 #include <algorithm>
 
@@ -41,15 +42,20 @@ const SdkEntity* noted_entity(const Diagnostic& diagnostic) {
     return note == diagnostic.notes.end() ? nullptr : &*note->entity;
 }
 
-std::optional<std::string> removal_from_package(const Unit& unit, const std::string& name) {
-    const PythonPackage* const package = python_package_that_removed(name);
-    const auto searches_it = [package](const std::string& argument) {
-        return argument.ends_with(fmt::format("/{}/{}", package->package, package->include_folders.front()));
-    };
-    if (package == nullptr || std::ranges::none_of(unit.arguments, searches_it)) {
-        return std::nullopt;
-    }
-    return fmt::format("the active {} does not have {}", package->name, name);
+Finding pytorch_finding(const Context& context, TokenRef site, FindingKind kind, const std::string& symbol,
+                        std::string message) {
+    Finding finding = finding_for(context, site, kind, symbol, std::move(message));
+    finding.rule.replace(0, finding.rule.find('/'), id_of(Family::torch));
+    return finding;
+}
+
+std::optional<Finding> removed_from_pytorch(const UnitParse& parsed, TokenRef site, FindingKind kind,
+                                            const std::string& name) {
+    const std::optional<Release> from =
+        parsed.unit.pytorch ? removal_from_pytorch(name, *parsed.unit.pytorch) : std::nullopt;
+    return from ? std::optional(pytorch_finding(parsed.context, site, kind, name,
+                                                fmt::format("{} is gone from {} on", name, title_of(*from))))
+                : std::nullopt;
 }
 
 bool is_guess(const UnitParse& parsed, const std::string& symbol) {

@@ -21,8 +21,13 @@ const SdkEntity* noted_entity(const Diagnostic& diagnostic);
 /// Whether what was parsed for `symbol` only stands in for the release's own, as the target's limits then say.
 bool is_guess(const UnitParse& parsed, const std::string& symbol);
 
-/// For a name or header that was not found: says so, if it is one that the active Python package has dropped.
-std::optional<std::string> removal_from_package(const Unit& unit, const std::string& name);
+/// A finding that PyTorch is to blame for, on whichever toolkit.
+Finding pytorch_finding(const Context& context, TokenRef site, FindingKind kind, const std::string& symbol,
+                        std::string message);
+
+/// The finding for a name or a header that the unit's PyTorch no longer has.
+std::optional<Finding> removed_from_pytorch(const UnitParse& parsed, TokenRef site, FindingKind kind,
+                                            const std::string& name);
 
 /// Whether the parse read the release's own Thrust or the like, which was fetched to go with predicted headers.
 bool has_real_templates(const UnitParse& parsed);

@@ -5,6 +5,7 @@
 #include "judge/analysis/wording.h"
 #include "knowledge/rules/dating.h"
 #include "knowledge/rules/history.h"
+#include "knowledge/rules/pytorch.h"
 
 #include <fmt/format.h>
 
@@ -13,13 +14,15 @@
 namespace gpucompat {
 namespace {
 
-/// A finding on the header's name in the #include at `site`.
-Finding header_finding(const Context& context, TokenRef site) {
+/// The header's name in the #include at `site`.
+TokenRef header_name_at(TokenRef site) {
     const std::size_t directive =
         site.token < site.file->tokens().size() ? site.file->tokens()[site.token].directive : no_index;
-    if (directive != no_index) {
-        site.token = site.file->directives()[directive].first_token;
-    }
+    return directive == no_index ? site : TokenRef{site.file, site.file->directives()[directive].first_token};
+}
+
+Finding header_finding(const Context& context, TokenRef site) {
+    site = header_name_at(site);
     Finding finding = context.finding_at(site.file->path(), site.offset(), FindingKind::header);
     const std::string_view name = site.spelling();
     finding.symbol = name.size() > 2 && (name[0] == '<' || name[0] == '"') ? name.substr(1, name.size() - 2) : name;
@@ -65,8 +68,7 @@ std::optional<std::string> explain_absence(const UnitParse& parsed, const std::s
     const History& history = context.rules.history;
     const std::vector<const HistoryHeader*> known = history.find_header(context.release.family, spelled);
     if (known.empty()) {
-        const std::optional<std::string> removal = removal_from_package(parsed.unit, spelled);
-        return removal ? removal : explain_unknown(parsed, spelled);
+        return explain_unknown(parsed, spelled);
     }
     const Release release =
         history.presence_of_header(spelled, context.release) == Presence::unknown
@@ -134,6 +136,12 @@ bool judge_inclusion(const UnitParse& parsed, const Inclusion& inclusion, Judgem
         return false;
     }
     const std::optional<TokenRef> site = site_at(context, inclusion.at);
+    if (std::optional<Finding> removal =
+            site ? removed_from_pytorch(parsed, header_name_at(*site), FindingKind::header, inclusion.spelled)
+                 : std::nullopt) {
+        judgement.findings.push_back(std::move(*removal));
+        return true;
+    }
     const std::optional<std::string> why = explain_absence(parsed, inclusion.spelled);
     if (site && why) {
         Finding finding = header_finding(context, *site);
@@ -210,18 +218,18 @@ bool is_in_library(const Unit& unit, const std::string& path) {
                                [&](const std::filesystem::path& folder) { return is_within(path, folder); });
 }
 
-/// Adds a library's #error that asks for a newer language standard than the build gives.
-bool judge_standard_of_library(const UnitParse& parsed, const Diagnostic& diagnostic, Judgement& judgement) {
-    const std::optional<TokenRef> site = site_of(parsed.context, diagnostic);
-    if (!site || !is_refusal(diagnostic)) {
+/// Adds that PyTorch needs a newer language standard than the build gives.
+bool judge_standard_of_pytorch(const UnitParse& parsed, Judgement& judgement) {
+    const std::vector<Inclusion>& inclusions = parsed.context.facts.inclusions;
+    const auto first = std::ranges::find_if(inclusions, is_pytorch_header, &Inclusion::spelled);
+    const std::optional<TokenRef> site = first != inclusions.end() ? site_at(parsed.context, first->at) : std::nullopt;
+    const auto [from, needed] = standard_in(pytorch_facts().needed_standards, *parsed.unit.pytorch);
+    if (!site || !is_older_standard(parsed.unit.standard, needed)) {
         return false;
     }
-    Finding finding = header_finding(parsed.context, *site);
-    finding.message = fmt::format("{} refuses to be included here: {}", finding.symbol, diagnostic.message);
-    if (!is_older_standard(parsed.unit.standard, needed_standard(finding))) {
-        return false;
-    }
-    judgement.findings.push_back(std::move(finding));
+    judgement.findings.push_back(pytorch_finding(parsed.context, header_name_at(*site), FindingKind::header,
+                                                 title_of(from) + " and later",
+                                                 fmt::format("{} and later need C++{}", title_of(from), needed)));
     return true;
 }
 
@@ -250,7 +258,7 @@ bool judge_headers(const UnitParse& parsed, Judgement& judgement) {
                                         UncheckedKind::input);
         }
     }
-    bool is_broken = false;
+    bool is_broken = parsed.unit.pytorch && judge_standard_of_pytorch(parsed, judgement);
     for (const Inclusion& inclusion : facts.inclusions) {
         is_broken = judge_inclusion(parsed, inclusion, judgement) || is_broken;
     }
@@ -266,8 +274,6 @@ bool judge_headers(const UnitParse& parsed, Judgement& judgement) {
             judgement.trust = Trust::partial;
             judgement.unchecked.emplace("the parser refuses its flags: " + diagnostic.message, UncheckedKind::limit);
         } else if (diagnostic.at.owner == Owner::system && is_in_library(parsed.unit, diagnostic.at.file)) {
-            // Whoever moves to another toolkit installs the library's build for that one, which needs no older C++.
-            is_broken = judge_standard_of_library(parsed, diagnostic, judgement);
             judgement.has_broken_library = true;
         } else if (diagnostic.at.owner == Owner::system && concerns_sdk(parsed.context, diagnostic)) {
             judgement.unchecked.emplace(fmt::format("{}, a header from outside the project, does not compile: {}",

@@ -225,9 +225,8 @@ private:
         if (is_guess(parsed_, symbol)) {
             return;
         }
-        if (const std::optional<std::string> removal = removal_from_package(parsed_.unit, symbol);
-            removal && judgement_.trust != Trust::partial) {
-            report(finding_for(context_, site, kind, symbol, *removal));
+        if (std::optional<Finding> removal = removed_from_pytorch(parsed_, site, kind, symbol)) {
+            report(std::move(*removal));
             return;
         }
         const bool is_in_doubt = header_is_broken_ || judgement_.trust == Trust::partial;
@@ -266,9 +265,12 @@ private:
 
     /// Whether the finding asks for a header that no other flags would have brought in.
     bool is_surely_not_included(const Finding& finding) const {
+        const auto is_read = [&](const std::string& header) {
+            return context_.facts.spelled_includes.contains(header) || history_.family_of_header(header) != family_ ||
+                   (parsed_.unit.flag_source == FlagSource::build_files && header != finding.needed_header);
+        };
         return finding.kind == FindingKind::missing_include && judgement_.trust != Trust::partial &&
-               parsed_.role == Role::source && !is_in_skipped_code(context_, finding.needed_header) &&
-               (parsed_.unit.flag_source == FlagSource::build_files || !is_in_skipped_code(context_, "include"));
+               parsed_.role == Role::source && std::ranges::all_of(parsed_.unit.sdk_includes, is_read);
     }
 
     /// A header that was not found may well declare the name, or define the macro that a guard tests.
@@ -403,7 +405,9 @@ private:
         const bool has_history = is_sure && has_changed(finding.symbol);
         // With a header missing, a type can be wrong for that reason alone; the function that clang points at cannot.
         const bool is_robust = judgement_.trust != Trust::partial || stands_in_notes(diagnostic, finding.symbol);
-        if ((has_history && is_robust) || (is_sure && judgement_.trust == Trust::full)) {
+        const bool is_refused = diagnostic.meaning == Meaning::assertion && diagnostic.at.owner == Owner::sdk &&
+                                judgement_.trust != Trust::partial && !is_in_skipped_code(context_, "define");
+        if ((has_history && is_robust) || (is_sure && (judgement_.trust == Trust::full || is_refused))) {
             describe_misuse(finding, diagnostic);
             report(std::move(finding));
         } else if (!trace_own_names(diagnostic, at)) {

@@ -4,6 +4,7 @@
 #include "judge/analysis/wording.h"
 #include "knowledge/rules/conventions.h"
 #include "knowledge/rules/history.h"
+#include "knowledge/rules/pytorch.h"
 
 #include <algorithm>
 
@@ -28,7 +29,13 @@ public:
     void run(const SourceFile& file) {
         for (std::size_t i = 0; i < file.tokens().size(); ++i) {
             const Token& token = file.tokens()[i];
-            if (token.kind != TokenKind::identifier || !is_compiled(file, token) || !is_known(token.text)) {
+            if (token.kind != TokenKind::identifier || !is_compiled(file, token)) {
+                continue;
+            }
+            if (parsed_.unit.pytorch) {
+                check_pytorch({&file, i});
+            }
+            if (!is_known(token.text)) {
                 continue;
             }
             const std::string_view before = file.spelling(i - 1);
@@ -88,6 +95,33 @@ private:
         if (!used_.contains({site.file->path(), site.offset()}) &&
             history.presence(symbol, context_.release) == Presence::absent && is_in_reach(context_, symbol)) {
             add(absent_name(context_, site, symbol, kind, history.releases_with(symbol, context_.release.family)));
+        }
+    }
+
+    void check_pytorch(TokenRef site) {
+        const std::string name(site.spelling());
+        // With its headers, clang tells which names are gone.
+        if (std::optional<Finding> removal = removed_from_pytorch(parsed_, site, FindingKind::missing_name, name);
+            removal && parsed_.unit.library_directories.empty() && !context_.facts.declared_names.contains(name)) {
+            add(std::move(*removal));
+        }
+        for (const RefusedArgument& refused : pytorch_facts().refused_arguments) {
+            const std::vector<std::size_t> callees = name == refused.method &&
+                                                             site.file->spelling(site.token + 2) == ")" &&
+                                                             site.file->spelling(site.token + 3) == ","
+                                                         ? enclosing_callees(*site.file, site.token)
+                                                         : std::vector<std::size_t>();
+            const std::string macro(callees.empty() ? "" : site.file->spelling(callees[0]));
+            const auto is_there = [&](const Diagnostic& each) {
+                return each.is_error && each.at.file == site.file->path() &&
+                       each.at.offset == site.file->tokens()[callees[0]].offset;
+            };
+            if (pytorch_release(refused.from) <= parsed_.unit.pytorch && matches_any(macro, {refused.macros}) &&
+                (parsed_.unit.library_directories.empty() ||
+                 std::ranges::any_of(context_.facts.diagnostics, is_there))) {
+                add(pytorch_finding(context_, site, FindingKind::type, "at::Tensor::" + name,
+                                    fmt::format("{} takes no {}() from PyTorch {} on", macro, name, refused.from)));
+            }
         }
     }
 

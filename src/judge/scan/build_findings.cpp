@@ -101,7 +101,8 @@ void BuildVerdict::add_commands(const Plan& plan, Release target, Release platfo
 /// written in one place.
 const BuildValue* BuildVerdict::written_value(const Finding& finding, ValueKind kind,
                                               const std::function<bool(const std::string&)>& fits) {
-    const Release release = *finding.targets.begin();
+    const Release target = *finding.targets.begin();
+    const Release release = target.family == Family::torch ? *catalog_.releases(Family::cuda).rbegin() : target;
     std::vector<const BuildCommand*> commands = builds_->commands_for(report_.root / finding.place.file, release);
     for (const DescribedBuild& build :
          commands.empty() ? std::span(builds_->read(release.family, release)) : std::span<const DescribedBuild>()) {
@@ -152,7 +153,8 @@ void BuildVerdict::finish() {
     }
     for (Finding& finding : report_.findings) {
         const Family family = finding.targets.begin()->family;
-        if (builds_ != nullptr && finding.severity == Severity::error && platform_of(family) == family) {
+        if (builds_ != nullptr && finding.severity == Severity::error &&
+            (platform_of(family) == family || family == Family::torch)) {
             place_in_build_files(finding);
         }
     }

@@ -245,7 +245,7 @@ void BuildPlanner::add_source(Plan& plan, const DescribedBuild& build, const Bui
         unit.arguments.insert(unit.arguments.end(), reach.search_flags.begin(), reach.search_flags.end());
         unit.families = families;
         unit.sdk_includes = reach.sdk_includes;
-        python_.add_flags(unit, reach);
+        unit.uses_pytorch = reach.uses_pytorch;
     };
     complete(way.unit);
     Unit other = unit_of(command, source, command.possible_flags.value_or(command.flags), platform);

@@ -2,7 +2,6 @@
 
 #include "commands/build/described_builds.h"
 #include "commands/project/include_graph.h"
-#include "commands/project/python_environment.h"
 #include "knowledge/rules/rules.h"
 
 #include <list>
@@ -64,7 +63,6 @@ private:
     DescribedBuilds* builds_;
     const Catalog& catalog_;
     std::vector<Unit> unlisted_; ///< The GPU sources that a database or a run of the build leaves out.
-    PythonEnvironment python_;
     std::map<Release, Plan> plans_;
     std::map<std::filesystem::path, std::list<Way>> ways_;
 };

@@ -6,6 +6,7 @@
 #include "knowledge/predict/generated_headers.h"
 #include "knowledge/rules/conventions.h"
 #include "knowledge/rules/differences.h"
+#include "knowledge/rules/pytorch.h"
 
 #include <fmt/format.h>
 
@@ -199,8 +200,7 @@ private:
         Judgement judgement = judge(pass.parsed);
         const bool may_use_sdk =
             judgement.trust == Trust::partial && (!judgement.unchecked.empty() || names_sdk(pass.context));
-        if (!pass.facts.reaches_sdk && judgement.findings.empty() && !may_use_sdk &&
-            workspace_.unit.library_directories.empty()) {
+        if (!pass.facts.reaches_sdk && judgement.findings.empty() && !may_use_sdk && !workspace_.unit.pytorch) {
             return;
         }
         report.checked_files.insert(file_);
@@ -300,12 +300,10 @@ private:
     void add_assumptions(const Pass& pass, const Judgement& judgement, const ReleaseSet& releases) {
         std::vector<Assumption> assumptions = workspace_.unit.assumptions;
         for (const std::string& header : judgement.passed_over) {
-            const PythonPackage* const package = python_package_of(header);
-            assumptions.push_back(
-                {AssumptionKind::missing_header, header,
-                 package == nullptr
-                     ? ""
-                     : fmt::format("for a closer check, activate an environment that has {}", package->name)});
+            assumptions.push_back({AssumptionKind::missing_header, header,
+                                   is_pytorch_header(header) && !workspace_.unit.pytorch
+                                       ? "for a closer check, activate an environment that has PyTorch"
+                                       : ""});
         }
         for (const std::string& header : predicted_headers_of(pass)) {
             assumptions.push_back({AssumptionKind::predicted_header, header, title_of(pass.context.release)});

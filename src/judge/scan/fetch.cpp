@@ -2,6 +2,7 @@
 
 #include "judge/scan/targets.h"
 #include "knowledge/rules/components.h"
+#include "knowledge/rules/pytorch.h"
 #include "machine/sdk/folders.h"
 
 #include <fmt/ranges.h>
@@ -15,12 +16,19 @@ namespace fs = std::filesystem;
 namespace {
 
 std::vector<Download> downloads_needed(const Project& project, Release release, const Toolkit* toolkit,
-                                       const History& history) {
+                                       bool has_pytorch, const History& history) {
     std::set<std::string> lacking;
     for (const std::vector<Unit>* const units : {&project.units, &project.headers}) {
         for (const Unit& unit : *units) {
-            if (is_judged_on(unit, release.family)) {
-                lacking.insert(unit.sdk_includes.begin(), unit.sdk_includes.end());
+            if (!is_judged_on(unit, release.family)) {
+                continue;
+            }
+            if (release.family == Family::torch) {
+                return downloads_for(release, {"torch"}, [toolkit](const std::string&) { return toolkit == nullptr; });
+            }
+            lacking.insert(unit.sdk_includes.begin(), unit.sdk_includes.end());
+            if (has_pytorch && unit.uses_pytorch && unit.language >= Language::cuda) {
+                lacking.insert(pytorch_facts().sdk_headers.begin(), pytorch_facts().sdk_headers.end());
             }
         }
     }
@@ -84,11 +92,15 @@ void try_download(const Download& download, const ScanOptions& options) {
 
 FetchedHeaders fetch_headers(const ScanOptions& options, const Project& project, const ReleaseSet& targets,
                              const std::vector<Toolkit>& at_hand, const History& history) {
+    const bool has_pytorch =
+        std::ranges::count(targets, Family::torch, &Release::family) > 0 ||
+        std::ranges::any_of(at_hand, [](const Toolkit& each) { return each.release.family == Family::torch; });
     std::vector<Download> downloads;
     for (const Release release : targets) {
         const auto toolkit = std::ranges::find(at_hand, release, &Toolkit::release);
-        std::ranges::move(downloads_needed(project, release, toolkit == at_hand.end() ? nullptr : &*toolkit, history),
-                          std::back_inserter(downloads));
+        std::ranges::move(
+            downloads_needed(project, release, toolkit == at_hand.end() ? nullptr : &*toolkit, has_pytorch, history),
+            std::back_inserter(downloads));
     }
     std::erase_if(downloads, [&](const Download& download) {
         return !options.downloads_only_for.value_or(targets).contains(download.release) &&

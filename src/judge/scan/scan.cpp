@@ -8,6 +8,7 @@
 #include "judge/scan/build_findings.h"
 #include "judge/scan/configurations.h"
 #include "judge/scan/links.h"
+#include "judge/scan/pytorch_targets.h"
 #include "judge/scan/recorded_scan.h"
 #include "knowledge/rules/migrations.h"
 #include "knowledge/rules/rule_file.h"
@@ -32,6 +33,7 @@ constexpr std::chrono::seconds progress_interval{5};
 struct Job {
     const Way* way = nullptr;
     ReleaseSet releases;
+    bool is_for_pytorch = false; ///< The verdict is on the PyTorch of its way.
 };
 
 Overlay overlay_for(const ScanOptions& options, const Project& project) {
@@ -53,8 +55,9 @@ public:
           behaviour_(rules_), builds_(options, project_root(options.paths), rules_.catalog),
           project_(project_for(options, rules_.history, recorded)),
           planner_(options, project_, recorded == nullptr ? &builds_ : nullptr, rules_),
-          targets_(options, project_, rules_), sources_(overlay_for(options, project_)),
-          parser_overlay_(project_.parser_text), cache_(sources_.overlay(), project_.root),
+          targets_(options, project_, rules_), pytorch_(targets_, rules_.catalog),
+          sources_(overlay_for(options, project_)), parser_overlay_(project_.parser_text),
+          cache_(sources_.overlay(), project_.root),
           common_key_(build_identity() + targets_.description() + join(environment_directories(), ":")),
           recorded_(recorded), judged_(recorded != nullptr ? judged : targets_.releases()) {
 
@@ -71,6 +74,9 @@ public:
         parser_overlay_.merge(planner_.parser_text);
         parser_overlay_.insert(sources_.overlay().begin(), sources_.overlay().end());
         run_jobs(jobs, verdict);
+        for (auto& [way, part] : pytorch_.take_verdicts(sources_, project_.root)) {
+            verdict.add_parse(*way, std::move(part));
+        }
         if (options_.shard.index == 1) {
             add_project_notes();
             add_commands(verdict);
@@ -93,27 +99,24 @@ public:
     }
 
 private:
-    Release platform_for(Release release) const {
-        const Family platform = platform_of(release.family);
-        return platform == release.family ? release : targets_.companion(platform);
-    }
-
     /// Every shard makes the same plan, and takes its share of the files.
     std::vector<Job> plan_jobs() {
         std::map<fs::path, std::map<std::tuple<Family, const Toolkit*, std::size_t>, Job>> by_file;
         std::map<const Way*, std::size_t> numbers;
         for (const Release release : judged_) {
-            const Plan& plan = planner_.plan_for(platform_for(release));
+            const Plan& plan = planner_.plan_for(targets_.platform_for(release));
             report_.targets.push_back({release, targets_.evidence_for(release)});
             if (plan.is_inferred) {
                 report_.inferred_targets.insert(release);
             }
-            for (const Way* const way : plan.ways) {
+            const bool is_pytorch = release.family == Family::torch;
+            for (const Way* way : plan.ways) {
                 if (is_judged_on(way->unit, release.family)) {
+                    way = pytorch_.way_for(*way, release);
                     const std::size_t number = numbers.try_emplace(way, numbers.size()).first->second;
                     by_file[way->unit.file]
-                        .try_emplace({release.family, targets_.base_of(release), number}, Job{way})
-                        .first->second.releases.insert(release);
+                        .try_emplace({release.family, targets_.base_of(release), number}, Job{way, {}, is_pytorch})
+                        .first->second.releases.insert(is_pytorch ? targets_.platform_for(release) : release);
                 }
             }
         }
@@ -141,12 +144,19 @@ private:
                    report_.checked_files.contains(file);
         };
         for (const Release release : judged_) {
-            const Plan& plan = planner_.plan_for(platform_for(release));
-            verdict.add_commands(plan, release, platform_for(release), is_affected);
+            const Plan& plan = planner_.plan_for(targets_.platform_for(release));
+            verdict.add_commands(plan, release, targets_.platform_for(release), is_affected);
             for (Finding& finding : judge_links(recorded_ != nullptr ? recorded_programs(release) : plan.programs,
                                                 release, rules_, sources_, project_.root)) {
                 finding.targets = {release};
                 report_.findings.push_back(std::move(finding));
+            }
+            for (const DescribedBuild& build :
+                 builds_.read(platform_of(release.family), targets_.platform_for(release))) {
+                for (Finding& finding : pytorch_.judge_builder(build, release)) {
+                    finding.source_line = builds_.line_at(finding.place);
+                    report_.findings.push_back(std::move(finding));
+                }
             }
         }
     }
@@ -161,9 +171,9 @@ private:
             std::optional<Place>& link =
                 programs.emplace_back(BuildSource{command.file, command.language, {}, command.linkage})
                     .linkage.without_cxx_library;
-            for (const BuildCommand* const read : link && link->file.empty()
-                                                      ? builds_.commands_for(command.file, platform_for(release))
-                                                      : std::vector<const BuildCommand*>()) {
+            for (const BuildCommand* const read :
+                 link && link->file.empty() ? builds_.commands_for(command.file, targets_.platform_for(release))
+                                            : std::vector<const BuildCommand*>()) {
                 link = std::ranges::find(read->sources, command.file, &BuildSource::file)
                            ->linkage.without_cxx_library.value_or(*link);
             }
@@ -183,11 +193,15 @@ private:
         return key;
     }
 
+    void add_result(const Job& job, Report part, BuildVerdict& verdict) {
+        job.is_for_pytorch ? pytorch_.add(*job.way, std::move(part)) : verdict.add_parse(*job.way, std::move(part));
+    }
+
     void run_jobs(std::vector<Job> jobs, BuildVerdict& verdict) {
         std::erase_if(jobs, [&](const Job& job) {
             std::optional<Report> known = options_.caching == Caching::on ? cache_.find(key_of(job)) : std::nullopt;
             if (known) {
-                verdict.add_parse(*job.way, std::move(*known));
+                add_result(job, std::move(*known), verdict);
             }
             return known.has_value();
         });
@@ -218,11 +232,12 @@ private:
                 return;
             }
             const Job& job = jobs[index];
-            verdict.add_parse(*job.way,
-                              result.failure.empty()
-                                  ? report_from_bytes(result.output)
-                                  : Report{.unchecked = {{display_path(job.way->unit.file, project_.root), job.releases,
-                                                          result.failure, UncheckedKind::limit}}});
+            add_result(job,
+                       result.failure.empty()
+                           ? report_from_bytes(result.output)
+                           : Report{.unchecked = {{display_path(job.way->unit.file, project_.root), job.releases,
+                                                   result.failure, UncheckedKind::limit}}},
+                       verdict);
             ++progress_.first;
             if (options_.on_progress) {
                 options_.on_progress(progress_.first, progress_.second);
@@ -344,6 +359,7 @@ private:
     const Project project_;
     BuildPlanner planner_;
     const Targets targets_;
+    PyTorchTargets pytorch_;
     const fs::file_time_type started_ = fs::file_time_type::clock::now(); ///< Before `sources_` has read a file.
     Sources sources_;
     Overlay parser_overlay_;

@@ -44,6 +44,7 @@ std::set<std::string> functions_on(Release release, const std::vector<std::strin
 }
 
 StandInOrder order_for(Release target, const Project& inferred, const Targets& targets, const Rules& rules) {
+    target = target.family == Family::torch ? targets.platform_for(target) : target;
     Unit all = {.families = {target.family, platform_of(target.family)}};
     for (const Unit& unit : inferred.units) {
         std::ranges::copy_if(unit.families, std::inserter(all.families, all.families.end()),
@@ -132,7 +133,10 @@ public:
         if (options_.build_command == automatic_build && recordings.empty()) {
             tell("trying " + command);
         }
-        const CheckSource check = [&](const RecordedCommand& asked) { return check_source(options_, target, asked); };
+        const CheckSource check = [&](const RecordedCommand& asked) {
+            return check_source(options_, target.family == Family::torch ? targets_.platform_for(target) : target,
+                                asked);
+        };
         return recordings[target] =
                    runs_->record(command, target, order_for(target, inferred_, targets_, rules_), check);
     }

@@ -38,6 +38,9 @@ ReleaseSet current_releases(const std::set<Family>& families, const History& his
     ReleaseSet current;
     for (const Family family : families) {
         const ReleaseSet known = history.extracted_releases(family);
+        if (known.empty()) {
+            continue;
+        }
         const Release newest = *known.rbegin();
         current.insert(newest);
         const auto series = known.lower_bound({family, newest.major, 0});
@@ -80,6 +83,9 @@ bool is_judged_on(const Unit& unit, Family family) {
         (unit.language == Language::hip && platform != Family::rocm)) {
         return false;
     }
+    if (family == Family::torch) {
+        return unit.uses_pytorch && is_judged_on(unit, platform);
+    }
     return std::ranges::any_of(unit.families,
                                [&](Family reached) { return reached == family || platform_of(reached) == family; });
 }
@@ -89,6 +95,12 @@ void Targets::find_toolkits(const ScanOptions& options, const Project& project) 
         std::ranges::move(identify_toolkits(root), std::back_inserter(toolkits_));
     }
     in_use_ = toolkits_.size();
+    const auto named =
+        std::ranges::find(toolkits_, Family::torch, [](const Toolkit& each) { return each.release.family; });
+    pytorch_ = named != toolkits_.end() ? *named : active_pytorch();
+    if (pytorch_) {
+        toolkits_.push_back(*pytorch_);
+    }
     if (!options.sdks.empty()) {
         return;
     }
@@ -100,11 +112,11 @@ void Targets::find_toolkits(const ScanOptions& options, const Project& project) 
     std::vector<Toolkit> stored = stored_toolkits();
     std::move(stored.rbegin(), stored.rend(), std::back_inserter(others));
     for (const Toolkit& toolkit : others) {
-        if (!has_family(toolkits_, toolkit.release.family)) {
-            toolkits_.push_back(toolkit);
+        // The active PyTorch is judged with each toolkit, and is no target of its own unless it is named.
+        if (toolkit.release.family != Family::torch && !has_family(toolkits_, toolkit.release.family)) {
+            toolkits_.insert(toolkits_.begin() + static_cast<std::ptrdiff_t>(in_use_++), toolkit);
         }
     }
-    in_use_ = toolkits_.size();
     std::ranges::move(others, std::back_inserter(toolkits_));
 }
 
@@ -139,7 +151,11 @@ Targets::Targets(const ScanOptions& options, const Project& project, const Rules
         }
     }
     require_standard_libraries(project);
-    fetched_ = fetch_headers(options, project, releases_, toolkits_, rules.history);
+    ReleaseSet parsed = releases_;
+    if (!releases_of(Family::torch).empty()) {
+        parsed.insert(companion(Family::cuda));
+    }
+    fetched_ = fetch_headers(options, project, parsed, toolkits_, rules.history);
     std::ranges::copy(fetched_.toolkits, std::back_inserter(toolkits_));
     generated_ = cache_directory() / "headers";
     std::error_code failure;

@@ -27,6 +27,12 @@ public:
     ReleaseSet releases_of(Family family) const;
     /// The release of `family` to use while another family's is judged: the one at hand, or else the newest known.
     Release companion(Family family) const;
+    /// The release of CUDA or ROCm that goes with a target.
+    Release platform_for(Release target) const {
+        return platform_of(target.family) == target.family ? target : companion(platform_of(target.family));
+    }
+    /// The one that `--sdk` names, or else the active one.
+    const std::optional<Toolkit>& pytorch() const { return pytorch_; }
     bool has_fetched_library(Release release) const { return fetched_.libraries.contains(release); }
     std::vector<Substitute> substitutes_on(Release release) const {
         return fetched_.substitutes.contains(release) ? fetched_.substitutes.at(release) : std::vector<Substitute>();
@@ -61,6 +67,7 @@ private:
     std::filesystem::path root_;
     std::vector<Toolkit> toolkits_; ///< The ones in use first.
     std::size_t in_use_ = 0;
+    std::optional<Toolkit> pytorch_;
     ReleaseSet releases_;
     FetchedHeaders fetched_;
     std::set<std::string> sdk_includes_; ///< Of the whole project.

@@ -168,8 +168,8 @@ ReleaseSet Catalog::parse_targets(std::string_view list, const ReleaseSet& at_ha
         const std::size_t at = item.find('@');
         const std::optional<Family> family = parse_family(item.substr(0, at));
         if (!family || at == std::string_view::npos) {
-            throw Error(fmt::format("unknown target '{}'; write cuda, rocm, cudnn or nccl, then @ and the releases, as "
-                                    "in cuda@12.4, cuda@11.8..13.2, cuda@12.. or rocm@all",
+            throw Error(fmt::format("unknown target '{}'; write cuda, rocm, cudnn, nccl or torch, then @ and the "
+                                    "releases, as in cuda@12.4, cuda@11.8..13.2, cuda@12.. or rocm@all",
                                     item));
         }
         ReleaseSet known = releases(*family);

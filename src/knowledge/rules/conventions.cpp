@@ -12,8 +12,6 @@ namespace gpucompat {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlatformConventions, words, main_headers, compiler_macros, header_macros,
                                    name_prefixes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PythonPackage, name, package, headers, removed, include_folders, sdk_headers, flags,
-                                   cuda_flags, hip_flags)
 
 namespace {
 
@@ -23,14 +21,13 @@ struct Conventions {
     std::vector<std::string> vendored_folders;
     std::vector<std::string> host_macros;
     std::map<std::string, PlatformConventions> platforms;
-    std::vector<PythonPackage> python_packages;
 };
 
 const Conventions& conventions() {
     static const Conventions all = [] {
         const Json json = resource_json("inference.json");
         return Conventions{json.at("switch_words"), json.at("not_switches"), json.at("vendored_folders"),
-                           json.at("host_macros"),  json.at("platforms"),    json.at("python_packages")};
+                           json.at("host_macros"), json.at("platforms")};
     }();
     return all;
 }
@@ -52,24 +49,6 @@ bool is_vendored(const std::filesystem::path& relative) {
     return std::ranges::any_of(relative, [&](const std::filesystem::path& part) {
         return std::ranges::find(folders, part.native()) != folders.end();
     });
-}
-
-const PythonPackage* python_package_that_removed(std::string_view name) {
-    // This is asked of every name in a tree, so most must fail before any pattern is matched.
-    const auto fits = [name](const std::string& pattern) {
-        return name.starts_with(std::string_view(pattern).substr(0, 2)) && matches_any(name, {pattern});
-    };
-    const std::vector<PythonPackage>& packages = conventions().python_packages;
-    const auto found = std::ranges::find_if(
-        packages, [&](const PythonPackage& each) { return std::ranges::any_of(each.removed, fits); });
-    return found == packages.end() ? nullptr : &*found;
-}
-
-const PythonPackage* python_package_of(std::string_view spelled) {
-    const std::vector<PythonPackage>& packages = conventions().python_packages;
-    const auto found =
-        std::ranges::find_if(packages, [&](const PythonPackage& each) { return matches_any(spelled, each.headers); });
-    return found == packages.end() ? nullptr : &*found;
 }
 
 std::optional<Family> platform_by_prefix(std::string_view name) {

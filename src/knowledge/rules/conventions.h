@@ -22,19 +22,6 @@ struct PlatformConventions {
     std::vector<std::string> name_prefixes;
 };
 
-/// A Python package that brings headers, and a way to build against them.
-struct PythonPackage {
-    std::string name;                         ///< For people.
-    std::string package;                      ///< Its folder in site-packages.
-    std::vector<std::string> headers;         ///< Patterns.
-    std::vector<std::string> removed;         ///< Patterns of the names and headers that its later versions lack.
-    std::vector<std::string> include_folders; ///< Under its folder.
-    std::vector<std::string> sdk_headers;     ///< Those that its own include, and the history cannot write.
-    std::vector<std::string> flags;
-    std::vector<std::string> cuda_flags;
-    std::vector<std::string> hip_flags;
-};
-
 const PlatformConventions& conventions_of(Family platform);
 
 /// NAME=VALUE for the macros of any compiler on Linux that projects test.
@@ -42,12 +29,6 @@ const std::vector<std::string>& host_macros();
 
 /// Whether the path leads through a folder in which projects keep copies of other libraries.
 bool is_vendored(const std::filesystem::path& relative);
-
-/// The package to which the header that an #include spells so belongs, or null.
-const PythonPackage* python_package_of(std::string_view spelled);
-
-/// The package whose later versions lack the name or the header, or null.
-const PythonPackage* python_package_that_removed(std::string_view name);
 
 /// The platform whose names begin as this one does: cudaFree, CUresult, hipblasCreate.
 std::optional<Family> platform_by_prefix(std::string_view name);

@@ -11,7 +11,11 @@ struct ReleaseSpan {
     Release first;
     Release last;
 
-    bool contains(Release release) const { return first <= release && release <= last; }
+    /// Of any family, since the active PyTorch is judged with each toolkit.
+    bool contains(Release release) const {
+        release.family = first.family;
+        return first <= release && release <= last;
+    }
     bool is_empty() const { return last.major == 0; }
 };
 

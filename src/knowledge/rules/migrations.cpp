@@ -69,7 +69,9 @@ std::vector<const Migration*> Migrations::about(const std::string& symbol) const
 std::vector<const Migration*> Migrations::matching(const Finding& finding) const {
     std::vector<const Migration*> found;
     for (const Migration& migration : migrations_) {
-        if (!finding.targets.empty() && migration.family == finding.targets.begin()->family &&
+        // The active PyTorch is judged with each toolkit.
+        if (!finding.targets.empty() &&
+            (migration.family == finding.targets.begin()->family || migration.family == Family::torch) &&
             migration.kinds.contains(finding.kind) && names_symbol(migration.symbols, finding.symbol)) {
             found.push_back(&migration);
         }

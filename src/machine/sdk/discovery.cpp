@@ -69,6 +69,18 @@ std::vector<Toolkit> installed_toolkits() {
     return toolkits;
 }
 
+std::optional<Toolkit> active_pytorch() {
+    for (const char* const variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+        for (const fs::path& prefix : folders_in(variable)) {
+            if (const std::vector<Toolkit> found = toolkits_under(prefix, variable);
+                !found.empty() && found.back().release.family == Family::torch) {
+                return found.back();
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 fs::path store_directory() {
     return data_directory() / "sdks";
 }

@@ -40,6 +40,10 @@ std::vector<int> version_in(const fs::path& header, const Json& component) {
     } catch (const Error&) {
         return {};
     }
+    // PyTorch before 1.8 states its version only to Python.
+    if (const std::string_view old = "__version__ = '1."; text.starts_with(old)) {
+        return {1, static_cast<int>(std::strtol(&text[old.size()], nullptr, 10))};
+    }
     std::vector<int> parts;
     for (const Json& macro : component["macros"]) {
         const std::optional<int> part = defined_number(text, macro.get<std::string>());
@@ -137,7 +141,7 @@ std::vector<Toolkit> toolkits_under(const fs::path& root, const std::string& ori
     const fs::path place = resolved(root);
     std::vector<fs::path> folders =
         existing(place, {"include", "targets/*-linux/include", "include/*-linux-gnu", "hip/include",
-                         "lib/python3*/site-packages/_rocm_sdk_core/include"});
+                         "lib/python3*/*-packages/{_rocm_sdk_core,torch}/include"});
     if (place.parent_path().filename() == "cuda") { // NVIDIA's HPC SDK keeps the libraries apart.
         folders.push_back(resolved(place.parent_path().parent_path() / "math_libs" / place.filename() / "include"));
     }

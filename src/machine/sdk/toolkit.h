@@ -40,6 +40,9 @@ std::vector<NamedRoot> named_roots(const std::set<Family>& families);
 /// The toolkits on this machine, the one that a build would pick first in each family.
 std::vector<Toolkit> installed_toolkits();
 
+/// That of the active virtual or conda environment.
+std::optional<Toolkit> active_pytorch();
+
 /// The header sets from `sdk install` and `sdk add`, oldest first.
 std::vector<Toolkit> stored_toolkits();
 

@@ -104,6 +104,17 @@ void lay_out_from_debian(Release release, const Json& set, const Json& compiler,
     }
 }
 
+/// PyTorch's package keeps its headers beside its Python code, and that for the CPU lacks a few small ones.
+void complete_pytorch(const fs::path& prefix, const fs::path& out) {
+    for (const fs::path& file : matches_under(prefix, "lib/python3*/site-packages/torch/{include,version.py}")) {
+        fs::copy(file, out / file.filename(), fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+    }
+    for (const auto& [path, lines] : package_facts()["pytorch_stand_ins"].items()) {
+        fs::create_directories((out / "include" / path).parent_path());
+        write_file(out / "include" / path, join(lines.get<Words>(), "\n") + '\n');
+    }
+}
+
 void lay_out_from_conda(const Json& set, const Json& compiler, const Workplace& work, const Announce& announce) {
     const fs::path out = work / "out";
     const fs::path prefix = work / "prefix";
@@ -180,6 +191,9 @@ void lay_out(const Download& download, const Json& compiler, const Workplace& wo
     } else {
         lay_out_from_conda(set, compiler, work, announce);
     }
+    if (download.release.family == Family::torch) {
+        complete_pytorch(work / "prefix", work / "out");
+    }
     write_file(work / "out" / marker_name, marker_for(download));
 }
 
@@ -255,7 +269,7 @@ ReleaseSet select_packaged(std::string_view request) {
     const std::optional<Family> family = parse_family(request.substr(0, at));
     if (!family || at == std::string_view::npos) {
         throw Error(
-            fmt::format("'{}' is not a release; write one as cuda@12.4, rocm@6.4, cudnn@9.8 or nccl@2.27", request));
+            fmt::format("'{}' is not a release; write one as cuda@12.4, rocm@6.4, cudnn@9.8 or torch@2.6", request));
     }
     ReleaseSet offered;
     Words versions;

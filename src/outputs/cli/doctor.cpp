@@ -1,5 +1,6 @@
 #include "tools/doctor/doctor.h"
 #include "outputs/cli/commands.h"
+#include "tools/advise/machine_fit.h"
 
 #include <iostream>
 
@@ -32,7 +33,8 @@ void add_doctor_command(CLI::App& app, Invocation& invocation) {
                 std::cerr << "Scanning the sources against the minimum release that the project declares.\n";
             }
         };
-        const std::vector<Check> checks = examine(options);
+        std::vector<Check> checks = examine(options);
+        std::ranges::move(advise::check_torch_on_gpus(), std::back_inserter(checks));
         std::cout << (given->format == "json" ? checks_as_json(checks) : checks_as_text(checks));
         invocation.exit_status = std::ranges::count(checks, Health::error, &Check::health) > 0 ? exit_broken : exit_ok;
     });

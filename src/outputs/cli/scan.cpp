@@ -3,6 +3,7 @@
 #include "outputs/gate/init.h"
 #include "outputs/gate/shards.h"
 #include "outputs/gate/survey_command.h"
+#include "tools/advise/machine_fit.h"
 
 #include <iostream>
 
@@ -15,6 +16,7 @@ struct GateArguments {
     ScanArguments scan;
     GateOptions gate;
     std::vector<std::string> reports;
+    std::string host;
 };
 
 void add_gate_options(CLI::App& command, GateOptions& gate) {
@@ -54,7 +56,14 @@ void add_scan(CLI::App& app, Invocation& invocation) {
             "Scan part I of N, from 1, for `gpucompat merge`")
         ->type_name("I/N")
         ->excludes("--update-baseline");
+    command
+        .add_option("--host", arguments->host, "Say which targets cannot build on a distribution, such as debian@13")
+        ->type_name("HOST")
+        ->each(advise::named_host);
     command.callback([arguments, &invocation] {
+        arguments->gate.on_scanned = [&host = arguments->host](const Report& report) {
+            std::cerr << advise::remark_on_host(report, host);
+        };
         invocation.exit_status =
             exit_status_of(run_scan(scan_options_from(arguments->scan, invocation), arguments->gate, std::cout));
     });

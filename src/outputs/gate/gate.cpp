@@ -56,16 +56,17 @@ Coverage coverage_of(const ScanOptions& options, const fs::path& root) {
 }
 
 /// A report is worth having without its patches, so a failure here is only mentioned.
-Patches verified_patches(Report report, const ScanOptions& options) {
+void add_verified_patches(Outcome& outcome, Report report, const ScanOptions& options) {
     if (std::ranges::none_of(report.findings, [](const Finding& finding) { return finding.fix.has_value(); })) {
-        return {};
+        return;
     }
     try {
         report.root = project_root(options.paths);
-        return patches_of(plan_fixes(report, options, {.allowed = Safety::unsafe}), report);
+        const FixPlan plan = plan_fixes(report, options, {.allowed = Safety::unsafe});
+        outcome.patches = patches_of(plan, report);
+        outcome.whole_patch = plan.patch;
     } catch (const Error& error) {
         std::cerr << "gpucompat: the report has no patches: " << printable(error.what()) << '\n';
-        return {};
     }
 }
 
@@ -95,7 +96,7 @@ Verdict deliver(Case scanned, const ScanOptions& options, const GateOptions& gat
     // A patch is verified against the whole project, which a shard has not seen.
     if (scanned.shard.count == 1 && !outcome.report.findings.empty() &&
         (shows_patches(format) || std::ranges::any_of(outputs, shows_patches, &Output::format))) {
-        outcome.patches = verified_patches(scanned.report, options);
+        add_verified_patches(outcome, scanned.report, options);
     }
     const auto rendered = [&](Format wanted, TextStyle style) {
         if (wanted != Format::json || !gate.for_merge) {
@@ -118,6 +119,9 @@ Verdict run_scan(ScanOptions options, const GateOptions& gate, std::ostream& out
     const std::vector<Output> outputs = parse_outputs(gate.outputs);
     Case scanned = scanned_case(options, gate, [&options] { return scan_offering_build(options); });
     mark_fixes(scanned.report, options);
+    if (gate.on_scanned) {
+        gate.on_scanned(scanned.report);
+    }
     return deliver(std::move(scanned), options, gate, outputs, out);
 }
 

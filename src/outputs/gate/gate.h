@@ -18,6 +18,7 @@ struct GateOptions {
     bool update_baseline = false;
     bool for_merge = false; ///< JSON reports also hold what `run_merge` needs.
     TextStyle style;
+    std::function<void(const Report&)> on_scanned; ///< Called before anything is written.
 };
 
 /// A scan as the project's own settings, comments and baseline judge it. Throws `Error`.

@@ -212,6 +212,22 @@ std::string unchecked_of(const Report& report) {
            (assumed.empty() ? assumed : "<h2>Assumed</h2>\n" + assumed);
 }
 
+/// The link holds its exact bytes, which a copy from the page would not keep.
+std::string whole_patch_html(const std::string& patch) {
+    std::string address;
+    for (const char c : patch) {
+        address += std::isalnum(static_cast<unsigned char>(c)) != 0
+                       ? std::string(1, c)
+                       : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+    return patch.empty()
+               ? ""
+               : fmt::format("<h2>The whole patch</h2>\n<p>From <code>gpucompat fix --unsafe</code>, for <code>git "
+                             "apply</code>: <a download=gpucompat.patch href='data:text/x-diff,{}'>save it</a>"
+                             "</p><details><summary>Show it</summary><pre>{}</pre></details>\n",
+                             address, fmt::join(lines_of(patch), "\n"));
+}
+
 constexpr std::string_view page = R"({opening}<title>{name}: gpucompat</title><style>{style}</style>
 <h1 id=top>{name} <small>{totals}</small></h1>
 <p>{verdicts}</p>
@@ -246,7 +262,7 @@ std::string format_html(const Outcome& outcome) {
         fmt::arg("head", grid_head(families)), fmt::arg("rows", rows),
         fmt::arg("baseline", outcome.baselined.empty() ? "" : "<span class='tag warning'>(2)</span> in the baseline"),
         fmt::arg("ranges", ranges_of(families, report)), fmt::arg("unchecked", unchecked_of(report)),
-        fmt::arg("sections", sections), fmt::arg("version", program_version()));
+        fmt::arg("sections", sections + whole_patch_html(outcome.whole_patch)), fmt::arg("version", program_version()));
 }
 
 } // namespace gpucompat

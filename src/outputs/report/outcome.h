@@ -49,6 +49,7 @@ struct Outcome {
     Incomplete incomplete = Incomplete::fails;
     Extent extent = Extent::all_asked;
     Patches patches;
+    std::string whole_patch; ///< A unified diff of them all.
 
     const Patch* patch_for(const Finding& finding) const {
         const auto found = patches.find({finding.place, finding.rule, finding.symbol});

@@ -2,6 +2,7 @@
 
 #include "base/io/json.h"
 #include "base/syntax/text.h"
+#include "knowledge/rules/pytorch.h"
 #include "tools/advise/recipe.h"
 
 #include <fmt/format.h>
@@ -15,18 +16,11 @@ std::string row(std::string_view label, const std::string& value) {
     return value.empty() ? "" : fmt::format("  {:<12} {}\n", label, value);
 }
 
-/// Its releases that have a wheel for one of `toolkits`, oldest first.
-std::string torch_releases_for(const ReleaseSet& toolkits) {
-    std::map<Version, std::string> found;
-    for (const auto& [version, facts] : install_facts().at("torch_releases").items()) {
-        if (std::ranges::any_of(facts.at("wheels"), [&](const Json& id) {
-                return toolkits.contains(parse_release(id.get<std::string>()).value_or(Release()));
-            })) {
-            found[leading_version(version)] = version;
-        }
-    }
-    return found.size() < 2 ? (found.empty() ? "" : found.begin()->second)
-                            : fmt::format("{} to {}", found.begin()->second, found.rbegin()->second);
+/// Its releases that have a wheel for the toolkit.
+std::string torch_releases_for(Release toolkit, const Catalog& catalog) {
+    ReleaseSet found = catalog.releases(Family::torch);
+    std::erase_if(found, [toolkit](Release release) { return !wheels_of(release).contains(toolkit); });
+    return describe_ranges(found, catalog.releases(Family::torch));
 }
 
 std::string describe_toolkit(Release release, const Catalog& catalog) {
@@ -51,22 +45,17 @@ std::string describe_toolkit(Release release, const Catalog& catalog) {
                 row("GCC", gcc ? fmt::format("{} at most", *gcc) : "") +
                 row("Fails on", refusing.empty() ? "" : join(refusing, " ") + ", with their own GCC and glibc");
     }
-    return text + row("PyTorch", torch_releases_for({release})) + row("Image", container_of(release).value_or(""));
+    return text + row("PyTorch", torch_releases_for(release, catalog)) +
+           row("Image", container_of(release).value_or(""));
 }
 
-std::string describe_torch(const std::string& version, const Catalog& catalog) {
-    const Json& releases = install_facts().at("torch_releases");
-    if (!releases.contains(version)) {
-        throw Error(fmt::format("'torch@{}' is no release that gpucompat knows; it knows {}", version,
-                                torch_releases_for(catalog.releases(Family::cuda))));
-    }
+std::string describe_torch(Release release) {
     std::vector<std::string> wheels;
-    for (const Json& id : releases[version].at("wheels")) {
-        wheels.push_back(title_of(parse_release(id.get<std::string>()).value_or(Release())));
-    }
-    return fmt::format("PyTorch {}\n", version) + row("Wheels", join(wheels, ", ")) +
+    std::ranges::transform(wheels_of(release), std::back_inserter(wheels), [](Release each) { return title_of(each); });
+    return title_of(release) + '\n' + row("Wheels", join(wheels, ", ")) +
            row("Toolkit", "for an extension, one of the wheel's own major release") +
-           row("Standard", releases[version].value("standard", ""));
+           row("Standard",
+               fmt::format("C++{} at least", standard_in(pytorch_facts().needed_standards, release).second));
 }
 
 std::string describe_gpu(const inspect::Gpu& gpu, const Catalog& catalog) {
@@ -86,15 +75,10 @@ std::string describe_gpu(const inspect::Gpu& gpu, const Catalog& catalog) {
 } // namespace
 
 std::optional<std::string> describe_pairings(std::string_view topic, const Catalog& catalog) {
-    constexpr std::string_view torch = "torch@";
     std::string text;
-    if (topic.starts_with(torch)) {
-        Version version = leading_version(topic.substr(torch.size()));
-        version.resize(2);
-        text = describe_torch(dotted(version), catalog);
-    } else if (contains(topic, "@")) {
+    if (contains(topic, "@")) {
         for (const Release release : catalog.parse_targets(topic)) {
-            text += describe_toolkit(release, catalog);
+            text += release.family == Family::torch ? describe_torch(release) : describe_toolkit(release, catalog);
         }
     } else if (const std::optional<inspect::Gpu> gpu = inspect::gpu_of_product(topic)) {
         text = describe_gpu(*gpu, catalog);

@@ -5,6 +5,7 @@
 #include "base/syntax/text.h"
 #include "machine/store/packages.h"
 
+#include "knowledge/rules/pytorch.h"
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -115,13 +116,12 @@ std::optional<std::string> container_of(Release release) {
 }
 
 std::optional<std::string> torch_command(Release release, const Situation& situation) {
-    std::optional<std::pair<Release, Version>> best;
-    for (const auto& [version, facts] : install_facts().at("torch_releases").items()) {
-        for (const std::string id : facts.at("wheels")) {
-            const std::optional<Release> own = parse_release(id);
-            if (own && own->family == release.family && own->major == release.major && *own <= release &&
-                (!situation.gpu || situation.gpu->sm >= install_facts().at("torch_oldest_gpu").value(id, 0))) {
-                best = std::max(best, std::optional(std::pair(*own, leading_version(version))));
+    std::optional<std::pair<Release, Release>> best;
+    for (const auto& [version, ids] : pytorch_facts().wheels) {
+        for (const Release own : wheels_of(pytorch_release(version))) {
+            if (own.family == release.family && own.major == release.major && own <= release &&
+                (!situation.gpu || situation.gpu->sm >= install_facts().at("torch_oldest_gpu").value(id_of(own), 0))) {
+                best = std::max(best, std::optional(std::pair(own, pytorch_release(version))));
             }
         }
     }
@@ -130,7 +130,7 @@ std::optional<std::string> torch_command(Release release, const Situation& situa
     }
     const auto& [own, version] = *best;
     return filled(install_facts().at("torch_command"),
-                  {{"@TORCH@", dotted(version)},
+                  {{"@TORCH@", version_of(version)},
                    {"@BUILD@", own.family == Family::cuda ? "cu" + replaced(version_of(own), ".", "")
                                                           : "rocm" + version_of(own)}});
 }

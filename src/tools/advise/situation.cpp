@@ -4,7 +4,7 @@
 #include "base/io/json.h"
 #include "base/syntax/text.h"
 #include "gpucompat/fix.h"
-#include "knowledge/rules/conventions.h"
+#include "knowledge/rules/pytorch.h"
 #include "tools/inspect/device.h"
 
 #include <fmt/format.h>
@@ -47,7 +47,7 @@ void add_project(Situation& situation, ScanOptions options) {
         situation.project_text += lowercase(text_of(report.root / file).value_or(""));
     }
     situation.uses_torch = std::ranges::any_of(report.assumptions, [](const Assumption& each) {
-        return each.kind == AssumptionKind::missing_header ? python_package_of(each.name) != nullptr
+        return each.kind == AssumptionKind::missing_header ? is_pytorch_header(each.name)
                                                            : each.name.starts_with("PyTorch");
     });
     situation.report = std::move(report);
@@ -73,15 +73,18 @@ HostCompiler named_host(const std::string& name) {
             leading_version(hosts[name].at("glibc").get<std::string>())};
 }
 
+std::optional<HostCompiler> host_compiler(const std::string& name) {
+    const std::optional<fs::path> compiler = Machine::current().program("g++");
+    return !name.empty() ? named_host(name)
+           : compiler    ? identify_host_compiler({*compiler}, TemporaryDirectory().path())
+                         : std::nullopt;
+}
+
 Situation situation_of(Request request) {
     const Machine machine = Machine::current();
     Situation situation = {.host_title = request.host.empty() ? "this machine" : request.host};
     const bool is_here = request.host.empty();
-    if (!is_here) {
-        situation.host = named_host(request.host);
-    } else if (const std::optional<fs::path> compiler = machine.program("g++")) {
-        situation.host = identify_host_compiler({*compiler}, TemporaryDirectory().path());
-    }
+    situation.host = host_compiler(request.host);
     const std::vector<inspect::LocalDevice> devices =
         is_here && request.gpu.empty() ? inspect::local_devices() : std::vector<inspect::LocalDevice>();
     situation.gpu = !request.gpu.empty() ? std::optional(inspect::parse_gpu(request.gpu))

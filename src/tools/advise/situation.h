@@ -35,6 +35,9 @@ Situation situation_of(Request request);
 /// That of "ubuntu@24.04". Throws `Error`.
 HostCompiler named_host(const std::string& name);
 
+/// That, or for an empty name this machine's g++.
+std::optional<HostCompiler> host_compiler(const std::string& name);
+
 /// rules/installs.json
 const nlohmann::json& install_facts();
 

@@ -151,7 +151,8 @@ std::vector<Check> examine(const ScanOptions& options) {
             }
         }
     }
-    if (toolkits.empty()) {
+    if (std::ranges::none_of(
+            toolkits, [](const Toolkit& each) { return platform_of(each.release.family) == each.release.family; })) {
         const Machine machine = Machine::current();
         std::string found = "no CUDA or ROCm toolkit was found through the environment, on PATH or in the usual places";
         for (const char* const name : {"CUDA_HOME", "CUDA_PATH", "ROCM_PATH"}) {

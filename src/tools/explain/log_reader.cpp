@@ -66,15 +66,16 @@ void add_detail(LogMessage& message, const LogMessage& note) {
     }
 }
 
-std::vector<std::string> defines_for(const std::string& file, const std::deque<std::string>& commands) {
+/// No command names a header, so the latest is the best guess for one.
+std::string command_for(const std::string& file, const std::deque<std::string>& commands) {
     const std::string_view name = std::string_view(file).substr(file.find_last_of("/\\") + 1);
     const auto found = std::ranges::find_if(commands, [&](const std::string& line) { return contains(line, name); });
+    return found != commands.end() ? *found : commands.empty() ? "" : commands.front();
+}
+
+std::vector<std::string> defines_in(std::string_view command) {
     std::vector<std::string> defines;
-    if (commands.empty()) {
-        return defines;
-    }
-    // No command names a header, so the latest is the best guess for one.
-    for (const std::string_view word : split(found == commands.end() ? commands.front() : *found, ' ')) {
+    for (const std::string_view word : split(command, ' ')) {
         const bool is_plain =
             std::ranges::all_of(word.substr(1), [](char c) { return is_name_character(c) || c == '='; });
         if (word.starts_with("-D") && word.size() > 2 && word.size() < 80 && is_plain &&
@@ -274,7 +275,8 @@ void LogReader::close_messages() {
         ++places_seen_[what];
         seen_.insert(what + place);
         if (message.place) {
-            message.defines = defines_for(message.place->file, commands_);
+            message.command = command_for(message.place->file, commands_);
+            message.defines = defines_in(message.command);
         }
         contents_.messages.push_back(std::move(message));
     }

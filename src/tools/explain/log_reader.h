@@ -24,6 +24,7 @@ struct LogMessage {
     std::string text;                 ///< The message, cut to a bounded length.
     std::string context;              ///< The quoted source and the notes that follow it.
     std::vector<std::string> defines; ///< The -D flags of the command that the log shows for it.
+    std::string command;              ///< That command.
     std::size_t log_line = 0;
 };
 

@@ -28,6 +28,21 @@ std::string own_record(const Inquiry& inquiry, const LogMessage& message) {
     return is_own ? std::string(words.back()) : "";
 }
 
+/// For an error in a header outside the project: the project's source that its notes or its command name.
+std::optional<fs::path> source_behind(const Inquiry& inquiry, const LogMessage& message) {
+    const std::string text = replaced(message.context + message.command, "\n", " ");
+    for (const std::string_view word : message.place ? split(text, ' ') : std::vector<std::string_view>()) {
+        const std::size_t begin = word.starts_with('\'') ? 1 : 0;
+        const std::string name(word.substr(begin, word.find_first_of("(:'", begin) - begin));
+        const fs::path extension = fs::path(name).extension();
+        const bool is_source = extension == ".cu" || extension == ".hip" || extension == ".cpp" || extension == ".cc";
+        if (std::optional<fs::path> file = is_source ? inquiry.find_source({.place = Place{name}}) : std::nullopt) {
+            return file;
+        }
+    }
+    return std::nullopt;
+}
+
 Cause cause_of(const Report& report, const Finding& finding) {
     Cause cause{.id = "traced " + (finding.cause.empty() ? finding.message : finding.cause),
                 .summary = finding.message,
@@ -81,14 +96,22 @@ const Tracer::Scan* Tracer::scan_for(const fs::path& file, const LogMessage& mes
 }
 
 std::optional<Cause> Tracer::explain(const LogMessage& message) {
-    const std::optional<fs::path> file = inquiry_.find_source(message);
+    const std::optional<fs::path> own = inquiry_.find_source(message);
+    const std::optional<fs::path> file = own ? own : source_behind(inquiry_, message);
     const Scan* const scan = file ? scan_for(*file, message) : nullptr;
     const std::string command = scan_command(message, platform_for(message));
     if (scan != nullptr && scan->report) {
         for (const Finding& finding : scan->report->findings) {
-            if (finding.severity == Severity::error && finding.place.line == message.place->line &&
-                (scan->report->root / finding.place.file).lexically_normal() == *file) {
+            const std::optional<Release> toolkit = inquiry_.toolkit(finding.targets.begin()->family);
+            const bool fits = own ? finding.place.line == message.place->line &&
+                                        (scan->report->root / finding.place.file).lexically_normal() == *file
+                                  : !toolkit || finding.targets.contains(*toolkit);
+            if (finding.severity == Severity::error && fits) {
                 Cause cause = cause_of(*scan->report, finding);
+                if (!own) {
+                    cause.certainty = Certainty::likely;
+                    cause.details.push_back(fmt::format("It starts at {}:{}.", finding.place.file, finding.place.line));
+                }
                 cause.steps.push_back(fmt::format("`gpucompat scan{}` shows every such line.",
                                                   " --target " + id_of(finding.targets.begin()->family) + "@all"));
                 return cause;

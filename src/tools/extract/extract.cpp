@@ -2,6 +2,7 @@
 
 #include "base/io/file.h"
 #include "base/io/json.h"
+#include "knowledge/rules/components.h"
 #include "knowledge/rules/release_range.h"
 #include "tools/extract/weave.h"
 
@@ -126,6 +127,7 @@ std::vector<Toolkit> toolkits_to_extract(const std::vector<fs::path>& folders) {
         }
         std::ranges::move(found.empty() ? identify_toolkits(folder) : found, std::back_inserter(toolkits));
     }
+    std::erase_if(toolkits, [](const Toolkit& each) { return layout_of(each.release.family).components.empty(); });
     if (toolkits.empty()) {
         throw Error(
             "there are no header sets to read; name a folder of them with --sdk, or run `gpucompat sdk install`");

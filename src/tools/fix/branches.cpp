@@ -1,5 +1,7 @@
 #include "tools/fix/branches.h"
 
+#include "base/syntax/text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -236,7 +238,15 @@ std::vector<TextEdit> Branches::guard_lines(const SourceFile& file, Lines lines,
 
 std::optional<Lines> statement_to_guard(const BrokenUse& site) {
     const SourceFile& file = site.file;
-    const std::optional<TokenRange> statement = simple_statement(file, site.token);
+    std::optional<TokenRange> statement = simple_statement(file, site.token);
+    // The only use in a file may be in the condition of a block.
+    const std::size_t first = statement_start(file, site.token);
+    const std::size_t close =
+        is_one_of(file.spelling(first), {"if", "switch", "while"}) ? file.matching_bracket(first + 1) : no_index;
+    if (!statement && site.neighbours.empty() && close != no_index && close > site.token) {
+        statement = {first, close + 1};
+        statement->end += !guardable_lines(file, *statement) && file.spelling(close + 1) == "{" ? 1 : 0;
+    }
     const auto same_name = [&](std::size_t other) { return file.spelling(other) == file.spelling(site.token); };
     if (!statement || site.manner == Manner::cautious || site.in_macro_body() ||
         std::ranges::count_if(site.neighbours, same_name) >= most_guards_a_name ||

@@ -25,8 +25,9 @@ bool dominates(const SourceFile& file, std::size_t call, std::size_t use) {
     const std::size_t block = enclosing_bracket(file, start);
     for (std::size_t i = start; i < use; ++i) {
         const std::string_view word = file.spelling(i);
-        const bool may_skip = is_one_of(word, {"else", "for", "while", "&&", "||", "?"}) ||
-                              (word == "if" && file.matching_bracket(i + 1) < call);
+        const bool may_skip =
+            is_one_of(word, {"else", "for", "while", "&&", "||", "?", "static", "thread_local", "sizeof"}) ||
+            (word == "if" && file.matching_bracket(i + 1) < call);
         const bool is_label = is_one_of(file.spelling(i - 1), {";", "{", "}"}) &&
                               (word == "case" || (is_identifier(file, i) && file.spelling(i + 1) == ":"));
         const bool is_inner_case = is_one_of(word, {"case", "default"}) && enclosing_bracket(file, i) != block;

@@ -106,6 +106,12 @@ public:
           goal_(goal_of(report, rules_, fix_options.portability)), allowed_(fix_options.allowed),
           header_(fix_options.header), report_(report) {
         plan_.root = report.root;
+        for (Finding& finding : report_.findings) {
+            if (fix_options.deprecated && finding.kind == FindingKind::deprecated &&
+                has_rewrite(finding, migrations_)) {
+                finding.severity = Severity::error;
+            }
+        }
     }
 
     FixPlan run() {
@@ -133,7 +139,7 @@ private:
         spare_generated(tasks, code, options_);
         std::vector<Task*> group;
         std::ranges::transform(tasks, std::back_inserter(group), [](Task& task) { return &task; });
-        Verifier verifier(goal_, options_, plan_.root);
+        Verifier verifier(goal_, options_, plan_.root, parses_);
         Selection selection(verifier, allowed_);
         selection.select(group);
         const Assembly assembly = selection.assembly();
@@ -202,6 +208,7 @@ private:
     fs::path header_;
     Report report_; ///< Its findings are those of the next round.
     int round_ = 1;
+    std::size_t parses_ = 0;
     std::map<std::string, ChangedFile> changed_;
     FixPlan plan_;
 };

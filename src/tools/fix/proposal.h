@@ -63,6 +63,7 @@ struct Proposal {
     std::vector<Preamble> preambles;
     std::string caveat;                    ///< Empty if it is safe.
     std::vector<Proposal> companions = {}; ///< Changes elsewhere that are made with it or not at all.
+    std::string obstacle = {};             ///< If set, it is no proposal, and this is the limit that was met.
 
     /// Itself and its companions.
     std::vector<const Proposal*> parts() const;

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace gpucompat {
 namespace {
 
@@ -34,6 +36,7 @@ std::string describe(const ReleaseSet& releases) {
 std::string summarise(const FixPlan& plan, const Report& report) {
     std::string text;
     std::set<std::string> told;
+    std::string last_reason;
     const auto add_fixed = [&](const Finding& finding, const std::string& caveat) {
         text += caveat.empty() ? line_for(finding, "fixed", "")
                                : line_for(finding, "fixed, but may differ", told.insert(caveat).second ? caveat : "");
@@ -45,9 +48,9 @@ std::string summarise(const FixPlan& plan, const Report& report) {
         add_fixed(finding, caveat);
     }
     for (const auto& [finding, reason] : plan.withheld) {
-        text += line_for(finding, "not fixed", reason);
+        text += line_for(finding, "not fixed", reason == std::exchange(last_reason, reason) ? "the same" : reason);
         for (const std::string& detail : finding.details) {
-            text += fmt::format("    = {}\n", printable(detail));
+            text += told.insert(detail).second ? fmt::format("    = {}\n", printable(detail)) : "";
         }
     }
     const std::size_t fixed = plan.fixes.size() + plan.unmasked.size();

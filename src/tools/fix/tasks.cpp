@@ -1,6 +1,7 @@
 #include "tools/fix/tasks.h"
 
 #include "base/syntax/text.h"
+#include "knowledge/rules/pytorch.h"
 #include "tools/fix/build_files/build_rewrite.h"
 #include "tools/fix/device_side.h"
 #include "tools/fix/name_lookup.h"
@@ -25,7 +26,7 @@ public:
     Proposer(ProjectCode& code, const Goal& goal, const Migrations& migrations)
         : code_(code), report_(code.report), goal_(goal), migrations_(migrations) {
         for (const Finding& finding : report_.findings) {
-            const SourceFile* const file = has_rewrite(finding) ? source(finding.place.file) : nullptr;
+            const SourceFile* const file = is_fixable(finding) ? source(finding.place.file) : nullptr;
             if (file != nullptr) {
                 fixable_[finding.place.file].insert(token_at(*file, finding.place));
             }
@@ -81,24 +82,25 @@ private:
 
     const SourceFile* source(const std::string& name) { return code_.source(name); }
 
-    bool has_rewrite(const Finding& finding) const {
-        const auto rewrites = [](const Migration* migration) {
-            return !migration->is_general() && !migration->rewrites.empty();
-        };
-        return finding.severity == Severity::error && std::ranges::any_of(migrations_.matching(finding), rewrites);
+    bool is_fixable(const Finding& finding) const {
+        return finding.severity == Severity::error && has_rewrite(finding, migrations_);
     }
 
     bool propose_for_build(Task& task) {
         const Finding& first = report_.findings[task.findings.front()];
         for (const Migration* const migration : migrations_.matching(first)) {
             for (const Rewrite& rewrite : migration->rewrites) {
-                if (std::optional<Proposal> proposal = rewrite.edit == EditKind::build_value
-                                                           ? rewrite_build(code_, first, goal_, rewrite)
-                                                           : std::nullopt) {
-                    task.proposals.push_back(std::move(*proposal));
+                for (const Manner manner : {Manner::natural, Manner::cautious}) {
+                    std::optional<Proposal> proposal = rewrite.edit == EditKind::build_value
+                                                           ? rewrite_build(code_, first, goal_, rewrite, manner)
+                                                           : std::nullopt;
+                    if (proposal && (task.proposals.empty() || !same_change(*proposal, task.proposals.back()))) {
+                        task.proposals.push_back(std::move(*proposal));
+                    }
                 }
             }
         }
+        task.builds_nowhere = is_about_pytorch(first);
         task.edits_build = !task.proposals.empty();
         for (const std::size_t index : task.edits_build ? task.findings : std::vector<std::size_t>()) {
             task.failing.insert(report_.findings[index].targets.begin(), report_.findings[index].targets.end());
@@ -131,13 +133,13 @@ private:
             call.symbol = file.spelling(open - 1);
             add_migrations(task, {code_, file, open - 1, call, task.failing, site.neighbours, Manner::natural});
             std::erase_if(task.proposals,
-                          [&](const Proposal& proposal) { return proposal.edits.empty() || !has_rewrite(call); });
+                          [&](const Proposal& proposal) { return proposal.edits.empty() || !is_fixable(call); });
         }
         if (task.proposals.empty() && finding.kind == FindingKind::type) {
             add_for_pointer(task, site);
         }
-        task.obstacle = !task.obstacle.empty()  ? task.obstacle
-                        : !has_rewrite(finding) ? "no rewrite is known"
+        task.obstacle = !task.obstacle.empty() ? task.obstacle
+                        : !is_fixable(finding) ? "no rewrite is known"
                         : goal_.portability == Portability::targets_only
                             ? "no one spelling of this use serves all the targets; try without --no-guards"
                             : "no known rewrite fits this use on every release where it fails";
@@ -174,7 +176,7 @@ private:
                 for (const Manner manner : {Manner::natural, Manner::cautious}) {
                     site.manner = manner;
                     for (Proposal& proposal : apply(site, rewrite)) {
-                        std::string fault = check_side(site, proposal);
+                        std::string fault = proposal.obstacle.empty() ? check_side(site, proposal) : proposal.obstacle;
                         fault = fault.empty() ? check_names(site, proposal) : fault;
                         if (!fault.empty()) {
                             task.obstacle = fault;
@@ -182,7 +184,6 @@ private:
                         }
                         if (task.proposals.empty()) {
                             task.migration = migration->id;
-                            task.builds_nowhere = !rewrite.forms.empty() && rewrite.forms.front().on.is_empty();
                         }
                         if (std::ranges::none_of(task.proposals, std::bind_front(same_change, std::cref(proposal)))) {
                             task.proposals.push_back(std::move(proposal));
@@ -274,6 +275,12 @@ void share_caveats(std::vector<Task>& tasks) {
 }
 
 } // namespace
+
+bool has_rewrite(const Finding& finding, const Migrations& migrations) {
+    return std::ranges::any_of(migrations.matching(finding), [](const Migration* migration) {
+        return !migration->is_general() && !migration->rewrites.empty();
+    });
+}
 
 std::vector<Task> find_tasks(ProjectCode& code, const Goal& goal, const Migrations& migrations) {
     const Report& report = code.report;

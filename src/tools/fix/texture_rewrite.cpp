@@ -1,3 +1,4 @@
+#include "base/io/file.h"
 #include "base/io/resource.h"
 #include "base/syntax/text.h"
 #include "knowledge/rules/migration.h"
@@ -31,8 +32,8 @@ public:
                 }
             }
         }
-        if (is_refused_ || parts_.empty()) {
-            return {};
+        if (!limit_.empty() || parts_.empty()) {
+            return limit_.empty() ? Proposals() : Proposals{{.obstacle = limit_}};
         }
         for (Proposal& part : parts_) {
             const std::string spelled = header.lexically_relative(fs::path(part.file->path()).parent_path()).string();
@@ -64,6 +65,14 @@ private:
         return is_type ? closing_angle(file, token + 1) : no_index;
     }
 
+    void refuse_if(bool holds, const SourceFile& file, std::size_t token, std::string_view what) {
+        if (holds && limit_.empty()) {
+            limit_ = fmt::format("the rewrite to objects stops at {}:{}, where {}",
+                                 display_path(file.path(), site_.code.report.root),
+                                 file.line_of(file.tokens()[token].offset), what);
+        }
+    }
+
     static TextEdit insertion(std::size_t offset, std::string text) { return {offset, offset, std::move(text)}; }
 
     void add(const SourceFile& file, std::size_t token, std::vector<TextEdit> edits) {
@@ -91,7 +100,8 @@ private:
                                    file.spelling(statement_start(file, open)) == "namespace";
         const std::size_t name = close + (file.spelling(close + 1) == "&" ? 2 : 1);
         const std::string_view before = file.spelling(token - 1);
-        is_refused_ = is_refused_ || before == "extern";
+        refuse_if(before == "extern", file, token, "a reference is shared between files");
+        refuse_if(before == "static" && !at_file_scope, file, token, "a reference is a static member of a class");
         std::vector<TextEdit> edits;
         std::string prefix = is_alias ? "" : "compat_";
         if (is_identifier(file, name) && before != "typedef") {
@@ -119,8 +129,12 @@ private:
 
     void convert_use(const SourceFile& file, std::size_t token) {
         const Token& name = file.tokens()[token];
-        is_refused_ = is_refused_ || is_among("refuses", name.text);
-        if (file.spelling(token + 1) == "(" && (is_among("binds", name.text) || is_among("unbinds", name.text))) {
+        refuse_if(is_among("refuses", name.text), file, token, std::string(name.text) + " has no stand-in");
+        if (is_among("renames", name.text)) {
+            declaring_.insert(&file);
+            add(file, token, {{name.offset, name.end(), "compat_" + std::string(name.text)}});
+        } else if (file.spelling(token + 1) == "(" &&
+                   (is_among("binds", name.text) || is_among("unbinds", name.text))) {
             std::vector<TextEdit> edits = {{name.offset, name.end(), "compat_" + std::string(name.text)}};
             for (const TokenRange argument : arguments_of(file, token).value_or(std::vector<TokenRange>())) {
                 if (file.spelling(argument.first) == "&" && argument.end == argument.first + 2 &&
@@ -172,8 +186,9 @@ private:
     /// A reference's modes count when a kernel is launched, and an object's when it is made.
     void add_update(const SourceFile& file, std::size_t token, std::vector<TextEdit>& edits) {
         const std::optional<TokenRange> statement = simple_statement(file, token);
+        constexpr std::string_view limit = "a mode is set inside an expression";
         if (!statement) {
-            is_refused_ = true;
+            refuse_if(true, file, token, limit);
             return;
         }
         const std::string call = fmt::format("{}({})", rewrite_.setting("update"), file.spelling(token));
@@ -181,7 +196,7 @@ private:
         const std::optional<Lines> lines = stands_alone ? guardable_lines(file, *statement) : std::nullopt;
         if (statement->first != token ||
             (stands_alone && is_mode(file, statement->end) && file.spelling(statement->end) == file.spelling(token))) {
-            is_refused_ = is_refused_ || (statement->first != token && !is_mode(file, statement->first));
+            refuse_if(statement->first != token && !is_mode(file, statement->first), file, token, limit);
         } else if (lines) {
             const std::string_view indent = file.text().substr(lines->begin, begin_of(file, *statement) - lines->begin);
             edits.push_back(
@@ -215,7 +230,7 @@ private:
     std::set<std::string_view> names_;
     std::set<const SourceFile*> declaring_;
     std::vector<Proposal> parts_;
-    bool is_refused_ = false;
+    std::string limit_; ///< The first that was met.
 };
 
 } // namespace

@@ -1,6 +1,8 @@
 #include "tools/fix/verifier.h"
 
-#include "knowledge/rules/conventions.h"
+#include "base/syntax/text.h"
+#include "knowledge/rules/pytorch.h"
+#include "tools/fix/build_files/build_check.h"
 
 #include <fmt/format.h>
 
@@ -14,22 +16,24 @@ bool is_error(const Finding& finding) {
     return finding.severity == Severity::error;
 }
 
-std::string targets_for(const Goal& goal, const Assembly& assembly) {
-    ReleaseSet releases = goal.targets;
+std::string as_targets(const ReleaseSet& releases) {
+    std::vector<std::string> ids;
+    std::ranges::transform(releases, std::back_inserter(ids), [](Release release) { return id_of(release); });
+    return fmt::format("{}", fmt::join(ids, ","));
+}
+
+/// The releases on which the edited sources must keep building. Code that builds nowhere has none to lose.
+ReleaseSet releases_to_keep(const Goal& goal, const Assembly& assembly) {
+    ReleaseSet releases;
     std::set<Family> families;
     for (const Task* const task : assembly.applied) {
-        // An edit of the build files leaves the releases that built before what they had, and code that builds nowhere
-        // has none to lose.
         if (goal.portability == Portability::keep_releases && !task->edits_build && !task->builds_nowhere &&
             families.insert(task->failing.begin()->family).second) {
             releases.merge(goal.rules.history.extracted_releases(task->failing.begin()->family));
         }
     }
-    std::vector<std::string> ids;
-    for (const Release release : releases) {
-        ids.push_back(id_of(release));
-    }
-    return fmt::format("{}", fmt::join(ids, ","));
+    std::erase_if(releases, [&](Release release) { return goal.targets.contains(release); });
+    return releases;
 }
 
 /// The parser finds a file that is not on disk only by the very path under which it was given.
@@ -130,8 +134,7 @@ private:
     /// finding, a scan only counts the errors that may be its echo.
     bool is_unmasked(const Finding& finding, const Origin& origin, Release release) const {
         const bool about_toolkit = finding.kind == FindingKind::header || finding.kind == FindingKind::flag ||
-                                   finding.kind == FindingKind::missing_include ||
-                                   python_package_that_removed(finding.symbol) != nullptr ||
+                                   finding.kind == FindingKind::missing_include || is_about_pytorch(finding) ||
                                    !goal_.rules.history.declarations(finding.symbol).empty();
         const bool was_broken =
             std::ranges::any_of(assembly_.applied, [&](const Task* task) { return task->failing.contains(release); }) ||
@@ -224,35 +227,58 @@ private:
 
 } // namespace
 
-Verifier::Verifier(const Goal& goal, ScanOptions options, fs::path root)
-    : goal_(goal), options_(std::move(options)), root_(std::move(root)) {
+Verifier::Verifier(const Goal& goal, ScanOptions options, fs::path root, std::size_t& parses)
+    : goal_(goal), options_(std::move(options)), root_(std::move(root)), parses_(parses) {
     options_.shard = {};
     options_.downloads_only_for = goal.targets;
 }
 
+Report Verifier::scan_parts(const Parts& parts, const Overlay& overlay) {
+    constexpr std::chrono::seconds interval(5);
+    ScanOptions options = options_;
+    options.overlay = with_relative_paths(overlay);
+    Report whole = {.root = root_};
+    for (const auto& [releases, paths] : parts) {
+        options.targets = as_targets(releases);
+        options.affected_by = paths;
+        options.on_progress = [&, &releases = releases](std::size_t /*done*/, std::size_t /*total*/) {
+            ++parses_;
+            if (options_.on_notice && std::chrono::steady_clock::now() - last_told_ >= interval) {
+                last_told_ = std::chrono::steady_clock::now();
+                options_.on_notice(fmt::format("checking the patch on {}{}: {} done", title_of(*releases.begin()),
+                                               releases.size() > 1 ? " to " + title_of(*releases.rbegin()) : "",
+                                               counted(parses_, "parse")));
+            }
+        };
+        append(whole, scan(options));
+    }
+    return whole;
+}
+
 Verification Verifier::judge(const Assembly& assembly, const std::set<fs::path>& paths) {
-    ScanOptions before = options_;
-    before.targets = targets_for(goal_, assembly);
-    before.affected_by = paths;
-    if (std::ranges::any_of(assembly.applied, &Task::edits_build)) {
-        before.affected_by.reset();
+    if (const std::string harm = harm_to_build(goal_, assembly, options_, root_); !harm.empty()) {
+        // It is laid to one task by halving.
+        return {.faults = {{nullptr, harm}}};
     }
-    ScanOptions after = before;
+    ReleaseSet kept = releases_to_keep(goal_, assembly);
+    Parts parts;
+    if (std::ranges::none_of(assembly.applied, &Task::edits_build)) {
+        kept.insert(goal_.targets.begin(), goal_.targets.end());
+    } else {
+        parts[goal_.targets] = std::nullopt;
+    }
+    if (!kept.empty()) {
+        parts[kept] = paths;
+    }
+    Overlay after = options_.overlay;
     for (const auto& [path, file] : assembly.files) {
-        after.overlay[path] = file.after;
+        after[path] = file.after;
     }
-    before.overlay = with_relative_paths(before.overlay);
-    after.overlay = with_relative_paths(after.overlay);
-    const Report* known = nullptr;
     const auto baseline = [&]() -> const Report& {
-        if (known == nullptr) {
-            const auto found = baselines_.find({before.targets, before.affected_by});
-            known = found != baselines_.end() ? &found->second
-                                              : &(baselines_[{before.targets, before.affected_by}] = scan(before));
-        }
-        return *known;
+        const auto found = baselines_.find(parts);
+        return found != baselines_.end() ? found->second : baselines_[parts] = scan_parts(parts, options_.overlay);
     };
-    return Comparison(goal_, assembly, root_, baseline).run(scan(after));
+    return Comparison(goal_, assembly, root_, baseline).run(scan_parts(parts, after));
 }
 
 } // namespace gpucompat::fix

@@ -18,17 +18,24 @@ struct Verification {
 /// Scans edits in memory, on the targets and on the releases that must keep building.
 class Verifier {
 public:
-    /// `options.overlay` holds the text that the edits start from.
-    Verifier(const Goal& goal, ScanOptions options, std::filesystem::path root);
+    /// `options.overlay` holds the text that the edits start from. It adds to `parses`, for progress.
+    Verifier(const Goal& goal, ScanOptions options, std::filesystem::path root, std::size_t& parses);
 
-    /// Scans only what is, or includes, one of `paths`; but all if a build file is edited.
+    /// Scans only what is, or includes, one of `paths`; but all on the targets if a build file is edited.
     Verification judge(const Assembly& assembly, const std::set<std::filesystem::path>& paths);
 
 private:
+    /// For some releases, the paths that affect what is scanned. Without any, all is.
+    using Parts = std::map<ReleaseSet, std::optional<std::set<std::filesystem::path>>>;
+
+    Report scan_parts(const Parts& parts, const Overlay& overlay);
+
     const Goal& goal_;
     ScanOptions options_;
     std::filesystem::path root_;
-    std::map<std::pair<std::string, std::optional<std::set<std::filesystem::path>>>, Report> baselines_;
+    std::size_t& parses_;
+    std::chrono::steady_clock::time_point last_told_ = std::chrono::steady_clock::now();
+    std::map<Parts, Report> baselines_;
 };
 
 } // namespace gpucompat::fix

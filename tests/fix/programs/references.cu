@@ -21,6 +21,7 @@ texture<float, 1> ramp(1, cudaFilterModeLinear, cudaAddressModeWrap);
 Image image;
 static texture<float, cudaTextureType2D, cudaReadModeElementType> pitched;
 texture<uchar4, 2, cudaReadModeNormalizedFloat> colours;
+texture<uchar4, 1, cudaReadModeNormalizedFloat> shades;
 namespace scene {
 texture<Voxel, 3, cudaReadModeNormalizedFloat> volume;
 }
@@ -41,6 +42,7 @@ __global__ void read_ramp() { out[threadIdx.x] = tex1D(ramp, threadIdx.x * 0.13f
 __global__ void read_image() { out[threadIdx.x] = sample(image, threadIdx.x * 0.7f - 2, 1.3f); }
 __global__ void read_pitched() { out[threadIdx.x] = tex2D(pitched, threadIdx.x * 0.7f - 2, 2.3f); }
 __global__ void read_colours() { out[threadIdx.x] = tex2D(colours, threadIdx.x * 0.4f, 1.5f).z; }
+__global__ void read_shades() { out[threadIdx.x] = tex1Dfetch(shades, threadIdx.x).x; }
 __global__ void read_volume() { out[threadIdx.x] = tex3D(volume, threadIdx.x * 0.11f - 0.3f, 0.4f, 0.9f); }
 __global__ void paint() {
     float value;
@@ -136,6 +138,14 @@ int main() {
     CHECK(cudaBindTextureToArray(colours, array_of(pixels, 8, 8, 0)));
     read_colours<<<1, count>>>();
     show("bytes read as floats");
+
+    const textureReference* by_pointer;
+    const cudaChannelFormatDesc bytes = cudaCreateChannelDesc<uchar4>();
+    CHECK(cudaGetTextureReference(&by_pointer, &shades));
+    CHECK(cudaBindTexture(0, by_pointer, memory, &bytes, 512));
+    read_shades<<<1, count>>>();
+    CHECK(cudaUnbindTexture(by_pointer));
+    show("through a pointer, bytes read as floats");
 
     volume.normalized = true;
     volume.filterMode = cudaFilterModeLinear;

@@ -18,7 +18,7 @@ public:
             at_ = std::max(end_of_name(spelled_, at_), at_ + 1);
             const std::string name = lowercase(std::string_view(spelled_).substr(start, at_ - start));
             if (skip_blanks() && spelled_[at_] == '(') {
-                calls.push_back({name, arguments(), text_[start].origin});
+                calls.push_back({name, arguments(), text_[start].origin, text_[at_ - 1].origin});
             }
         }
         return calls;

@@ -15,6 +15,7 @@ struct CMakeCall {
     std::string name; ///< In lower case.
     std::vector<CMakeArgument> arguments;
     Origin at = 0;
+    Origin end = 0; ///< Of its last letter.
 };
 
 /// The commands of a CMake file, without the comments. Any text is accepted.

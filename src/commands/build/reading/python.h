@@ -13,6 +13,7 @@ struct PythonToken {
     Text text;            ///< Of a string, what it holds.
     std::string spelling; ///< Empty for a string.
     Origin at = 0;
+    Origin end = 0;         ///< Of its last letter.
     std::size_t indent = 0; ///< That of its line.
 };
 

@@ -47,6 +47,7 @@ std::vector<std::vector<PythonToken>> python_lines(TextView text) {
             token.text = copied(text.subspan(i, end - i));
             token.spelling = plain(token.text);
         }
+        token.end = text[end - 1].origin;
         lines.back().push_back(std::move(token));
     }
     lines.resize(lines.size() - (lines.back().empty() ? 1 : 0));

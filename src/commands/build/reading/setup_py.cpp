@@ -124,6 +124,13 @@ private:
                 is_for_gpu && !contains(plain(joined(std::span(command.words).subspan(common.size()), " ")), "arch")) {
                 std::ranges::move(dotted_architecture_flags(evaluation_, list), std::back_inserter(command.words));
                 command.chosen_architectures = list.empty() ? "native" : "";
+                for (const Text& item : doubt_in(list) == 0 ? pieces_of(list, "; ") : std::vector<Text>()) {
+                    evaluation_.build.pytorch_architectures.emplace(
+                        replaced(plain(item), "+PTX", ""), evaluation_.files.place_of(graver(origin_of(item), at)));
+                }
+            }
+            if (is_for_gpu && !evaluation_.build.pytorch_extension) {
+                evaluation_.build.pytorch_extension = evaluation_.files.place_of(at);
             }
             command.words.insert(command.words.end(),
                                  {literal("-c"), source_language(plain(source)) ? source : source + literal(".cu")});

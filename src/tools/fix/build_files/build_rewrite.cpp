@@ -3,7 +3,7 @@
 #include "base/io/file.h"
 #include "base/syntax/text.h"
 #include "judge/analysis/build_values.h"
-#include "knowledge/rules/conventions.h"
+#include "knowledge/rules/pytorch.h"
 #include "tools/fix/build_files/dialect.h"
 #include "tools/fix/build_files/values.h"
 
@@ -81,8 +81,9 @@ std::string caveat_for(Release release, const Mended& before, const Mended& afte
 /// Gives one piece of a build file a variant for each run of releases that needs one.
 class PieceRewrite {
 public:
-    PieceRewrite(ProjectCode& code, const SourceFile& file, const Goal& goal, const Rewrite& rewrite)
-        : code_(code), file_(file), dialect_(dialect_of(file, code)), goal_(goal), rewrite_(rewrite) {}
+    PieceRewrite(ProjectCode& code, const SourceFile& file, const Goal& goal, const Rewrite& rewrite,
+                 ReleaseQuery query)
+        : code_(code), file_(file), dialect_(dialect_of(file, code, query)), goal_(goal), rewrite_(rewrite) {}
 
     std::optional<Proposal> mend(const RefusedValue& wanted, Family family) {
         const std::optional<Lines> piece = dialect_ ? dialect_->piece_at(wanted.bytes.begin) : std::nullopt;
@@ -195,20 +196,23 @@ void add_part(std::optional<Proposal>& whole, Proposal part) {
 }
 
 std::optional<Proposal> raise_standard(ProjectCode& code, const Finding& finding, const Goal& goal,
-                                       const Rewrite& rewrite) {
-    const std::string needed = needed_standard(finding);
-    const Release since = *finding.targets.begin();
-    const ReleaseSet& known = goal.rules.catalog.releases(since.family);
-    // Another library needs it with every toolkit.
-    const ReleaseSet accepted = python_package_of(finding.symbol) != nullptr
-                                    ? ReleaseSet()
-                                    : ReleaseSet(known.begin(), known.lower_bound(since));
+                                       const Rewrite& rewrite, ReleaseQuery query) {
+    std::string needed = needed_standard(finding);
+    const bool is_for_every_toolkit = is_about_pytorch(finding);
+    for (const Finding& other : code.report.findings) {
+        needed = is_for_every_toolkit && is_about_pytorch(other) ? std::max(needed, needed_standard(other)) : needed;
+    }
+    const ReleaseSet& known = goal.rules.catalog.releases(platform_of(finding.targets.begin()->family));
+    const Release since = finding.targets.begin()->family == Family::torch ? *known.rbegin() : *finding.targets.begin();
+    const ReleaseSet accepted(known.begin(), is_for_every_toolkit ? known.begin() : known.lower_bound(since));
+    Goal on_toolkit = goal;
+    on_toolkit.targets.insert(since);
     std::optional<Proposal> whole;
     std::set<Place> seen;
     for (const BuildCommand* const command :
          needed.empty() ? std::vector<const BuildCommand*>() : code.build_commands(since)) {
         const bool may_fail =
-            command->compiler == Compiler::nvcc ||
+            is_for_every_toolkit || command->compiler == Compiler::nvcc ||
             std::ranges::count(command->values, finding.place, &BuildValue::place) > 0 ||
             std::ranges::count(command->sources, code.report.root / finding.place.file, &BuildSource::file) > 0;
         for (const BuildValue& value : command->values) {
@@ -221,7 +225,8 @@ std::optional<Proposal> raise_standard(ProjectCode& code, const Finding& finding
             }
             const RefusedValue refused = {value.kind, value.name, bytes_at(*file, value.place, value.length), accepted,
                                           needed};
-            if (std::optional<Proposal> part = PieceRewrite(code, *file, goal, rewrite).mend(refused, since.family)) {
+            if (std::optional<Proposal> part =
+                    PieceRewrite(code, *file, on_toolkit, rewrite, query).mend(refused, since.family)) {
                 add_part(whole, std::move(*part));
             }
         }
@@ -230,12 +235,12 @@ std::optional<Proposal> raise_standard(ProjectCode& code, const Finding& finding
 }
 
 std::optional<Proposal> add_option(ProjectCode& code, const std::string& option, const Finding& finding,
-                                   const Catalog& catalog) {
+                                   const Catalog& catalog, ReleaseQuery query) {
     const ReleaseSet taking =
         catalog.releases_with_option(option.substr(0, option.find('='))).value_or(finding.targets);
     std::optional<Proposal> whole;
     for (const SourceFile* const file : code.build_files()) {
-        const std::unique_ptr<Dialect> dialect = dialect_of(*file, code);
+        const std::unique_ptr<Dialect> dialect = dialect_of(*file, code, query);
         std::vector<TextEdit> edits =
             dialect && !taking.empty() ? dialect->added_option(option, *taking.begin()) : std::vector<TextEdit>();
         for (TextEdit& edit : edits) {
@@ -251,17 +256,18 @@ std::optional<Proposal> add_option(ProjectCode& code, const std::string& option,
 } // namespace
 
 std::optional<Proposal> rewrite_build(ProjectCode& code, const Finding& finding, const Goal& goal,
-                                      const Rewrite& rewrite) {
+                                      const Rewrite& rewrite, Manner manner) {
+    const ReleaseQuery query = {platform_of(finding.targets.begin()->family), manner};
     if (const std::string option = rewrite.setting(finding.rule); !option.empty()) {
-        return add_option(code, option, finding, goal.rules.catalog);
+        return add_option(code, option, finding, goal.rules.catalog, query);
     }
     if (finding.kind != FindingKind::flag) {
-        return raise_standard(code, finding, goal, rewrite);
+        return raise_standard(code, finding, goal, rewrite, query);
     }
     const SourceFile* const file = code.source(finding.place.file);
     const std::optional<RefusedValue> value =
         file != nullptr ? refused_value(*file, finding, goal.rules.catalog) : std::nullopt;
-    return value ? PieceRewrite(code, *file, goal, rewrite).mend(*value, finding.targets.begin()->family)
+    return value ? PieceRewrite(code, *file, goal, rewrite, query).mend(*value, finding.targets.begin()->family)
                  : std::nullopt;
 }
 

@@ -1,12 +1,11 @@
 #include "base/io/file.h"
-#include "base/io/resource.h"
 #include "base/syntax/text.h"
+#include "commands/build/reading/cmake_syntax.h"
 #include "tools/fix/build_files/dialect.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 namespace gpucompat::fix {
 namespace {
@@ -14,56 +13,24 @@ namespace {
 struct CMakeCall {
     Lines lines;
     std::string name; ///< In lower case.
-    std::vector<std::string> words;
+    std::vector<std::string> words = {};
     std::size_t top = 0; ///< The start of the outermost block that it is part of, or its own.
 
     bool has(std::string_view word) const { return std::ranges::count(words, word) > 0; }
 };
 
-/// The offset of the `)` that ends the call whose `(` is at `open`, and the call's words.
-std::size_t read_arguments(std::string_view text, std::size_t open, std::vector<std::string>& words) {
-    int depth = 0;
-    bool quoted = false;
-    words.emplace_back();
-    for (std::size_t i = open; i < text.size(); ++i) {
-        const char c = text[i];
-        i += c == '\\' ? 1 : 0;
-        quoted = quoted != (c == '"');
-        i = !quoted && c == '#' ? std::min(text.find('\n', i), text.size()) : i;
-        depth += quoted ? 0 : c == '(' ? 1 : c == ')' ? -1 : 0;
-        if (depth == 0) {
-            return i;
-        }
-        if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_') {
-            words.back() += c;
-        } else if (!words.back().empty()) {
-            words.emplace_back();
-        }
-    }
-    return text.size();
-}
-
 std::vector<CMakeCall> cmake_calls(const SourceFile& file) {
     std::vector<CMakeCall> calls;
     int depth = 0;
-    const std::string_view text = file.text();
-    for (unsigned line = 1; file.offset_of(line, 1) < text.size(); ++line) {
-        const std::string_view head = file.line_text(line).substr(0, file.line_text(line).find('#'));
-        const std::size_t begin = file.offset_of(line, 1);
-        if (trimmed(file.line_text(line)).starts_with("#[[")) {
-            line = file.line_of(std::min(text.find("]]", begin), text.size()));
-        } else if (const std::size_t open = head.find('('); open != std::string_view::npos) {
-            CMakeCall call;
-            std::ranges::transform(trimmed(head.substr(0, open)), std::back_inserter(call.name),
-                                   [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-            line = file.line_of(read_arguments(text, begin + open, call.words));
-            call.lines = {begin, file.offset_of(line + 1, 1)};
-            call.top = depth > 0 ? calls.back().top : begin;
-            depth += is_one_of(call.name, {"if", "foreach", "while", "function", "macro"}) ? 1
-                     : call.name.starts_with("end")                                        ? -1
-                                                                                           : 0;
-            calls.push_back(std::move(call));
-        }
+    for (const reading::CMakeCall& read : reading::parse_cmake(traced(file))) {
+        CMakeCall call = {whole_lines(file, read.at, read.end), read.name};
+        std::ranges::transform(read.arguments, std::back_inserter(call.words),
+                               [](const reading::CMakeArgument& each) { return reading::plain(each.text); });
+        call.top = depth > 0 ? calls.back().top : call.lines.begin;
+        depth += is_one_of(call.name, {"if", "foreach", "while", "function", "macro"}) ? 1
+                 : call.name.starts_with("end")                                        ? -1
+                                                                                       : 0;
+        calls.push_back(std::move(call));
     }
     return calls;
 }
@@ -81,7 +48,8 @@ std::string_view release_variable_of(const CMakeCall& call) {
 
 class CMakeDialect : public Dialect {
 public:
-    CMakeDialect(const SourceFile& file, ProjectCode& code) : file_(file), code_(code), calls_(cmake_calls(file)) {}
+    CMakeDialect(const SourceFile& file, ProjectCode& code, ReleaseQuery query)
+        : file_(file), code_(code), query_(query), calls_(cmake_calls(file)) {}
 
     std::optional<Lines> piece_at(std::size_t offset) const override {
         const CMakeCall* const call = call_at(offset);
@@ -109,11 +77,11 @@ public:
     std::optional<TextEdit> release_query(std::size_t offset) const override {
         const std::size_t top = call_at(offset)->top;
         if (!release_variable(offset).empty() ||
-            contains(file_.text().substr(0, top), "OUTPUT_VARIABLE NVCC_RELEASE")) {
+            contains(file_.text().substr(0, top), "OUTPUT_VARIABLE " + query_.variable())) {
             return std::nullopt;
         }
         const std::size_t at = above_comments(file_, top);
-        return TextEdit{at, at, fmt::format("{}\n", resource("compat/nvcc_release.cmake"))};
+        return TextEdit{at, at, query_.lines("cmake") + '\n'};
     }
 
     std::vector<TextEdit> added_option(const std::string& option, Release since) const override {
@@ -147,6 +115,9 @@ private:
 
     /// One that is set at `offset`: by this file, or by one above it before that adds any folder.
     std::string_view release_variable(std::size_t offset) const {
+        if (query_.manner == Manner::cautious || query_.platform != Family::cuda) {
+            return "";
+        }
         const CMakeCall* const here = call_at(offset);
         for (const CMakeCall& call : calls_) {
             // Another block may not be entered.
@@ -175,19 +146,20 @@ private:
 
     std::string test_for(Release since, std::size_t offset) const {
         const std::string_view variable = release_variable(offset);
-        return fmt::format("{} VERSION_GREATER_EQUAL {}", variable.empty() ? "NVCC_RELEASE" : variable,
-                           version_of(since));
+        return fmt::format("{} VERSION_GREATER_EQUAL {}", variable.empty() ? query_.variable() : variable,
+                           version_of(runtime_number_of(since)));
     }
 
     const SourceFile& file_;
     ProjectCode& code_;
+    ReleaseQuery query_;
     std::vector<CMakeCall> calls_;
 };
 
 } // namespace
 
-std::unique_ptr<Dialect> cmake_dialect(const SourceFile& file, ProjectCode& code) {
-    return std::make_unique<CMakeDialect>(file, code);
+std::unique_ptr<Dialect> cmake_dialect(const SourceFile& file, ProjectCode& code, ReleaseQuery query) {
+    return std::make_unique<CMakeDialect>(file, code, query);
 }
 
 } // namespace gpucompat::fix

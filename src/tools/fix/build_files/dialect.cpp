@@ -1,6 +1,8 @@
 #include "tools/fix/build_files/dialect.h"
 
+#include "base/io/resource.h"
 #include "base/syntax/text.h"
+#include "commands/project/file_tree.h"
 
 #include <fmt/format.h>
 
@@ -11,19 +13,59 @@
 
 namespace gpucompat::fix {
 
-std::unique_ptr<Dialect> dialect_of(const SourceFile& file, ProjectCode& code) {
+namespace {
+
+/// Whether a script or a recipe has a shell read the file, which then can hold no conditional of make's.
+bool is_read_by_shell(const std::filesystem::path& file, ProjectCode& code) {
+    const auto may_be_script = [](std::string_view path) {
+        return is_one_of(std::filesystem::path(path).extension().native(), {"", ".sh", ".bash", ".mk"});
+    };
+    const std::string name = file.filename();
+    const auto reads_it = [&](const std::string& path) {
+        const SourceFile* const script = code.source(path);
+        return script != nullptr && std::ranges::any_of(split(script->text(), '\n'), [&](std::string_view line) {
+                   const std::string head = ' ' + replaced(std::string(line.substr(0, line.find(name))), "\t", " ");
+                   return contains(line, name) && (contains(head, " . ") || contains(head, " source "));
+               });
+    };
+    return file.has_extension() &&
+           std::ranges::any_of(list_files(code.report.root, {code.report.root}, may_be_script).files, reads_it);
+}
+
+} // namespace
+
+std::string ReleaseQuery::lines(std::string_view extension) const {
+    return std::string(resource(fmt::format("compat/{}.{}", lowercase(variable()), extension)));
+}
+
+reading::Text traced(const SourceFile& file) {
+    reading::Text text;
+    for (std::size_t i = file.offset_of(1, 1); i < file.text().size(); ++i) {
+        if (file.text()[i] != '\r') {
+            text.push_back({.c = file.text()[i], .origin = static_cast<reading::Origin>(i)});
+        }
+    }
+    return text;
+}
+
+Lines whole_lines(const SourceFile& file, std::size_t first, std::size_t last) {
+    return {file.offset_of(file.line_of(first), 1), file.offset_of(file.line_of(last) + 1, 1)};
+}
+
+std::unique_ptr<Dialect> dialect_of(const SourceFile& file, ProjectCode& code, ReleaseQuery query) {
     const std::filesystem::path path = file.path();
     const std::string stem = path.stem();
     if (path.filename() == "CMakeLists.txt" || path.extension() == ".cmake") {
-        return cmake_dialect(file, code);
+        return cmake_dialect(file, code, query);
     }
     if (path.extension() == ".py") {
-        return python_dialect(file);
+        return query.platform == Family::cuda ? python_dialect(file) : nullptr;
     }
     // Automake has conditionals of its own, and takes none of make's.
     const bool is_make = is_one_of(stem, {"Makefile", "makefile", "GNUmakefile", "make", "Make"}) ||
                          is_one_of(path.extension().native(), {".mk", ".mak", ".make", ".inc"});
-    return is_make && path.extension() != ".am" ? make_dialect(file, code) : nullptr;
+    return is_make && path.extension() != ".am" && !is_read_by_shell(path, code) ? make_dialect(file, code, query)
+                                                                                 : nullptr;
 }
 
 std::vector<LineGroup> group_lines(const Variants& variants) {

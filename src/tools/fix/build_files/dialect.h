@@ -1,5 +1,6 @@
 #pragma once
 
+#include "commands/build/reading/traced_text.h"
 #include "tools/fix/proposal.h"
 
 #include <memory>
@@ -46,12 +47,28 @@ public:
     virtual std::vector<TextEdit> added_option(const std::string& option, Release since) const = 0;
 };
 
-std::unique_ptr<Dialect> make_dialect(const SourceFile& file, ProjectCode& code);
-std::unique_ptr<Dialect> cmake_dialect(const SourceFile& file, ProjectCode& code);
+/// How a build file learns a platform's release. A cautious one asks for it, even where a variable may hold it.
+struct ReleaseQuery {
+    Family platform = Family::cuda;
+    Manner manner = Manner::natural;
+
+    std::string variable() const { return platform == Family::cuda ? "NVCC_RELEASE" : "HIP_RELEASE"; }
+    /// The lines that set the variable, in the files that have `extension`.
+    std::string lines(std::string_view extension) const;
+};
+
+std::unique_ptr<Dialect> make_dialect(const SourceFile& file, ProjectCode& code, ReleaseQuery query);
+std::unique_ptr<Dialect> cmake_dialect(const SourceFile& file, ProjectCode& code, ReleaseQuery query);
 std::unique_ptr<Dialect> python_dialect(const SourceFile& file);
 
 /// By the file's name. Null for a kind that is not edited.
-std::unique_ptr<Dialect> dialect_of(const SourceFile& file, ProjectCode& code);
+std::unique_ptr<Dialect> dialect_of(const SourceFile& file, ProjectCode& code, ReleaseQuery query);
+
+/// The file as the readers take it. A letter's origin is its offset.
+reading::Text traced(const SourceFile& file);
+
+/// From the start of the line that holds `first` to the end of the one that holds `last`.
+Lines whole_lines(const SourceFile& file, std::size_t first, std::size_t last);
 
 /// A `#` comment with the reasons of the variants, the oldest first. Empty if they have none.
 std::string reasons_comment(const Variants& variants, std::string_view indent);

@@ -1,4 +1,3 @@
-#include "base/io/resource.h"
 #include "base/syntax/text.h"
 #include "tools/fix/build_files/architecture_list.h"
 #include "tools/fix/build_files/dialect.h"
@@ -74,7 +73,8 @@ std::string_view program_in(std::string_view value) {
 
 class MakeDialect : public Dialect {
 public:
-    MakeDialect(const SourceFile& file, ProjectCode& code) : file_(file), lines_(make_lines(file)), nearby_(lines_) {
+    MakeDialect(const SourceFile& file, ProjectCode& code, ReleaseQuery query)
+        : file_(file), query_(query), lines_(make_lines(file)), nearby_(lines_) {
         for (const SourceFile* const other : code.build_files()) {
             const bool is_related = contains(other->text(), std::filesystem::path(file.path()).filename().string()) ||
                                     contains(file.text(), std::filesystem::path(other->path()).filename().string());
@@ -107,11 +107,10 @@ public:
 
     std::optional<TextEdit> release_query(std::size_t offset) const override {
         const std::size_t top = line_at(offset)->top;
-        if (file_.text().substr(0, top).find("\nNVCC_RELEASE := ") != std::string_view::npos) {
+        if (contains(file_.text().substr(0, top), query_.variable() + " := $(shell ")) {
             return std::nullopt;
         }
-        const std::string query =
-            replaced(std::string(resource("compat/nvcc_release.mk")), "@NVCC@", known_at(compiler(), top, 0));
+        const std::string query = replaced(query_.lines("mk"), "@NVCC@", known_at(compiler(), top, 0));
         const std::size_t at = above_comments(file_, std::max(top, file_.offset_of(1, 1)));
         const bool follows_code = file_.line_of(at) > 1 && !trimmed(file_.line_text(file_.line_of(at) - 1)).empty();
         return TextEdit{at, at, fmt::format("{}{}\n", follows_code ? "\n" : "", query)};
@@ -138,12 +137,13 @@ public:
     }
 
 private:
-    static std::string test_for(Release since) {
-        return fmt::format("ifeq ($(call cuda_at_least,{}),yes)\n", version_of(since));
+    std::string test_for(Release since) const {
+        return fmt::format("ifeq ($(call {}_at_least,{}),yes)\n", query_.platform == Family::cuda ? "cuda" : "hip",
+                           version_of(runtime_number_of(since)));
     }
 
     /// Each line once, under the tests for the releases that have it.
-    static std::string guarded_lines(const Variants& variants) {
+    std::string guarded_lines(const Variants& variants) const {
         std::string text;
         for (const LineGroup& group : group_lines(variants)) {
             const std::string from = group.since ? test_for(*group.since) : "";
@@ -225,14 +225,15 @@ private:
     }
 
     const SourceFile& file_;
+    ReleaseQuery query_;
     std::vector<MakeLine> lines_;
     std::vector<MakeLine> nearby_; ///< With those of the files that it includes or that include it.
 };
 
 } // namespace
 
-std::unique_ptr<Dialect> make_dialect(const SourceFile& file, ProjectCode& code) {
-    return std::make_unique<MakeDialect>(file, code);
+std::unique_ptr<Dialect> make_dialect(const SourceFile& file, ProjectCode& code, ReleaseQuery query) {
+    return std::make_unique<MakeDialect>(file, code, query);
 }
 
 } // namespace gpucompat::fix

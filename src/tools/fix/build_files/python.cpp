@@ -1,4 +1,4 @@
-#include "base/io/resource.h"
+#include "commands/build/reading/python.h"
 #include "base/syntax/text.h"
 #include "tools/fix/build_files/dialect.h"
 
@@ -10,43 +10,38 @@ namespace gpucompat::fix {
 namespace {
 
 struct PythonString {
-    Lines bytes;         ///< With its quotes and its prefix.
-    std::size_t top = 0; ///< The start of the module's statement that holds it.
-    char bracket = 0;    ///< The innermost that is open.
+    Lines bytes;            ///< With its quotes and its prefix.
+    std::size_t top = 0;    ///< The start of the module's statement that holds it.
+    char bracket = 0;       ///< The innermost that is open.
+    bool is_joined = false; ///< It is one string with its neighbour.
 };
-
-std::size_t end_of_string(std::string_view text, std::size_t open) {
-    const std::string_view quote = text.substr(open, text.substr(open, 3) == std::string(3, text[open]) ? 3 : 1);
-    std::size_t i = open + quote.size();
-    while (i < text.size() && text.substr(i, quote.size()) != quote) {
-        i += text[i] == '\\' ? 2 : 1;
-    }
-    return std::min(i + quote.size(), text.size());
-}
 
 std::vector<PythonString> python_strings(const SourceFile& file) {
     std::vector<PythonString> strings;
-    const std::string_view text = file.text();
-    std::string open;
     std::size_t top = file.offset_of(1, 1);
-    for (std::size_t i = top; i < text.size(); ++i) {
-        const char c = text[i];
-        if (c == '#') {
-            i = std::min(text.find('\n', i), text.size()) - 1;
-        } else if (c == '"' || c == '\'') {
-            const std::size_t prefix = i > 0 && contains("rfb", text.substr(i - 1, 1)) ? 1 : 0;
-            strings.push_back({{i - prefix, end_of_string(text, i)}, top, open.empty() ? '\0' : open.back()});
-            i = strings.back().bytes.end - 1;
-        } else if (c == '(' || c == '[' || c == '{') {
-            open += c;
-        } else if ((c == ')' || c == ']' || c == '}') && !open.empty()) {
-            open.pop_back();
-        } else if (c == '\n' && open.empty() && i + 1 < text.size() && !contains(" \t\r\n#", text.substr(i + 1, 1))) {
-            const std::string_view word = text.substr(i + 1, text.find_first_of(" :", i) - i - 1);
-            const std::string_view above = file.line_text(file.line_of(i));
-            const bool goes_on = is_one_of(word, {"else", "elif", "except", "finally"}) || above.starts_with('@') ||
-                                 above.ends_with('\\');
-            top = goes_on ? top : i + 1;
+    bool is_decorated = false;
+    for (const std::vector<reading::PythonToken>& line : reading::python_lines(traced(file))) {
+        if (line[0].indent == 0 && !is_decorated &&
+            !is_one_of(line[0].spelling, {"else", "elif", "except", "finally"})) {
+            top = line[0].at;
+        }
+        is_decorated = line[0].spelling == "@";
+        std::string open;
+        for (std::size_t i = 0; i < line.size(); ++i) {
+            const std::string& word = line[i].spelling;
+            const auto is_string = [&](std::size_t other) {
+                return other < line.size() && line[other].spelling.empty();
+            };
+            if (word.empty()) {
+                strings.push_back({{line[i].at, line[i].end + 1},
+                                   top,
+                                   open.empty() ? '\0' : open.back(),
+                                   is_string(i - 1) || is_string(i + 1)});
+            } else if (contains("([{", word)) {
+                open += word;
+            } else if (contains(")]}", word) && !open.empty()) {
+                open.pop_back();
+            }
         }
     }
     return strings;
@@ -55,7 +50,12 @@ std::vector<PythonString> python_strings(const SourceFile& file) {
 /// Variants are strings, which a conditional expression chooses among.
 class PythonDialect : public Dialect {
 public:
-    explicit PythonDialect(const SourceFile& file) : file_(file), strings_(python_strings(file)) {}
+    explicit PythonDialect(const SourceFile& file) : file_(file), strings_(python_strings(file)) {
+        // The name may be the project's own.
+        while (contains(file.text(), function_) && !contains(file.text(), head_of_query())) {
+            function_ = "found_" + function_;
+        }
+    }
 
     std::optional<Lines> piece_at(std::size_t offset) const override {
         const PythonString* const string = string_at(offset);
@@ -82,27 +82,27 @@ public:
         const std::string_view after = trimmed(file_.text().substr(piece.end));
         const bool is_item = (after.starts_with(',') || after.starts_with(']') || after.starts_with(')')) &&
                              (before.ends_with(',') || before.ends_with('[') || before.ends_with('('));
-        if ((unpacks && string_at(piece.begin)->bracket != '[') || before.ends_with('"') || before.ends_with('\'')) {
+        if ((unpacks && string_at(piece.begin)->bracket != '[') || string_at(piece.begin)->is_joined ||
+            string_at(piece.end - 1)->is_joined) {
             return std::nullopt;
         }
         std::string text;
         for (const Variant& variant : variants) {
             text += !unpacks ? variant.text : is_dropped(variant) ? "[]" : '[' + variant.text + ']';
-            text += &variant == &variants.back()
-                        ? ""
-                        : fmt::format(" if nvcc_release() >= ({}, {}) else ", variant.since.major, variant.since.minor);
+            text += &variant == &variants.back() ? ""
+                                                 : fmt::format(" if {}() >= ({}, {}) else ", function_,
+                                                               variant.since.major, variant.since.minor);
         }
         return unpacks ? "*(" + text + ')' : is_item ? text : '(' + text + ')';
     }
 
     std::optional<TextEdit> release_query(std::size_t offset) const override {
         const std::size_t top = string_at(offset)->top;
-        if (contains(bytes({0, top}), "def nvcc_release(")) {
+        if (contains(bytes({0, top}), head_of_query())) {
             return std::nullopt;
         }
         const std::size_t at = above_comments(file_, top);
-        return TextEdit{
-            at, at, fmt::format("{}{}\n", at > file_.offset_of(1, 1) ? "\n" : "", resource("compat/nvcc_release.py"))};
+        return TextEdit{at, at, fmt::format("{}{}\n", at > file_.offset_of(1, 1) ? "\n" : "", query())};
     }
 
     std::vector<TextEdit> added_option(const std::string& option, Release since) const override {
@@ -114,18 +114,23 @@ public:
                 file_.text().substr(string.bytes.end, 1) != ":" || open == std::string_view::npos) {
                 continue;
             }
-            if (const std::optional<TextEdit> query =
+            if (const std::optional<TextEdit> lines =
                     edits.empty() ? release_query(string.bytes.begin) : std::nullopt) {
-                edits.push_back(*query);
+                edits.push_back(*lines);
             }
-            edits.push_back(
-                {open, open,
-                 fmt::format("([\"{}\"] if nvcc_release() >= ({}, {}) else []) + ", option, since.major, since.minor)});
+            edits.push_back({open, open,
+                             fmt::format("([\"{}\"] if {}() >= ({}, {}) else []) + ", option, function_, since.major,
+                                         since.minor)});
         }
         return edits;
     }
 
 private:
+    std::string query() const { return replaced(ReleaseQuery().lines("py"), "nvcc_release", function_); }
+
+    /// Up to the end of its first sentence, by which it is known again.
+    std::string head_of_query() const { return with_line_ends(query().substr(0, query().find(" for ")), file_, 0); }
+
     std::string_view bytes(Lines range) const { return file_.text().substr(range.begin, range.end - range.begin); }
 
     const PythonString* string_at(std::size_t offset) const {
@@ -136,6 +141,7 @@ private:
 
     const SourceFile& file_;
     std::vector<PythonString> strings_;
+    std::string function_ = "nvcc_release";
 };
 
 } // namespace

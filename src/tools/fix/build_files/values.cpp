@@ -24,6 +24,7 @@ public:
         std::set<std::string> kept;
         for (const RefusedValue& value : values) {
             const bool is_mended = value.accepted.contains(release_)       ? true
+                                   : value.name.starts_with("gfx")         ? drop_target(value)
                                    : value.kind == ValueKind::architecture ? mend_architecture(value)
                                    : value.kind == ValueKind::standard     ? mend_standard(value)
                                    : value.kind == ValueKind::library      ? mend_library(value)
@@ -37,6 +38,13 @@ public:
         }
         std::ranges::move(without_needless_architectures(text_, piece_.begin, swaps_), std::back_inserter(edits_));
         std::ranges::sort(edits_);
+        // Neighbours that are both dropped may share the blank between them.
+        for (std::size_t i = 1; i < edits_.size(); ++i) {
+            if (edits_[i].text.empty() && edits_[i - 1].text.empty() && edits_[i].begin + 1 == edits_[i - 1].end) {
+                --edits_[i - 1].end;
+                edits_[i - 1].begin -= contains(" ;,", text_.substr(edits_[i - 1].begin - 1, 1)) ? 1 : 0;
+            }
+        }
         edits_.erase(std::ranges::unique(edits_).begin(), edits_.end());
         if (std::ranges::adjacent_find(edits_, clash) != edits_.end()) {
             return std::nullopt;
@@ -97,6 +105,22 @@ private:
         losses_.push_back(gpus == rewrite_.values.end() ? "sm_" + number
                                                         : fmt::format("{} GPUs (sm_{})", gpus->first, number));
         return swaps_.size() > before;
+    }
+
+    /// AMD's GPUs do not run one another's code, so nothing can stand in for one.
+    bool drop_target(const RefusedValue& value) {
+        const std::size_t begin = std::max(text_.find_last_of(" \t\n;\"'(,", value.bytes.begin) + 1, piece_.begin);
+        const std::size_t end = std::min(end_of_word(value.bytes.end), text_.find(',', value.bytes.end));
+        const bool is_option = text_[begin] == '-' && !contains(bytes({begin, value.bytes.begin}), "-D");
+        if (text_.substr(end).starts_with(',')) {
+            edits_.push_back({value.bytes.begin, end + 1, ""});
+        } else if (text_.substr(0, begin).ends_with(',')) {
+            edits_.push_back({begin - 1, end, ""});
+        } else {
+            drop({is_option ? begin : value.bytes.begin, end});
+        }
+        losses_.push_back(value.name);
+        return bytes(value.bytes).starts_with("gfx");
     }
 
     static std::string dotted(std::string number) { return number.insert(number.find_last_of("0123456789"), "."); }

@@ -1,0 +1,84 @@
+#include "tools/advise/machine_fit.h"
+
+#include "base/io/json.h"
+#include "knowledge/rules/pytorch.h"
+#include "tools/inspect/device.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpucompat::advise {
+
+std::string remark_on_host(const Report& report, const std::string& host) {
+    ReleaseSet building;
+    for (const Target& target : report.targets) {
+        if (target.release.family == Family::cuda && target.status == Status::ok) {
+            building.insert(target.release);
+        }
+    }
+    const auto is_for_nvcc = [](const std::string& file) { return file.ends_with(".cu"); };
+    const std::optional<HostCompiler> compiler =
+        building.empty() || std::ranges::none_of(report.checked_files, is_for_nvcc) ? std::nullopt
+                                                                                    : host_compiler(host);
+    if (!compiler) {
+        return "";
+    }
+    const std::vector<Toolkit> installed = host.empty() ? installed_toolkits() : std::vector<Toolkit>();
+    std::erase_if(building, [&](Release release) {
+        // A distribution may have patched its toolkit for its own C library.
+        const auto own = std::ranges::find(installed, release, &Toolkit::release);
+        const Toolkit toolkit = own != installed.end() ? *own : Toolkit{.release = release};
+        return std::ranges::count(objections_to(*compiler, toolkit), Health::error, &Check::health) == 0;
+    });
+    return building.empty()
+               ? ""
+               : fmt::format(
+                     "note: on {}, nvcc of CUDA {} cannot work with {} and glibc {}; see `gpucompat advise{}`\n",
+                     host.empty() ? "this machine" : host, describe_ranges(building, Catalog().releases(Family::cuda)),
+                     compiler->title(), dotted(compiler->glibc), host.empty() ? "" : " --host " + host);
+}
+
+Check check_torch_on(const ActiveTorch& torch, int architecture) {
+    const Catalog catalog;
+    const Release toolkit = *torch.built_for;
+    const Version version = leading_version(torch.version);
+    const Release release = {Family::torch, version.at(0), version.at(1)};
+    const auto has = [](const ReleaseSet& releases, Release one) {
+        return releases.empty() || *releases.begin() <= one;
+    };
+    // Machine code runs on the later GPUs of its generation, and every wheel has that of the generation's first.
+    const bool has_code =
+        architecture >= install_facts().at("torch_oldest_gpu").value(id_of(toolkit), 0) &&
+        has(catalog.releases_with_architecture(fmt::format("sm_{}", architecture / 10 * 10)).value_or(ReleaseSet()),
+            toolkit);
+    const bool is_known =
+        has(pytorch_releases_with(fmt::format("{}.{}", architecture / 10, architecture % 10), catalog), release);
+    const std::string title = fmt::format("the wheel of PyTorch {}", torch.version);
+    if (!has_code) {
+        return {"pytorch-gpu", Health::error, fmt::format("{} has no code for this GPU, sm_{}", title, architecture),
+                "`gpucompat advise` names a PyTorch that has."};
+    }
+    return is_known ? Check{"pytorch-gpu", Health::ok, fmt::format("{} serves this GPU, sm_{}", title, architecture)}
+                    : Check{"pytorch-gpu", Health::warning,
+                            fmt::format("{} runs on this GPU, but builds no extension for sm_{}", title, architecture),
+                            fmt::format("Set TORCH_CUDA_ARCH_LIST={}.0+PTX.", architecture / 10)};
+}
+
+std::vector<Check> check_torch_on_gpus() {
+    const std::optional<ActiveTorch> torch = active_torch(Machine::current());
+    if (!torch || !torch->built_for || torch->built_for->family != Family::cuda ||
+        leading_version(torch->version).size() < 2) {
+        return {};
+    }
+    std::set<int> seen;
+    std::vector<Check> checks;
+    for (const inspect::LocalDevice& local : inspect::local_devices()) {
+        if (local.device.gpu.family == Family::cuda && seen.insert(local.device.gpu.sm).second) {
+            checks.push_back(check_torch_on(*torch, local.device.gpu.sm));
+        }
+    }
+    return checks;
+}
+
+} // namespace gpucompat::advise
