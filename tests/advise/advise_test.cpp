@@ -2,6 +2,7 @@
 #include "base/syntax/text.h"
 #include "machine/store/packages.h"
 #include "support/scanning.h"
+#include "tools/advise/machine_fit.h"
 
 #include <catch2/catch.hpp>
 
@@ -104,14 +105,40 @@ TEST_CASE("doctor holds the active PyTorch against nvcc") {
     CHECK_THAT(result.out, Contains(line));
 }
 
+TEST_CASE("a scan says in one line which of the targets that build cannot on the host") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.cu", old_program}};
+    const auto scanned = [&](const std::string& host) {
+        return tree.gpucompat({"scan", "--sdk", sdk("cuda-12.4"), "--target", "cuda@12.4..13.0", "--host", host});
+    };
+    CHECK_THAT(scanned("debian@13").err,
+               Contains("note: on debian@13, nvcc of CUDA 12.4-12.9 cannot work with GCC 14"));
+    CHECK_THAT(scanned("debian@12").err, !Contains("note"));
+    CHECK(scanned("plan9").status == 2);
+}
+
+TEST_CASE("the active PyTorch is held against the GPU") {
+    const auto health = [](const std::string& version, const std::string& toolkit, int architecture) {
+        return advise::check_torch_on({version, parse_release(toolkit)}, architecture).health;
+    };
+    CHECK(health("2.5.1", "cuda@12.4", 90) == Health::ok);
+    CHECK(health("2.5.1", "cuda@12.4", 120) == Health::error);
+    CHECK(health("2.8.0", "cuda@12.8", 120) == Health::ok);
+    CHECK(health("2.8.0", "cuda@12.8", 61) == Health::error);
+    CHECK(health("2.9.0", "cuda@13.0", 70) == Health::error);
+    CHECK(health("1.12.1", "cuda@11.6", 89) == Health::warning);
+}
+
 TEST_CASE("explain says what goes with a toolkit, a PyTorch or a GPU") {
     const Tree tree;
     CHECK_THAT(tree.gpucompat({"explain", "cuda@12.4"}).out,
                Contains("550 (CUDA 12.4)") && Contains("13 at most") && Contains("debian@13") &&
-                   !Contains("debian@12") && Contains("2.4 to 2.6") && Contains("sm_90") && !Contains("sm_120"));
+                   !Contains("debian@12") && Contains("2.4-2.6") && Contains("sm_90") && !Contains("sm_120"));
     CHECK_THAT(tree.gpucompat({"explain", "torch@2.6.0"}).out, Contains("CUDA 11.8, CUDA 12.4") && Contains("C++17"));
     CHECK_THAT(tree.gpucompat({"explain", "RTX 5090"}).out, Contains("sm_120") && Contains("570 (CUDA 12.8) or later"));
-    CHECK_THAT(tree.gpucompat({"explain", "torch@0.4"}).err, Contains("it knows 1.12 to"));
+    CHECK_THAT(tree.gpucompat({"explain", "torch@0.4"}).err, Contains("the releases of PyTorch are 1.6"));
 }
 
 TEST_CASE("advise's commands, word for word, make a project build and link with plain make") {

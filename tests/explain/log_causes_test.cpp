@@ -44,3 +44,30 @@ TEST_CASE("a log from Windows is not sent to a command that runs on Linux alone"
     CHECK_THAT(explained_log(error).out, Contains("older MSVC") && !Contains("doctor"));
     CHECK_THAT(explained_log("error: #error -- unsupported GNU version!\n").out, Contains("doctor"));
 }
+
+TEST_CASE("the failures of the tools around the compiler have causes") {
+    const auto [log, word] = GENERATE(table<std::string, std::string>({
+        {"nvcc fatal   : Cannot find compiler 'cl.exe' in PATH", "x64 Native Tools"},
+        {"nvcc fatal   : Unknown option '-Wall'", "-Xcompiler"},
+        {"nvlink error   : Undefined reference to '_Z1fv' in 'a.o'", "-rdc=true"},
+        {"CMake Error at CMakeLists.txt:4 (hip_add_library):\n  Unknown CMake command \"hip_add_library\".", "FindHIP"},
+        {"LINK : fatal error LNK1104: cannot open file 'cudart.lib'", "lib\\x64"},
+        {"a.c:1:10: fatal error: THC/THCGeneral.h: No such file or directory", "PyTorch removed"},
+        {"clang: error: cannot find HIP runtime; provide its path via '--rocm-path'", "ROCM_PATH"},
+    }));
+    const ProcessResult result = explained_log(log + '\n');
+    CHECK(result.status == 1);
+    CHECK_THAT(result.out, Contains(word));
+}
+
+TEST_CASE("an error in a toolkit's header is traced through the source that the command names") {
+    if (!test::have(test::sdk("cuda-12.4"))) {
+        return;
+    }
+    const test::Tree tree{{"a.cu", "#include <cublas_v2.h>\n#include <cublas.h>\n"},
+                          {"build.log", "nvcc -c a.cu\n/opt/cuda/include/cublas.h(59): error: odd words\n"}};
+    const ProcessResult result = run_process({"env", "CUDA_HOME=" + test::sdk("cuda-12.4").native(),
+                                              test::build_directory() / "gpucompat", "explain", "--log", "build.log"},
+                                             tree.path());
+    CHECK_THAT(result.out, Contains("It starts at a.cu:2."));
+}

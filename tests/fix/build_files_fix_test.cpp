@@ -168,3 +168,75 @@ TEST_CASE("a standard that is too old for a header is reported once and raised, 
     CHECK(tree.gpucompat({"fix", "--write", "--unsafe", "--sdk", test::sdk("cuda-13.0")}).status == 0);
     CHECK_THAT(tree.read("Makefile"), Contains("FLAGS = -std=c++17") && Contains("FLAGS = -std=c++11"));
 }
+
+TEST_CASE("a build file is left alone where an edit could do harm that reading does not see", "[fix]") {
+    if (!test::have(test::sdk("cuda-12.4"))) {
+        return;
+    }
+    const std::string rule = "a: a.cu\n\tnvcc $(F) a.cu\n";
+    const test::Tree unknown{{"a.cu", empty_kernel}, {"Makefile", "F = -arch=sm_60\n" + rule + "\t./pack\n"}};
+    CHECK_THAT(fix_build(unknown).err, Contains("not fixed") && Contains("Makefile:4; add --build auto"));
+
+    const test::Tree sourced{{"a.cu", empty_kernel},
+                             {"config.mk", "F=-arch=sm_60\n"},
+                             {"run.sh", ". ./config.mk\n"},
+                             {"Makefile", "include config.mk\n" + rule}};
+    CHECK(fix_build(sourced).status == 1);
+    CHECK(sourced.read("config.mk") == "F=-arch=sm_60\n");
+}
+
+TEST_CASE("setup.py keeps its own names, and its strings that stand side by side", "[fix]") {
+    if (!test::have(test::sdk("cuda-12.4"))) {
+        return;
+    }
+    const auto script = [](const std::string& flag) {
+        return "nvcc_release = 'any'\nsetup(ext_modules=[CUDAExtension('a', ['a.cu'], extra_compile_args={'nvcc': [" +
+               flag + "]})],\n      cmdclass={'build_ext': BuildExtension})\n";
+    };
+    const test::Tree tree{{"a.cu", empty_kernel}, {"setup.py", script("'-arch=sm_60'")}};
+    CHECK(fix_build(tree).status == 0);
+    CHECK_THAT(tree.read("setup.py"), Contains("def found_nvcc_release():") && !Contains("def nvcc_release"));
+
+    tree.write("setup.py", script("'-arch=sm_60' ''"));
+    CHECK(fix_build(tree).status == 1);
+    CHECK(tree.read("setup.py") == script("'-arch=sm_60' ''"));
+}
+
+TEST_CASE("a list of AMD architectures loses on each release only what that lacks", "[fix]") {
+    if (!test::have(test::sdk("rocm-6.4"))) {
+        return;
+    }
+    const auto [name, text, command, on_old,
+                on_new] = GENERATE(table<std::string, std::string, std::string, std::string, std::string>({
+        {"Makefile",
+         "F = --offload-arch=gfx90a --offload-arch=gfx940 --offload-arch=gfx941\na: a.hip\n\thipcc $(F) a.hip\n",
+         "make -n", "=gfx90a --offload-arch=gfx940 --offload-arch=gfx941 a.hip", "hipcc --offload-arch=gfx90a a.hip"},
+        {"CMakeLists.txt",
+         "set(CMAKE_HIP_ARCHITECTURES \"gfx940;gfx941;gfx942\")\nmessage(\"<${CMAKE_HIP_ARCHITECTURES}>\")\n"
+         "project(p HIP)\nadd_library(a a.hip)\n",
+         "cmake -P CMakeLists.txt", "<gfx940;gfx941;gfx942>", "<gfx942>"},
+    }));
+    const test::Tree tree{{"a.hip", "#include <hip/hip_runtime.h>\n" + empty_kernel}, {name, text}};
+    const ProcessResult result =
+        tree.gpucompat({"fix", "--write", "--unsafe", "--sdk", test::sdk("rocm-6.4"), "--target", "rocm@6.4,rocm@7.2"});
+    CAPTURE(result.err, tree.read(name));
+    CHECK(result.status == 0);
+    for (const auto& [release, wanted] : {std::pair("6.4", on_old), std::pair("7.2", on_new)}) {
+        const test::Tree rocm{{"bin/hipconfig", std::string("#!/bin/sh\nprintf ") + release + ".43482-0f2d60242\n"}};
+        std::filesystem::permissions(rocm.path() / "bin/hipconfig", std::filesystem::perms::owner_all);
+        CHECK_THAT(built_with(tree, "ROCM_PATH=" + rocm.path().native() + ' ' + command, ""), Contains(wanted));
+    }
+}
+
+TEST_CASE("deprecated uses are replaced on request, and the HTML report offers the whole patch", "[fix]") {
+    if (!test::have(test::sdk("cuda-12.4"))) {
+        return;
+    }
+    const test::Tree tree{{"a.cu", "void f() { cudaThreadSynchronize(); }\n"}};
+    CHECK(tree.gpucompat({"fix", "--sdk", test::sdk("cuda-12.4")}).out.empty());
+    CHECK_THAT(tree.gpucompat({"fix", "--deprecated", "--sdk", test::sdk("cuda-12.4")}).out,
+               Contains("+void f() { cudaDeviceSynchronize(); }"));
+    CHECK_THAT(
+        tree.gpucompat({"scan", "--format", "html", "--sdk", test::sdk("cuda-12.4"), "--target", "cuda@13.0"}).out,
+        Contains("download=gpucompat.patch href='data:text/x-diff,%2D%2D%2D%20a%2Fa%2Ecu%0A"));
+}

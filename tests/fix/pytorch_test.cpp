@@ -23,7 +23,10 @@ int blocks(int cells) {
     const Json rules = resource_json("migrations/pytorch.json");
     for (const Json& migration : rules["migrations"]) {
         const std::string symbol = migration.contains("each") ? migration["each"].back()[0] : migration["symbols"][0];
-        CHECK(contains(source, symbol) == migration.contains("rewrites"));
+        // These two are the next test's.
+        if (symbol != "at::Tensor::type" && symbol != "PyTorch *") {
+            CHECK(contains(source, symbol) == migration.contains("rewrites"));
+        }
     }
     const test::Tree tree{{"a.cpp", source}};
     // The package is built for no GPU, so it lacks the header that this macro stands in for.
@@ -42,4 +45,34 @@ int blocks(int cells) {
     CAPTURE(fixed.err, tree.read("a.cpp"), after.err);
     CHECK(fixed.status == 0);
     CHECK(after.status == 0);
+}
+
+TEST_CASE("PyTorch is a target, with its own headers, standard and builder", "[fix]") {
+    const std::filesystem::path old = test::sdk("torch-2.5");
+    const std::filesystem::path current = test::sdk("torch-2.6");
+    if (!test::have(test::sdk("cuda-12.4")) || !test::have(old / "include/ATen") || !test::have(current)) {
+        return;
+    }
+    const auto setup_py = [](const std::string& head, const std::string& standard) {
+        return head + "setup(ext_modules=[CUDAExtension('a', ['a.cu'], extra_compile_args=['-std=" + standard +
+               "'])],\n      cmdclass={'build_ext': BuildExtension})\n";
+    };
+    const test::Tree tree{{"setup.py", setup_py("", "c++17")},
+                          {"a.cu", "#include <ATen/Dispatch.h>\n#include <ATen/core/Tensor.h>\n"
+                                   "void f(at::Tensor t) { AT_DISPATCH_FLOATING_TYPES(t.type(), \"f\", [] {}); }\n"}};
+    const auto run = [&](std::vector<std::string> words) {
+        words.insert(words.end(),
+                     {"--sdk", test::sdk("cuda-12.4"), "--sdk", old, "--sdk", current, "--target", "torch@2.5..2.6"});
+        return tree.gpucompat(words);
+    };
+    CHECK_THAT(run({"scan"}).out, Catch::Contains("a.cu:3:") && Catch::Contains("builds on 2.5; breaks on 2.6"));
+    CHECK(run({"fix", "--write"}).status == 0);
+    CHECK_THAT(tree.read("a.cu"), Catch::Contains("(t.scalar_type(), "));
+
+    tree.write("setup.py", setup_py("", "c++14"));
+    CHECK(run({"fix", "--write", "--unsafe"}).status == 0);
+    CHECK(tree.read("setup.py") == setup_py("", "c++17"));
+
+    tree.write("setup.py", setup_py("os.environ['TORCH_CUDA_ARCH_LIST'] = 'Blackwell'\n", "c++17"));
+    CHECK_THAT(run({"scan"}).out, Catch::Contains("extension builder, the architecture Blackwell"));
 }

@@ -37,14 +37,20 @@ TEST_CASE("without guards, a rewrite takes the targets' own form", "[rewrite]") 
 }
 
 TEST_CASE("a wrapper goes before the function and its comment, indented as the file is", "[rewrite]") {
-    CHECK(rewrite(
-              {"#include <cuda.h>\n\n/* Opens. */\nint f(void)\n{\n\tif (^cuCtxCreate(&c, 0, d))\n\t\treturn 1;\n}\n"})
+    CHECK(rewrite({"#include <cuda.h>\n\n/* Opens. */\nint f(void)\n{\n\tif (1) if (^cuCtxCreate(&c, 0, "
+                   "d))\n\t\treturn 1;\n}\n"})
               .text ==
           "#include <cuda.h>\n\n"
           "static inline CUresult compat_cuCtxCreate(CUcontext *context, unsigned int flags, CUdevice device)\n"
           "{\n#if CUDA_VERSION >= 13000\n\treturn cuCtxCreate(context, NULL, flags, device);\n#else\n"
           "\treturn cuCtxCreate(context, flags, device);\n#endif\n}\n\n"
-          "/* Opens. */\nint f(void)\n{\n\tif (compat_cuCtxCreate(&c, 0, d))\n\t\treturn 1;\n}\n");
+          "/* Opens. */\nint f(void)\n{\n\tif (1) if (compat_cuCtxCreate(&c, 0, d))\n\t\treturn 1;\n}\n");
+}
+
+TEST_CASE("a file's only use gets a local guard in the head of a block too", "[rewrite]") {
+    CHECK(rewrite({"#include <cuda.h>\nvoid f() {\n  switch (^cuCtxCreate(&c, 0, d)) {\n  }\n}\n"}).text ==
+          "#include <cuda.h>\nvoid f() {\n#if CUDA_VERSION >= 13000\n  switch (cuCtxCreate(&c, NULL, 0, d)) {\n#else\n"
+          "  switch (cuCtxCreate(&c, 0, d)) {\n#endif\n  }\n}\n");
 }
 
 TEST_CASE("a wrapper stands in wherever a guard cannot", "[rewrite]") {

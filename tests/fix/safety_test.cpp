@@ -167,7 +167,10 @@ TEST_CASE("texture references are converted with all their uses, or not at all",
         CHECK_THAT(renamed(declared + "void f() {\n" + body + "}\n", "a.cu").text,
                    Contains("filterMode = m;\n  compat_update(image);\n"));
     }
-    CHECK_THAT(renamed(declared + "const textureReference *r = &image;", "a.cu").text, StartsWith("none"));
+    CHECK_THAT(renamed(declared + "const textureReference *r = &image;", "a.cu").text,
+               Contains("const compat_textureReference *r = &image;"));
+    CHECK_THAT(renamed(declared + "\nstruct A { static texture<int> ref; };", "a.cu").text,
+               Contains("where a reference is a static member of a class"));
 }
 
 TEST_CASE("a warp intrinsic gets a mask only unsafely", "[rewrite]") {

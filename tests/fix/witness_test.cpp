@@ -260,7 +260,7 @@ TEST_CASE("every migration that edits has a witness, or is the twin of one that 
             const std::string id = migration["id"];
             // Those of build files are built in build_files_fix_test.cpp, and PTX is assembled in device_fix_test.cpp.
             // PyTorch's are compiled in pytorch_test.cpp.
-            if (contains(id, "/pytorch-") ||
+            if (id.starts_with("torch/") ||
                 (migration.contains("rewrites") &&
                  is_one_of(migration["rewrites"][0].value("edit", ""), {"build-value", "ptx-operand"}))) {
                 continue;

@@ -62,8 +62,8 @@ env -i PATH="$work/bin:${GPUCOMPAT_TEST_PATH:-/usr/bin:/bin}" HOME="$work/home" 
     "$BASH" -c "$(declare -f type_commands); type_commands \"\$@\"" tutorial "${commands[@]}" \
     </dev/null >"$work/typed" 2>&1
 
-# A slow machine adds lines of progress.
-sed -i -E '/^gpucompat: [0-9]+\/[0-9]+ done, /d' "$work/typed"
+# A slow machine adds lines of progress, and each host has releases that cannot build on it.
+sed -i -E '/^(gpucompat: ([0-9]+\/[0-9]+ done, |checking the patch )|note: on this machine, )/d' "$work/typed"
 # Editors strip the blank that a patch has on an empty line.
 diff --unified --ignore-trailing-space --label docs/tutorial.md --label 'this run' "$work/shown" "$work/typed"
 echo "${#commands[@]} commands gave the output that docs/tutorial.md shows"

@@ -148,10 +148,9 @@ TEST_CASE("a setting of CMake's own that reading does not follow is not known") 
     CHECK(cmake_faults("set(CMAKE_CUDA_COMPILER_LAUNCHER ccache)\nadd_library(t k.cu)").empty());
 }
 
-TEST_CASE("a source gets the definition and the folder that CMake adds by itself") {
-    ReadTree read{{"CMakeLists.txt", cmake_start + "set(CMAKE_INCLUDE_CURRENT_DIR ON)\nadd_subdirectory(external/a)"},
+TEST_CASE("a source gets the definition that CMake adds by itself") {
+    ReadTree read{{"CMakeLists.txt", cmake_start + "add_subdirectory(external/a)"},
                   {"external/a/CMakeLists.txt", "add_library(a-b SHARED k.cu)"},
                   {"external/a/k.cu", ""}};
-    CHECK_THAT(read.flags_on("cuda@13.0", "external/a/k.cu"),
-               Catch::EndsWith("|-Da_b_EXPORTS -I" + (read.tree.path() / "external/a").string()));
+    CHECK_THAT(read.flags_on("cuda@13.0", "external/a/k.cu"), Catch::EndsWith("|-Da_b_EXPORTS"));
 }

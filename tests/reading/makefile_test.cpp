@@ -24,8 +24,7 @@ TEST_CASE("a Makefile's architecture is followed through variables and functions
         "\nSMS = 80 60\nFLAGS = $(SMS:%=-gencode arch=compute_%,code=sm_80)",
         "ifndef SM\nSM = 60\nendif\nFLAGS = -arch=compute_$(SM)",
         "ifeq ($(shell uname -s),Linux)\nFLAGS = -arch=compute_60\nelse\nFLAGS = -arch=sm_30\nendif",
-        "define FLAGS\n-arch=compute_60\nendef", "\nk.o: FLAGS += -arch=compute_60",
-        "\xEF\xBB\xBF# caf\xE9\r\nFLAGS\t=\t-arch=compute_60 \\\r\n -O2\r");
+        "define FLAGS\n-arch=compute_60\nendef", "\xEF\xBB\xBF# caf\xE9\r\nFLAGS\t=\t-arch=compute_60 \\\r\n -O2\r");
     CAPTURE(head);
     CHECK(make_faults(head) == "2 compute_60");
     CHECK(make_faults(head, "cuda@12.4").empty());
@@ -158,4 +157,12 @@ TEST_CASE("what changes a source or the search for headers is not known") {
     CHECK(faults_in("Makefile", "export CPATH = old\nall:\n\tnvcc -c k.cu\n") == "1 not known");
     CHECK(faults_in("Makefile", "all:\n\tCPATH=old nvcc -c k.cu\n") == "2 not known");
     CHECK(faults_in("Makefile", "A := $(shell pwd\nall:\n\tnvcc -c k.cu\n") == "1 not known");
+}
+
+TEST_CASE("a rule outside the subset is not known where make comes to it, and harmless elsewhere") {
+    const std::string head =
+        GENERATE("k.o: FLAGS += -O2", "%.o: FLAGS += -O2", "k.o:: ; true", "vpath %.cu src", "export");
+    CAPTURE(head);
+    CHECK(make_faults(head) == "1 not known");
+    CHECK(make_faults("debug: FLAGS += -G").empty());
 }

@@ -51,7 +51,7 @@ TEST_CASE("every fact has a source, and an interval that ends in a known release
                 faulty.push_back(fact.symbol);
             }
         }
-        CHECK_FALSE(facts.empty());
+        CHECK(facts.empty() == (family == Family::torch));
         CAPTURE(faulty);
         CHECK(faulty.empty());
     }

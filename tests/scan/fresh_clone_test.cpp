@@ -244,11 +244,20 @@ TEST_CASE("a launch with spaces in its brackets is one, and its line is shown as
     CHECK(report.findings.front().source_line == line);
 }
 
+namespace {
+
+const std::pair<const std::string, std::string> torch_version = {
+    ".venv/lib/python3.11/site-packages/torch/include/torch/csrc/api/include/torch/version.h",
+    "#define TORCH_VERSION_MAJOR 2\n#define TORCH_VERSION_MINOR 5\n#define TORCH_VERSION_PATCH 1\n"};
+
+} // namespace
+
 TEST_CASE("PyTorch's headers and flags come from the active environment") {
     if (!have(sdk("cuda-12.4"))) {
         return;
     }
     const Tree tree{{".venv/pyvenv.cfg", ""},
+                    torch_version,
                     {".venv/lib/python3.11/site-packages/torch/include/torch/extension.h",
                      "#include <Python.h>\ninline cudaDeviceProp* properties();\n"},
                     {"python/include/python3.11/Python.h", ""},
@@ -264,7 +273,7 @@ TEST_CASE("PyTorch's headers and flags come from the active environment") {
     const ProcessResult with =
         run_with_store(tree, {"--target", three_targets}, "VIRTUAL_ENV=" + (tree.path() / ".venv").string());
     CHECK_THAT(with.out, Contains("src/a.cu:3:32: error: cudaDeviceProp::clockRate") &&
-                             Contains("uses the PyTorch in") && !Contains("missing headers"));
+                             Contains("uses the PyTorch 2.5 in") && !Contains("missing headers"));
     CHECK_THAT(run_with_store(tree, {}).out, Contains("activate an environment that has PyTorch"));
 }
 
@@ -276,13 +285,14 @@ TEST_CASE("a standard that is too old for PyTorch is an error at the flag, and i
         "setup(ext_modules=[CUDAExtension('a', ['src/a.cu'], extra_compile_args=['-std=c++14'])],\n"
         "      cmdclass={'build_ext': BuildExtension})\n";
     const Tree tree{{".venv/pyvenv.cfg", ""},
+                    torch_version,
                     {".venv/lib/python3.11/site-packages/torch/include/torch/extension.h",
                      "#if __cplusplus < 201703L\n#error This needs C++17\n#endif\n"},
                     {"setup.py", script},
                     {"src/a.cu", "#include <torch/extension.h>\n"}};
     const std::string active = "VIRTUAL_ENV=" + (tree.path() / ".venv").string();
     CHECK_THAT(run_with_store(tree, {}, active).out,
-               Contains("setup.py:1:") && Contains("c++14 is too old for torch/extension.h, which needs C++17"));
+               Contains("setup.py:1:") && Contains("c++14 is too old for PyTorch 2.1 and later, which needs C++17"));
     run_process(
         {"env", active, build_directory() / "gpucompat", "fix", "--write", "--unsafe", "--sdk", sdk("cuda-12.4")},
         tree.path());
@@ -296,6 +306,7 @@ TEST_CASE("what the active PyTorch has dropped is an error, and is rewritten") {
     const std::string include = ".venv/lib/python3.11/site-packages/torch/include/";
     const Tree tree{
         {".venv/pyvenv.cfg", ""},
+        torch_version,
         {include + "torch/extension.h", "#include <c10/util/Exception.h>\n"},
         {include + "c10/util/Exception.h", "#define TORCH_CHECK(...)\n"},
         {include + "ATen/cuda/CUDAContext.h", "namespace at::cuda { int getCurrentCUDAStream(); }\n"},
@@ -304,7 +315,7 @@ TEST_CASE("what the active PyTorch has dropped is an error, and is rewritten") {
         {"src/b.cpp", "#include <torch/extension.h>\n#define CHECK(x) AT_CHECK(x)\nvoid g() { CHECK(2); }\n"}};
     const std::string active = "VIRTUAL_ENV=" + (tree.path() / ".venv").string();
     CHECK_THAT(run_with_store(tree, {}, active).out,
-               Contains("src/a.cu:2:10: error: the active PyTorch does not have THC/THC.h") &&
+               Contains("src/a.cu:2:10: error: THC/THC.h is gone from PyTorch 1.11 on") &&
                    Contains("src/b.cpp:2:18: error"));
     CHECK(run_with_store(tree, {}).status == 0);
     run_process({"env", active, build_directory() / "gpucompat", "fix", "--write", "--sdk", sdk("cuda-12.4")},

@@ -3,6 +3,7 @@
 #include "commands/compdb/build_command.h"
 
 #include <algorithm>
+#include <map>
 
 namespace gpucompat {
 

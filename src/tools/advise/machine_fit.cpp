@@ -44,16 +44,16 @@ Check check_torch_on(const ActiveTorch& torch, int architecture) {
     const Release toolkit = *torch.built_for;
     const Version version = leading_version(torch.version);
     const Release release = {Family::torch, version.at(0), version.at(1)};
-    const auto has = [](const ReleaseSet& releases, Release one) {
-        return releases.empty() || *releases.begin() <= one;
-    };
-    // Machine code runs on the later GPUs of its generation, and every wheel has that of the generation's first.
-    const bool has_code =
-        architecture >= install_facts().at("torch_oldest_gpu").value(id_of(toolkit), 0) &&
-        has(catalog.releases_with_architecture(fmt::format("sm_{}", architecture / 10 * 10)).value_or(ReleaseSet()),
-            toolkit);
-    const bool is_known =
-        has(pytorch_releases_with(fmt::format("{}.{}", architecture / 10, architecture % 10), catalog), release);
+    // Machine code runs on the later GPUs of its generation.
+    const std::vector<std::string> made = catalog.architectures_on(toolkit);
+    const bool has_code = architecture >= install_facts().at("torch_oldest_gpu").value(id_of(toolkit), 0) &&
+                          std::ranges::any_of(made, [&](const std::string& name) {
+                              const int number = leading_version(name.substr(name.find('_') + 1)).at(0);
+                              return number <= architecture && number / 10 == architecture / 10;
+                          });
+    const ReleaseSet knowing =
+        pytorch_releases_with(fmt::format("{}.{}", architecture / 10, architecture % 10), catalog);
+    const bool is_known = knowing.empty() || *knowing.begin() <= release;
     const std::string title = fmt::format("the wheel of PyTorch {}", torch.version);
     if (!has_code) {
         return {"pytorch-gpu", Health::error, fmt::format("{} has no code for this GPU, sm_{}", title, architecture),

@@ -77,7 +77,9 @@ std::string describe_gpu(const inspect::Gpu& gpu, const Catalog& catalog) {
 std::optional<std::string> describe_pairings(std::string_view topic, const Catalog& catalog) {
     std::string text;
     if (contains(topic, "@")) {
-        for (const Release release : catalog.parse_targets(topic)) {
+        // pip spells a patch number too.
+        const bool has_patch = std::ranges::count(topic, '.') == 2 && !contains(topic, ",") && !contains(topic, "..");
+        for (const Release release : catalog.parse_targets(has_patch ? topic.substr(0, topic.rfind('.')) : topic)) {
             text += release.family == Family::torch ? describe_torch(release) : describe_toolkit(release, catalog);
         }
     } else if (const std::optional<inspect::Gpu> gpu = inspect::gpu_of_product(topic)) {

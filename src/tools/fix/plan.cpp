@@ -139,7 +139,7 @@ private:
         spare_generated(tasks, code, options_);
         std::vector<Task*> group;
         std::ranges::transform(tasks, std::back_inserter(group), [](Task& task) { return &task; });
-        Verifier verifier(goal_, options_, plan_.root, parses_);
+        Verifier verifier(goal_, options_, code, parses_);
         Selection selection(verifier, allowed_);
         selection.select(group);
         const Assembly assembly = selection.assembly();

@@ -1,5 +1,6 @@
 #include "tools/fix/verifier.h"
 
+#include "base/io/file.h"
 #include "base/syntax/text.h"
 #include "knowledge/rules/pytorch.h"
 #include "tools/fix/build_files/build_check.h"
@@ -34,6 +35,32 @@ ReleaseSet releases_to_keep(const Goal& goal, const Assembly& assembly) {
     }
     std::erase_if(releases, [&](Release release) { return goal.targets.contains(release); });
     return releases;
+}
+
+/// In place of a header that many sources include, the smallest of them in each language.
+std::set<fs::path> distinct_cases(const std::set<fs::path>& paths, ProjectCode& code) {
+    constexpr std::size_t few = 4;
+    std::set<fs::path> cases;
+    for (const fs::path& path : paths) {
+        const SourceFile* const edited = code.source(path);
+        SourceFiles sources = edited != nullptr ? code.compiled_with(*edited) : SourceFiles();
+        std::erase_if(sources, [&](const SourceFile* file) {
+            return !code.report.checked_files.contains(display_path(file->path(), code.report.root));
+        });
+        std::ranges::stable_sort(sources, {}, [&](const SourceFile* file) {
+            return std::pair(!paths.contains(file->path()), code.included_by(*file).size());
+        });
+        std::set<fs::path> extensions;
+        for (const SourceFile* const source : sources) {
+            if (sources.size() <= few || extensions.insert(fs::path(source->path()).extension()).second) {
+                cases.insert(source->path());
+            }
+        }
+        if (sources.empty() && edited != nullptr) {
+            cases.insert(path);
+        }
+    }
+    return cases;
 }
 
 /// The parser finds a file that is not on disk only by the very path under which it was given.
@@ -227,8 +254,8 @@ private:
 
 } // namespace
 
-Verifier::Verifier(const Goal& goal, ScanOptions options, fs::path root, std::size_t& parses)
-    : goal_(goal), options_(std::move(options)), root_(std::move(root)), parses_(parses) {
+Verifier::Verifier(const Goal& goal, ScanOptions options, ProjectCode& code, std::size_t& parses)
+    : goal_(goal), options_(std::move(options)), code_(code), root_(code.report.root), parses_(parses) {
     options_.shard = {};
     options_.downloads_only_for = goal.targets;
 }
@@ -260,15 +287,12 @@ Verification Verifier::judge(const Assembly& assembly, const std::set<fs::path>&
         // It is laid to one task by halving.
         return {.faults = {{nullptr, harm}}};
     }
-    ReleaseSet kept = releases_to_keep(goal_, assembly);
-    Parts parts;
-    if (std::ranges::none_of(assembly.applied, &Task::edits_build)) {
-        kept.insert(goal_.targets.begin(), goal_.targets.end());
-    } else {
-        parts[goal_.targets] = std::nullopt;
+    Parts parts = {{goal_.targets, paths}};
+    if (std::ranges::any_of(assembly.applied, &Task::edits_build)) {
+        parts[goal_.targets].reset();
     }
-    if (!kept.empty()) {
-        parts[kept] = paths;
+    if (const ReleaseSet kept = releases_to_keep(goal_, assembly); !kept.empty()) {
+        parts[kept] = distinct_cases(paths, code_);
     }
     Overlay after = options_.overlay;
     for (const auto& [path, file] : assembly.files) {

@@ -19,7 +19,7 @@ struct Verification {
 class Verifier {
 public:
     /// `options.overlay` holds the text that the edits start from. It adds to `parses`, for progress.
-    Verifier(const Goal& goal, ScanOptions options, std::filesystem::path root, std::size_t& parses);
+    Verifier(const Goal& goal, ScanOptions options, ProjectCode& code, std::size_t& parses);
 
     /// Scans only what is, or includes, one of `paths`; but all on the targets if a build file is edited.
     Verification judge(const Assembly& assembly, const std::set<std::filesystem::path>& paths);
@@ -32,6 +32,7 @@ private:
 
     const Goal& goal_;
     ScanOptions options_;
+    ProjectCode& code_;
     std::filesystem::path root_;
     std::size_t& parses_;
     std::chrono::steady_clock::time_point last_told_ = std::chrono::steady_clock::now();

@@ -276,10 +276,6 @@ private:
             call_function(Function(function->second), arguments, at);
         } else if (name == "return" || name == "break" || name == "continue") {
             evaluation_.leave(name == "return" ? Exit::scope : name == "break" ? Exit::loop : Exit::iteration);
-        } else if (name == "include_guard") {
-            if (!guarded_.insert(at).second) {
-                evaluation_.leave(Exit::scope);
-            }
         } else if (name == "include" && !arguments.empty()) {
             evaluation_.under(is_filled(arguments[0]).doubt, [&] { include(arguments, at); });
         } else if (name == "add_subdirectory" && !arguments.empty()) {
@@ -313,7 +309,6 @@ private:
     CMakeTargets targets_;
     std::map<const Text*, std::vector<CMakeCall>> parsed_;
     std::map<std::string, Function> functions_;
-    std::set<Origin> guarded_;
 };
 
 } // namespace

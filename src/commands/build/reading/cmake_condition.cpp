@@ -118,9 +118,7 @@ private:
 
     Truth binary(const CMakeArgument& first, const std::string& operation, const CMakeArgument& second) {
         const Text left = value_of(first);
-        const Text right = operation == "MATCHES"   ? second.text
-                           : operation == "IN_LIST" ? variables_.get(plain(second.text), at_)
-                                                    : value_of(second);
+        const Text right = operation == "MATCHES" ? second.text : value_of(second);
         const std::string a = plain(left);
         const std::string b = plain(right);
         if (operation == "STREQUAL") {
@@ -136,9 +134,6 @@ private:
                 variables_.set("CMAKE_MATCH_" + std::to_string(i - 1), literal((*match)[i]));
             }
             return {match && !match->empty(), match ? 0 : at_};
-        }
-        if (operation == "IN_LIST") {
-            return {contains(';' + b + ';', ';' + a + ';')};
         }
         if (operation.starts_with("VERSION_") || operation.starts_with("STR")) {
             return {fits_order(operation, operation[0] == 'V' ? compare_versions(a, b) : a <=> b)};

@@ -48,14 +48,7 @@ private:
         if (is_one_of(name, {"BUILD_INTERFACE", "INSTALL_INTERFACE", "LINK_ONLY", "TARGET_OBJECTS"})) {
             return name == "INSTALL_INTERFACE" ? Text() : name == "TARGET_OBJECTS" ? literal("<objects>") + rest : rest;
         }
-        if (is_one_of(name, {"AND", "OR", "NOT"})) {
-            truth = {name != "OR"};
-            for (const Text& item : items) {
-                truth =
-                    name == "OR" ? any(truth, truth_of(item, dollar.doubt)) : both(truth, truth_of(item, dollar.doubt));
-            }
-            truth = name == "NOT" ? !truth : truth;
-        } else if (items.empty() || unknown_in(rest) != 0) {
+        if (items.empty() || unknown_in(rest) != 0) {
             return name == "BOOL" && items.empty() ? literal("0")
                                                    : unknown(name == "BOOL" ? unknown_in(rest) : dollar.origin);
         } else if (name == "BOOL") {

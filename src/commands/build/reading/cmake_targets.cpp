@@ -64,10 +64,6 @@ void CMakeTargets::take_flags(Target& target) {
                                                                        : variables_.get(variable + suffix, target.at));
         target.properties['<' + name + " compiler>"] = variables_.get("CMAKE_" + name + "_COMPILER", target.at);
     }
-    if (const Truth adds = is_on(variables_.get("CMAKE_INCLUDE_CURRENT_DIR", target.at)); adds.holds) {
-        target.properties["INCLUDE_DIRECTORIES"] =
-            doubted(literal(target.folder.native() + ';'), adds.doubt) + target["INCLUDE_DIRECTORIES"];
-    }
     target.properties["<definitions>"] = folders_.back().properties["<definitions>"];
     if (target.uses_find_cuda && !target.properties.contains("<host>")) {
         target.properties["<host>"] =

@@ -20,14 +20,13 @@ public:
             is_one_of(name, {"set", "option", "list", "string"}) && changes_commands_unseen(changed)) {
             evaluation_.lose_track(at_, "what " + changed + " does");
         }
-        const bool is_known = name == "set" || name == "unset"   ? set(name == "set")
-                              : name == "option"                 ? option()
-                              : name == "list"                   ? list()
-                              : name == "string"                 ? string()
-                              : name == "file"                   ? file()
-                              : name == "execute_process"        ? execute_process()
-                              : name == "get_filename_component" ? filename_component()
-                                                                 : false;
+        const bool is_known = name == "set" || name == "unset" ? set(name == "set")
+                              : name == "option"               ? option()
+                              : name == "list"                 ? list()
+                              : name == "string"               ? string()
+                              : name == "file"                 ? file()
+                              : name == "execute_process"      ? execute_process()
+                                                               : false;
         if (is_known || !evaluation_.is_listed("cmake_computing_commands", name)) {
             return is_known;
         }
@@ -115,10 +114,7 @@ private:
         std::vector<Text> items = cmake_list(whole);
         evaluation_.spend(whole.size());
         std::set<std::string> seen;
-        if (verb == "PREPEND" || (verb == "INSERT" && word(2) == "0")) {
-            const std::span<const Text> more = from(verb == "INSERT" ? 3 : 2);
-            items.insert(items.begin(), more.begin(), more.end());
-        } else if (verb == "REMOVE_DUPLICATES") {
+        if (verb == "REMOVE_DUPLICATES") {
             std::erase_if(items,
                           [&](const Text& item) { return doubt_in(item) == 0 && !seen.insert(plain(item)).second; });
         } else if (verb == "REMOVE_ITEM" && doubt_in(joined(from(2), "")) == 0) {
@@ -183,9 +179,8 @@ private:
             return false;
         }
         std::vector<Text> names;
-        const std::size_t relative = index_of("RELATIVE");
         for (std::size_t i = 2; i < arguments_.size(); ++i) {
-            if (i != relative && i != relative + 1 && !is_one_of(word(i), {"CONFIGURE_DEPENDS", "LIST_DIRECTORIES"})) {
+            if (!is_one_of(word(i), {"CONFIGURE_DEPENDS", "LIST_DIRECTORIES"})) {
                 const bool is_absolute = word(i).starts_with('/') || word(i).starts_with(unknown_letter);
                 std::ranges::move(files_matching(evaluation_, folder,
                                                  literal(is_absolute ? "" : folder.native() + '/') + arguments_[i],
@@ -193,29 +188,7 @@ private:
                                   std::back_inserter(names));
             }
         }
-        for (Text& name : relative < arguments_.size() ? std::span(names) : std::span<Text>()) {
-            name = unknown_in(name) != 0
-                       ? name
-                       : doubted(literal(fs::path(plain(name)).lexically_relative(word(relative + 1)).native()),
-                                 doubt_in(name));
-        }
-        return give(1, joined(names, ";"));
-    }
-
-    bool filename_component() {
-        const fs::path path = word(1);
-        const std::string name = path.filename();
-        const fs::path whole =
-            (plain(variables_.get("CMAKE_CURRENT_SOURCE_DIR", at_)) / path / "").lexically_normal().parent_path();
-        const std::map<std::string, std::string> parts = {{"NAME", name},
-                                                          {"NAME_WE", name.substr(0, name.find('.'))},
-                                                          {"NAME_WLE", path.stem()},
-                                                          {"DIRECTORY", path.parent_path()},
-                                                          {"PATH", path.parent_path()},
-                                                          {"ABSOLUTE", whole},
-                                                          {"REALPATH", whole}};
-        return arguments_.size() == 3 && parts.contains(word(2)) &&
-               give(0, doubt_in(arguments_[1]) != 0 ? unknown(doubt_in(arguments_[1])) : literal(parts.at(word(2))));
+        return give(1, index_of("RELATIVE") < arguments_.size() ? unknown(at_) : joined(names, ";"));
     }
 
     bool execute_process() {

@@ -17,20 +17,17 @@ Text without_dot(TextView name) {
 
 class RuleWalk {
 public:
-    RuleWalk(Evaluation& evaluation, MakeVariables& variables, const fs::path& folder, const MakeRules& all,
+    RuleWalk(Evaluation& evaluation, MakeVariables& variables, const fs::path& folder, const std::vector<MakeRule>& all,
              const RecipeReader& on_line)
         : evaluation_(evaluation), variables_(variables), folder_(folder), on_line_(on_line),
-          search_paths_(all.search_paths) {
-        for (const Text& path : pieces_of(variables.value_of("VPATH", 0), ": \t")) {
-            search_paths_.emplace_back("%", path);
-        }
-        for (const MakeRule& rule : all.rules) {
+          search_paths_(pieces_of(variables.value_of("VPATH", 0), ": \t")) {
+        for (const MakeRule& rule : all) {
             for (const Text& target : rule.targets) {
                 const std::string name = plain(without_dot(target));
                 if (!contains(name, "%")) {
                     named_[name].push_back(&rule);
-                } else if (rule.assignment) {
-                    pattern_assignments_.emplace_back(name, &rule);
+                } else if (!rule.is_understood) {
+                    evaluation_.lose_track(rule.at, "what this rule does");
                 } else {
                     add_pattern(name, rule);
                 }
@@ -48,7 +45,7 @@ public:
             const bool is_sure = evaluation_.doubt() == 0;
             const auto [seen, is_new] = seen_.try_emplace(name, is_sure);
             if (is_new || (is_sure && !std::exchange(seen->second, true))) {
-                with_assignments(target, at);
+                make(target, at);
             }
         });
     }
@@ -90,9 +87,9 @@ private:
         if (evaluation_.files.exists(folder_ / plain(name))) {
             return name;
         }
-        for (const auto& [pattern, folder] : search_paths_) {
+        for (const Text& folder : search_paths_) {
             Text path = without_dot(folder + literal(folder.back().c == '/' ? "" : "/") + name);
-            if (stem_of(name, pattern) && evaluation_.files.exists(folder_ / plain(path))) {
+            if (evaluation_.files.exists(folder_ / plain(path))) {
                 return path;
             }
         }
@@ -137,47 +134,21 @@ private:
                (name[0].c == '/' && !is_within(plain(name), evaluation_.files.root()));
     }
 
-    /// A target's variables hold for its prerequisites too.
-    void with_assignments(const Text& target, Origin at) {
+    void make(const Text& target, Origin at) {
         const auto named = named_.find(plain(target));
-        const std::vector<const MakeRule*> own = named != named_.end() ? named->second : std::vector<const MakeRule*>();
-        std::vector<const MakeRule*> rules;
-        for (const auto& [pattern, rule] : pattern_assignments_) {
-            if (stem_of(target, pattern)) {
-                rules.push_back(rule);
-            }
-        }
-        rules.insert(rules.end(), own.begin(), own.end());
-        std::map<std::string, std::optional<MakeVariables::Variable>> outside;
-        for (const MakeRule* const rule : rules) {
-            if (const std::optional<MakeAssignment>& change = rule->assignment) {
-                const MakeVariables::Variable* const old = variables_.find(plain(change->name), rule->at);
-                outside.try_emplace(plain(change->name), old == nullptr ? std::nullopt : std::optional(*old));
-                evaluation_.under(rule->doubt, [&] {
-                    variables_.assign(change->name, change->operation, change->value, MakeVariables::Source::file);
-                });
-            }
-        }
-        make(target, own, at);
-        for (auto& [name, variable] : outside) {
-            variables_.all.erase(name);
-            if (variable) {
-                variables_.all[name] = std::move(*variable);
-            }
-        }
-    }
-
-    void make(const Text& target, const std::vector<const MakeRule*>& rules, Origin at) {
         std::vector<Use> uses;
         std::vector<Use> recipes;
-        for (const MakeRule* const rule : rules) {
+        for (const MakeRule* const rule : named != named_.end() ? named->second : std::vector<const MakeRule*>()) {
+            if (!rule->is_understood) {
+                evaluation_.lose_track(rule->at, "what this rule does");
+            }
             const Use use = {rule, stem_of(target, rule->stem_pattern).value_or(Text())};
             if (!rule->recipe.empty()) {
                 // A later recipe replaces an earlier one.
-                recipes.resize(rule->doubt == 0 && !rule->has_two_colons ? 0 : recipes.size());
+                recipes.resize(rule->doubt == 0 ? 0 : recipes.size());
                 recipes.push_back(use);
             }
-            uses.insert(rule->recipe.empty() || rule->has_two_colons ? uses.end() : uses.begin(), use);
+            uses.insert(rule->recipe.empty() ? uses.end() : uses.begin(), use);
         }
         const bool is_phony = phony_.contains(plain(target));
         const std::optional<Use> implicit = recipes.empty() && !is_phony ? implicit_rule(target, 0) : std::nullopt;
@@ -209,7 +180,7 @@ private:
             }
         }
         for (const Use& use : recipes) {
-            run_recipe(use, target, use.rule->has_two_colons ? use.filled(use.rule->prerequisites) : prerequisites, at);
+            run_recipe(use, target, prerequisites, at);
         }
     }
 
@@ -239,21 +210,20 @@ private:
     MakeVariables& variables_;
     const fs::path& folder_;
     const RecipeReader& on_line_;
-    std::vector<std::pair<std::string, Text>> search_paths_;
+    std::vector<Text> search_paths_;
     std::map<std::string, std::vector<const MakeRule*>> named_;
     std::vector<std::pair<std::string, const MakeRule*>> patterns_;
-    std::vector<std::pair<std::string, const MakeRule*>> pattern_assignments_;
     std::set<std::string> phony_;
     std::map<std::string, bool> seen_; ///< Whether the target was reached for certain.
 };
 
 } // namespace
 
-void follow_rules(Evaluation& evaluation, MakeVariables& variables, const fs::path& folder, const MakeRules& rules,
-                  const std::vector<Text>& goals, const RecipeReader& on_line) {
+void follow_rules(Evaluation& evaluation, MakeVariables& variables, const fs::path& folder,
+                  const std::vector<MakeRule>& rules, const std::vector<Text>& goals, const RecipeReader& on_line) {
     RuleWalk walk(evaluation, variables, folder, rules, on_line);
     for (const Text& goal : goals) {
-        walk.visit(goal, rules.rules.empty() ? 1 : rules.rules[0].at);
+        walk.visit(goal, rules.empty() ? 1 : rules[0].at);
     }
 }
 

@@ -231,12 +231,6 @@ std::optional<Text> MakeVariables::outside_function(const std::string& name, con
         evaluation_.stop(at, plain(argument));
     } else if (name == "shell") {
         return shell(argument, at);
-    } else if (name == "origin" && doubt_in(argument) == 0) {
-        constexpr std::string_view sources[] = {"default", "environment", "file", "command line", "override"};
-        const Variable* const variable = find(plain(argument), at);
-        return variable != nullptr && variable->maybe_unset != 0
-                   ? unknown(variable->maybe_unset)
-                   : literal(variable == nullptr ? "undefined" : sources[static_cast<std::size_t>(variable->source)]);
     } else if (name == "wildcard" || name == "abspath" || name == "realpath") {
         for (const Text& word : make_words(argument)) {
             const Text whole = name == "wildcard" || unknown_in(word) != 0

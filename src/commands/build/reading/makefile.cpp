@@ -53,6 +53,13 @@ std::pair<std::string, TextView> first_word_of(TextView line) {
     return {plain({line.begin(), end}), after_blanks({end, line.end()})};
 }
 
+/// `CFLAGS += -O2`
+struct MakeAssignment {
+    Text name;
+    std::string operation;
+    Text value;
+};
+
 std::optional<MakeAssignment> as_assignment(TextView line) {
     const std::size_t at = find_outside_brackets(line, ":=");
     const std::string rest = plain(line.subspan(at).first(std::min<std::size_t>(line.size() - at, 3)));
@@ -86,14 +93,14 @@ public:
         const std::vector<Text> goals = arguments_.goals.empty() ? default_goal() : arguments_.goals;
         read_text(literal(resource("make-built-ins.mk")));
         add_suffix_rules();
-        for (const MakeRule& rule : rules_.rules) {
+        for (const MakeRule& rule : rules_) {
             const std::string name = rule.targets.empty() ? "" : plain(rule.targets[0]);
             if (!name.empty() && classify_switch(name, evaluation_.platform) >= SwitchName::platform) {
                 evaluation_.possible_switches.insert({"", name});
             }
         }
         // A recipe may add rules with $(eval).
-        follow_rules(evaluation_, variables_, folder_, MakeRules(rules_), goals, [&](const Text& line, Origin at) {
+        follow_rules(evaluation_, variables_, folder_, std::vector(rules_), goals, [&](const Text& line, Origin at) {
             read_recipe(evaluation_, folder_, line, at, [this] { return handed_down(); });
         });
     }
@@ -101,12 +108,7 @@ public:
 private:
     MakeArguments handed_down() {
         MakeArguments inherited = {.overrides = arguments_.overrides};
-        std::set<std::string> names = exported_;
-        for (const auto& [name, variable] : variables_.all) {
-            names.insert(
-                exports_all_ && variable.source > Source::built_in && end_of_name(name, 0) == name.size() ? name : "");
-        }
-        for (const std::string& name : names) {
+        for (const std::string& name : exported_) {
             if (variables_.all.contains(name) && !name.starts_with("MAKE")) {
                 inherited.environment[name] = variables_.value_of(name, 0);
             }
@@ -119,8 +121,8 @@ private:
             return make_words(variables_.value_of(".DEFAULT_GOAL", 0));
         }
         std::vector<Text> goals;
-        for (const MakeRule& rule : rules_.rules) {
-            const std::string name = rule.targets.empty() || rule.assignment ? "." : plain(rule.targets[0]);
+        for (const MakeRule& rule : rules_) {
+            const std::string name = rule.targets.empty() || rule.sets_variable ? "." : plain(rule.targets[0]);
             if ((!name.starts_with('.') || contains(name, "/")) && !contains(name, "%")) {
                 goals.push_back(doubted(rule.targets[0], goals.empty() ? rule.doubt : doubt_in(goals[0])));
                 if (rule.doubt == 0) {
@@ -134,13 +136,13 @@ private:
     /// `.cu.o:` is a pattern rule if .SUFFIXES lists both. Make's own rules are written so too.
     void add_suffix_rules() {
         std::vector<std::string> suffixes = {".o", ".c", ".cc", ".C", ".cpp"};
-        for (const MakeRule& rule : rules_.rules) {
+        for (const MakeRule& rule : rules_) {
             if (plain(joined(rule.targets, " ")) == ".SUFFIXES") {
                 suffixes.resize(rule.prerequisites.empty() ? 0 : suffixes.size());
                 std::ranges::transform(rule.prerequisites, std::back_inserter(suffixes), plain);
             }
         }
-        for (MakeRule& rule : rules_.rules) {
+        for (MakeRule& rule : rules_) {
             const std::string name = plain(joined(rule.targets, " "));
             const std::size_t second = std::min(name.find('.', 1), name.size());
             if (std::ranges::count(suffixes, name.substr(0, second)) > 0 &&
@@ -165,7 +167,7 @@ private:
         for (; i < lines.size(); ++i) {
             if (!lines[i].empty() && lines[i][0].c == '\t' && open_rule_) {
                 if (is_taken && !stripped(lines[i]).empty()) {
-                    rules_.rules[*open_rule_].recipe.emplace_back(lines[i])[0].doubt = evaluation_.doubt();
+                    rules_[*open_rule_].recipe.emplace_back(lines[i])[0].doubt = evaluation_.doubt();
                 }
                 continue;
             }
@@ -263,11 +265,11 @@ private:
             variables_.assign(stripped(variables_.expand(change->name)), change->operation, change->value, source);
         } else if (word == "override" && change) {
             evaluation_.nested([&] { read_line(rest, Source::override); });
-        } else if (word == "export" && evaluation_.doubt() == 0 && !plain(rest).starts_with("define ")) {
+        } else if (word == "export" && !rest.empty() && evaluation_.doubt() == 0 &&
+                   !plain(rest).starts_with("define ")) {
             const std::optional<MakeAssignment> inner = as_assignment(rest);
             std::ranges::transform(make_words(variables_.expand(inner ? TextView(inner->name) : rest)),
                                    std::inserter(exported_, exported_.end()), plain);
-            exports_all_ |= rest.empty();
             if (inner) {
                 evaluation_.nested([&] { read_line(rest, source); });
             }
@@ -275,12 +277,8 @@ private:
             for (const Text& name : make_words(variables_.expand(rest))) {
                 include(name, word == "include", at);
             }
-        } else if (const std::vector<Text> words =
-                       word == "vpath" ? pieces_of(variables_.expand(rest), ": \t") : std::vector<Text>();
-                   words.size() > 1) {
-            for (const Text& folder : std::span(words).subspan(1)) {
-                rules_.search_paths.emplace_back(plain(words[0]), folder);
-            }
+        } else if (word == "vpath") {
+            evaluation_.lose_track(at, "where this has make search");
         } else if (const std::size_t colon = find_outside_brackets(line, ":"); colon < line.size() && !change) {
             read_rule(line.first(colon), line.subspan(colon + 1), at);
         } else if (const Text left = variables_.expand(line);
@@ -300,7 +298,7 @@ private:
         evaluation_.under(doubt_in(name), [&] {
             is_found = unknown_in(name) == 0 && evaluation_.in_file(path, [&](const Text& text) { read_text(text); });
         });
-        const bool has_rule = !is_found && std::ranges::any_of(rules_.rules, [&](const MakeRule& rule) {
+        const bool has_rule = !is_found && std::ranges::any_of(rules_, [&](const MakeRule& rule) {
             return std::ranges::count(rule.targets, plain(name), plain) > 0;
         });
         if (!is_found && (is_needed || has_rule || evaluation_.build.generates(path) || doubt_in(name) != 0 ||
@@ -313,23 +311,20 @@ private:
     }
 
     void read_rule(TextView targets, TextView rest, Origin at) {
+        const bool has_two_colons = !rest.empty() && rest[0].c == ':';
+        rest = rest.subspan(has_two_colons ? 1 : 0);
+        const std::size_t semicolon = find_outside_brackets(rest, ";");
+        const bool sets_variable = as_assignment(rest.first(semicolon)).has_value();
         MakeRule rule = {.targets = make_words(variables_.expand(targets)),
-                         .has_two_colons = !rest.empty() && rest[0].c == ':',
+                         .sets_variable = sets_variable,
+                         .is_understood = !has_two_colons && !sets_variable,
                          .at = at,
                          .doubt = evaluation_.doubt()};
-        rest = rest.subspan(rule.has_two_colons ? 1 : 0);
-        const std::size_t semicolon = find_outside_brackets(rest, ";");
         const std::string name = plain(joined(rule.targets, " "));
-        rule.assignment = as_assignment(rest.first(semicolon));
-        exports_all_ |= name == ".EXPORT_ALL_VARIABLES";
-        if (evaluation_.is_listed("make_targets_not_read", name) || absent_includes_.contains(name) ||
-            (rule.assignment && make_words(rule.assignment->name).size() != 1)) {
+        if (evaluation_.is_listed("make_targets_not_read", name) || absent_includes_.contains(name)) {
             evaluation_.lose_track(at, "what this rule does");
         }
-        if (rule.assignment && rule.assignment->operation[0] == ':') {
-            rule.assignment->value =
-                substituted(variables_.expand(rule.assignment->value), literal("$"), literal("$$"));
-        } else if (!rule.assignment) {
+        if (!sets_variable) {
             if (semicolon < rest.size()) {
                 rule.recipe.push_back(literal("\t") + rest.subspan(semicolon + 1));
             }
@@ -349,20 +344,19 @@ private:
                                       std::back_inserter(is_order_only ? rule.order_only : rule.prerequisites));
                 }
             }
-            open_rule_ = rules_.rules.size();
+            open_rule_ = rules_.size();
         }
-        rules_.rules.push_back(std::move(rule));
+        rules_.push_back(std::move(rule));
     }
 
     Evaluation& evaluation_;
     fs::path folder_;
     const MakeArguments& arguments_;
     MakeVariables variables_;
-    MakeRules rules_;
+    std::vector<MakeRule> rules_;
     std::optional<std::size_t> open_rule_; ///< The one that a line with a tab is part of.
     std::set<std::string> exported_;
     std::set<std::string> absent_includes_; ///< Make would read one if a rule made it.
-    bool exports_all_ = false;
 };
 
 } // namespace

@@ -81,10 +81,6 @@ PythonValue python_operation(const std::string& sign, const PythonValue& left, c
     if (const Doubt doubt = doubt_in(first + second)) {
         return python_string(unknown(doubt));
     }
-    if (sign == "in") {
-        return python_truth({right.items ? std::ranges::count(right.words(), plain(first), plain) > 0
-                                         : contains(plain(second), plain(first))});
-    }
     const bool are_numbers = left.kind == right.kind && left.all().size() == right.all().size() && !first.empty() &&
                              left.all()[0].kind == Held::number;
     if (sign == "+" && are_numbers) {
@@ -105,11 +101,8 @@ std::optional<PythonValue> python_built_in(Evaluation& evaluation, const PythonC
     const Text& first = call.arguments[0].text;
     const std::string& name = call.method;
     std::vector<PythonValue> items;
-    if (self.kind == Held::dictionary && is_one_of(name, {"get", "setdefault"}) && doubt_in(first) == 0) {
+    if (self.kind == Held::dictionary && name == "get" && doubt_in(first) == 0) {
         const PythonValue found = self[plain(first)];
-        if (name == "setdefault" && found.kind == Held::none) {
-            set_entry(self, plain(first), call.arguments[1], evaluation.doubt());
-        }
         return found.kind == Held::none ? call.arguments[1]
                : found.doubt != 0       ? python_string(unknown(found.doubt))
                                         : found;

@@ -65,8 +65,9 @@ private:
             return python_list(items);
         }
         // The function that `fix` writes.
-        if (call.callee == "nvcc_release" &&
-            contains(plain(*evaluation_.files.text_of(file_)), trimmed(resource("compat/nvcc_release.py")))) {
+        if (call.callee.ends_with("nvcc_release") &&
+            contains(plain(*evaluation_.files.text_of(file_)),
+                     replaced(std::string(trimmed(resource("compat/nvcc_release.py"))), "nvcc_release", call.callee))) {
             const Release release = evaluation_.platform == Family::cuda ? evaluation_.release() : Release();
             return python_list({{PythonValue::Kind::number, literal(std::to_string(release.major))},
                                 {PythonValue::Kind::number, literal(std::to_string(release.minor))}});

@@ -227,6 +227,7 @@ std::optional<Proposal> raise_standard(ProjectCode& code, const Finding& finding
                                           needed};
             if (std::optional<Proposal> part =
                     PieceRewrite(code, *file, on_toolkit, rewrite, query).mend(refused, since.family)) {
+                part->caveat = is_for_every_toolkit ? "the code is compiled as C++" + needed : part->caveat;
                 add_part(whole, std::move(*part));
             }
         }
