@@ -154,3 +154,8 @@ TEST_CASE("a source gets the definition that CMake adds by itself") {
                   {"external/a/k.cu", ""}};
     CHECK_THAT(read.flags_on("cuda@13.0", "external/a/k.cu"), Catch::EndsWith("|-Da_b_EXPORTS"));
 }
+
+TEST_CASE("a top file without project() compiles C++, as CMake has it") {
+    ReadTree read{{"CMakeLists.txt", "find_package(CUDA)\ncuda_add_executable(a k.cu main.cpp)\n"}};
+    CHECK(read.builds.commands_for(read.tree.path() / "main.cpp", parse_release("cuda@13.0").value()).size() == 1);
+}

@@ -28,6 +28,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds progress_interval{5};
+/// Ends the key of a result for text in memory, so that it does not push out that for the files.
+constexpr const char* overlaid = "*";
 
 /// One unit on one toolkit, with the releases that are predicted from that toolkit.
 struct Job {
@@ -199,7 +201,12 @@ private:
 
     void run_jobs(std::vector<Job> jobs, BuildVerdict& verdict) {
         std::erase_if(jobs, [&](const Job& job) {
-            std::optional<Report> known = options_.caching == Caching::on ? cache_.find(key_of(job)) : std::nullopt;
+            std::optional<Report> known;
+            for (const char* const suffix : {"", overlaid}) {
+                if (!known && options_.caching == Caching::on) {
+                    known = cache_.find(key_of(job) + suffix);
+                }
+            }
             if (known) {
                 add_result(job, std::move(*known), verdict);
             }
@@ -273,7 +280,8 @@ private:
                                   shortcuts};
         Checked checked = check_configurations(workspace, job.releases, behaviour_, options_.caching);
         if (options_.caching == Caching::on) {
-            cache_.keep(key_of(job), checked.report, checked.dependencies, started_, targets_.drafts());
+            cache_.keep(key_of(job) + (options_.overlay.empty() ? "" : overlaid), checked.report, checked.dependencies,
+                        started_, targets_.drafts());
         }
         return std::move(checked.report);
     }

@@ -2,6 +2,7 @@
 
 #include "base/io/file.h"
 #include "base/syntax/text.h"
+#include "commands/compdb/file_kind.h"
 #include "knowledge/rules/pytorch.h"
 #include "tools/fix/build_files/build_check.h"
 
@@ -37,26 +38,30 @@ ReleaseSet releases_to_keep(const Goal& goal, const Assembly& assembly) {
     return releases;
 }
 
-/// In place of a header that many sources include, the smallest of them in each language.
+/// The checked sources that are or include the file, the smallest first. What the build does not compile has no errors.
+SourceFiles sources_with(const fs::path& path, ProjectCode& code) {
+    const SourceFile* const edited = code.source(path);
+    SourceFiles sources = edited != nullptr ? code.compiled_with(*edited) : SourceFiles();
+    std::erase_if(sources, [&](const SourceFile* file) {
+        return !code.report.checked_files.contains(display_path(file->path(), code.report.root));
+    });
+    std::ranges::stable_sort(sources, {}, [&](const SourceFile* file) { return code.included_by(*file).size(); });
+    return sources;
+}
+
+/// In place of a header that many sources include, one of them in each language.
 std::set<fs::path> distinct_cases(const std::set<fs::path>& paths, ProjectCode& code) {
     constexpr std::size_t few = 4;
     std::set<fs::path> cases;
     for (const fs::path& path : paths) {
-        const SourceFile* const edited = code.source(path);
-        SourceFiles sources = edited != nullptr ? code.compiled_with(*edited) : SourceFiles();
-        std::erase_if(sources, [&](const SourceFile* file) {
-            return !code.report.checked_files.contains(display_path(file->path(), code.report.root));
-        });
-        std::ranges::stable_sort(sources, {}, [&](const SourceFile* file) {
-            return std::pair(!paths.contains(file->path()), code.included_by(*file).size());
-        });
+        const SourceFiles sources = sources_with(path, code);
         std::set<fs::path> extensions;
         for (const SourceFile* const source : sources) {
             if (sources.size() <= few || extensions.insert(fs::path(source->path()).extension()).second) {
                 cases.insert(source->path());
             }
         }
-        if (sources.empty() && edited != nullptr) {
+        if (sources.empty() && is_header(path.native()) && fs::exists(path)) {
             cases.insert(path);
         }
     }

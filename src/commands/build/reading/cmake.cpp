@@ -44,7 +44,11 @@ private:
         variables_.bind("CMAKE_CURRENT_LIST_DIR", literal(file.parent_path().native()));
         const bool is_there = evaluation_.in_file(file, [&](const Text& text) {
             const auto [slot, is_new] = parsed_.try_emplace(&text);
-            run_block(is_new ? slot->second = parse_cmake(text) : slot->second);
+            std::vector<CMakeCall>& calls = is_new ? slot->second = parse_cmake(text) : slot->second;
+            if (is_new && parsed_.size() == 1 && std::ranges::count(calls, "project", &CMakeCall::name) == 0) {
+                calls.insert(calls.begin(), {"project", {{literal("Project")}}}); // As CMake does.
+            }
+            run_block(calls);
         });
         variables_.bind("CMAKE_CURRENT_LIST_DIR", outside);
         return is_there;

@@ -137,11 +137,9 @@ private:
         }
         if (is_one_of(verb, {"STRIP", "TOUPPER", "TOLOWER"}) && arguments_.size() == 3) {
             Text text = copied(verb == "STRIP" ? stripped(arguments_[1]) : arguments_[1]);
-            for (Letter& letter : text) {
+            for (Letter& letter : verb == "STRIP" ? std::span<Letter>() : text) {
                 const int c = static_cast<unsigned char>(letter.c);
-                letter.c = static_cast<char>(verb == "TOUPPER"   ? std::toupper(c)
-                                             : verb == "TOLOWER" ? std::tolower(c)
-                                                                 : c);
+                letter.c = static_cast<char>(verb == "TOUPPER" ? std::toupper(c) : std::tolower(c));
             }
             return give(2, std::move(text));
         }
