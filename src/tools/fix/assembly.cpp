@@ -50,6 +50,7 @@ Placement place(const SourceFile& file, const SharedPreamble& shared) {
     std::vector<Gap> gaps = gaps_before(file, std::ranges::min(shared.anchors));
     std::ranges::reverse(gaps);
     std::optional<Placement> nearest;
+    Placement highest;
     for (const Gap& gap : gaps) {
         const std::vector<BranchPath> open = open_branches(file, gap.offset);
         const auto encloses = [&](const std::vector<BranchPath>& site) {
@@ -58,12 +59,13 @@ Placement place(const SourceFile& file, const SharedPreamble& shared) {
         if (!std::ranges::all_of(sites, encloses)) {
             // An include in another branch may be what declares the names, so nothing moves above it.
             if (nearest && gap.include != no_index) {
-                break;
+                return highest;
             }
             continue;
         }
         Placement here = {gap, condition_from(file, open.size(), sites)};
         nearest = nearest.value_or(here);
+        highest = here;
         if (shared.preamble.role != Preamble::Role::include || !here.condition.empty()) {
             break;
         }
