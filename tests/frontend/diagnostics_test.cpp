@@ -67,6 +67,17 @@ TEST_CASE("a missing header hides no error that only some releases have") {
     CHECK(status_on(report, "cuda@13.0") == Status::broken);
 }
 
+TEST_CASE("a name that a macro pastes, in code that the parser dropped, is not passed over") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.cpp", "#include <absent.h>\n#include <cuda_runtime.h>\n#define CALL(x) cuda##x()\n"
+                              "void f() { ABSENT int a b = CALL(ThreadExit); }\n"}};
+    const Report report = scan(options_for(tree, {"cuda-12.4"}, "cuda@12.4,cuda@12.9,cuda@13.0"));
+    CHECK(status_on(report, "cuda@12.9") == Status::ok);
+    CHECK(status_on(report, "cuda@13.0") == Status::incomplete);
+}
+
 TEST_CASE("a predicted template, which has no body, may be used with a local type") {
     if (!have(sdk("cuda-12.4"))) {
         return;

@@ -2,6 +2,7 @@
 
 #include "base/io/digest.h"
 #include "base/syntax/text.h"
+#include "knowledge/rules/conventions.h"
 
 #include <unordered_set>
 
@@ -126,6 +127,17 @@ void Preprocessing::finish(Sources& sources) {
             add_file(precompiled.files[i].path, hoisting_->identity_of(i), precompiled.files[i].macros);
         }
         facts_.spelled_includes.insert(precompiled.spelled_includes.begin(), precompiled.spelled_includes.end());
+    }
+    // Clang spells each pasted token in such a buffer, between a line end and a null.
+    for (unsigned i = 0; i < locator_.sources.local_sloc_entry_size(); ++i) {
+        const clang::SrcMgr::SLocEntry& entry = locator_.sources.getLocalSLocEntry(i);
+        const bool is_scratch = entry.isFile() && entry.getFile().getName() == "<scratch space>";
+        for (const std::string_view line :
+             split(is_scratch ? entry.getFile().getContentCache().getBufferDataIfLoaded().value_or("") : "", '\n')) {
+            if (const std::string_view name = line.substr(0, line.find('\0')); platform_by_prefix(name)) {
+                facts_.pasted_names.emplace(name);
+            }
+        }
     }
     for (std::unordered_set<std::string_view> done; !wanted.empty();) {
         const std::string_view name = wanted.back();

@@ -57,6 +57,15 @@ public:
         return std::nullopt;
     }
 
+    bool was_missed(const std::string& pasted) {
+        const std::vector<Diagnostic>& diagnostics = context_.facts.diagnostics;
+        return !called_.contains(pasted) && !context_.facts.declared_names.contains(pasted) &&
+               std::ranges::count(diagnostics, pasted, &Diagnostic::name) == 0 &&
+               !context_.rules.history.with_name(context_.release.family, pasted).empty() &&
+               (context_.rules.history.presence(pasted, context_.release) == Presence::absent ||
+                differences_.changes_form(pasted, std::nullopt));
+    }
+
 private:
     bool is_compiled(const SourceFile& file, const Token& token) const {
         const Directive* const line = token.directive == no_index ? nullptr : &file.directives()[token.directive];
@@ -92,7 +101,9 @@ std::optional<std::string> unjudged_name(const UnitParse& parsed, const ReleaseS
             }
         }
     }
-    return std::nullopt;
+    const std::set<std::string>& pasted = context.facts.pasted_names;
+    const auto missed = std::ranges::find_if(pasted, [&](const std::string& name) { return judged.was_missed(name); });
+    return missed == pasted.end() ? std::nullopt : std::optional(*missed + ", which a macro pastes together,");
 }
 
 } // namespace gpucompat

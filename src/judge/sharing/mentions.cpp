@@ -171,6 +171,9 @@ Mentions::Mentions(const UnitParse& parsed) {
         }
     }
     names.erase("operator");
+    if (has_errors) {
+        names.insert(context.facts.pasted_names.begin(), context.facts.pasted_names.end());
+    }
     // After an error, the parse may not have found whose member a name is.
     for (const std::string& member : has_errors ? members : std::set<std::string, std::less<>>()) {
         for (const HistoryEntry* const entry : context.rules.history.with_identifier(context.release.family, member)) {

@@ -3,6 +3,7 @@
 #include "base/io/file.h"
 #include "base/syntax/text.h"
 #include "commands/compdb/file_kind.h"
+#include "knowledge/rules/differences.h"
 #include "knowledge/rules/pytorch.h"
 #include "tools/fix/build_files/build_check.h"
 
@@ -36,6 +37,37 @@ ReleaseSet releases_to_keep(const Goal& goal, const Assembly& assembly) {
     }
     std::erase_if(releases, [&](Release release) { return goal.targets.contains(release); });
     return releases;
+}
+
+/// Whether the edited files cannot tell the two releases apart: by a version test of their own, or in the edited lines.
+bool are_one_case(const Goal& goal, const Assembly& assembly, Release one, Release other) {
+    const History& history = goal.rules.history;
+    ApiDifferences differences(history, goal.rules.catalog, {one, other});
+    for (const auto& [path, file] : assembly.files) {
+        std::string lines;
+        for (const auto& [edit, owners] : file.edits) {
+            lines += fmt::format("{}\n{}\n", file.before->line_text(file.before->line_of(edit.begin)), edit.text);
+        }
+        const SourceFile edited("", lines);
+        differences.note_records(*file.before);
+        for (std::size_t i = 0; i < edited.tokens().size(); ++i) {
+            const std::string_view word = edited.spelling(i);
+            const std::string_view header = word.size() > 2 ? word.substr(1, word.size() - 2) : "";
+            if (history.presence_of_header(header, one) != history.presence_of_header(header, other) ||
+                std::ranges::any_of(differences.names_at(edited, i), [&](const std::string& name) {
+                    return history.presence(name, one) != history.presence(name, other) ||
+                           differences.changes_form(name, std::nullopt);
+                })) {
+                return false;
+            }
+        }
+        if (std::ranges::any_of(file.before->tokens(), [&](const Token& token) {
+                return goal.rules.catalog.version_macro(token.text) != nullptr;
+            })) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /// The checked sources that are or include the file, the smallest first. What the build does not compile has no errors.
@@ -296,7 +328,20 @@ Verification Verifier::judge(const Assembly& assembly, const std::set<fs::path>&
     if (std::ranges::any_of(assembly.applied, &Task::edits_build)) {
         parts[goal_.targets].reset();
     }
-    if (const ReleaseSet kept = releases_to_keep(goal_, assembly); !kept.empty()) {
+    ReleaseSet scanned = goal_.targets;
+    ReleaseSet kept;
+    std::multimap<Release, Release> stands_for;
+    for (const Release release : releases_to_keep(goal_, assembly)) {
+        const auto alike = std::ranges::find_if(scanned, [&](Release other) {
+            return other.family == release.family && are_one_case(goal_, assembly, other, release);
+        });
+        if (alike != scanned.end()) {
+            stands_for.emplace(*alike, release);
+        } else {
+            kept.insert(*scanned.insert(release).first);
+        }
+    }
+    if (!kept.empty()) {
         parts[kept] = distinct_cases(paths, code_);
     }
     Overlay after = options_.overlay;
@@ -307,7 +352,13 @@ Verification Verifier::judge(const Assembly& assembly, const std::set<fs::path>&
         const auto found = baselines_.find(parts);
         return found != baselines_.end() ? found->second : baselines_[parts] = scan_parts(parts, options_.overlay);
     };
-    return Comparison(goal_, assembly, root_, baseline).run(scan_parts(parts, after));
+    Verification verification = Comparison(goal_, assembly, root_, baseline).run(scan_parts(parts, after));
+    for (const auto& [one, other] : stands_for) {
+        if (std::ranges::count(verification.checked, one, &Target::release) > 0) {
+            verification.checked.push_back({other, Evidence::predicted});
+        }
+    }
+    return verification;
 }
 
 } // namespace gpucompat::fix
