@@ -39,16 +39,15 @@ std::optional<Cause> explain_fault(const Inquiry& inquiry, const LogMessage& mes
         cause.builds_on = builds_on;
         cause.fails_on = all_but(inquiry, builds_on.begin()->family, builds_on);
     }
-    const std::map<Release, std::size_t>& newest_gcc = inquiry.knowledge.log_rules.newest_gcc;
-    if (message.expected &&
-        std::ranges::any_of(newest_gcc, [&](const auto& row) { return row.second == message.expected; })) {
-        ReleaseSet takes_newer;
-        cause.fails_on = ReleaseSet();
-        for (const auto& [release, gcc] : newest_gcc) {
-            if (gcc >= *message.expected) {
-                (gcc == *message.expected ? *cause.fails_on : takes_newer).insert(release);
-            }
+    ReleaseSet takes_no_newer;
+    ReleaseSet takes_newer;
+    for (const auto& [release, gcc] : inquiry.knowledge.log_rules.newest_gcc) {
+        if (message.expected && gcc >= *message.expected) {
+            (gcc == *message.expected ? takes_no_newer : takes_newer).insert(release);
         }
+    }
+    if (!takes_no_newer.empty()) {
+        cause.fails_on = takes_no_newer;
         cause.details.push_back(
             fmt::format("This toolkit takes GCC {0} at most (-ccbin g++-{0}). A newer GCC needs {1}.",
                         *message.expected, inquiry.knowledge.describe(takes_newer)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpucompat/scan.h"
 #include "tools/explain/log_reader.h"
 #include "tools/explain/signatures.h"
 
@@ -18,11 +19,20 @@ struct Cause {
     std::vector<LogMessage> messages;
 };
 
+/// `scan`, or what stands in for it.
+using Scanner = std::function<Report(const ScanOptions&)>;
+
+struct FileScan {
+    std::optional<Report> report;
+    std::string failure;
+};
+
 /// A log that has been read, and the means to judge it.
 struct Inquiry {
     const Knowledge& knowledge;
     const LogContents& log;
     std::filesystem::path root; ///< Where the log's sources may be; empty if they are not to be looked for.
+    const Scanner& scanner;
 
     /// The history's name for `spelled`, unless it may as well be the C library's or the project's. Else empty.
     const std::string& sdk_name(const std::string& spelled) const;
@@ -52,6 +62,7 @@ struct Inquiry {
     mutable std::map<std::string, std::string> known_sdk_names;
     mutable std::map<std::string, std::vector<Signature>> known_signatures;
     mutable std::optional<std::set<std::string>> known_missing_basics;
+    mutable std::map<std::filesystem::path, FileScan> known_scans;
 };
 
 /// The releases whose headers refer to the linker's `symbol`, which the history knows as `name`.
@@ -67,5 +78,9 @@ std::optional<Cause> explain_call(const Inquiry& inquiry, const LogMessage& mess
 std::optional<Cause> explain_side(const Inquiry& inquiry, const LogMessage& message);
 /// For `missing_header`, `missing_symbol`, `architecture`, `standard` and `fault`.
 std::optional<Cause> explain_build(const Inquiry& inquiry, const LogMessage& message);
+
+/// For errors about the project's own names: what a scan of the file finds at the message's line. With no source at
+/// hand, only a member that GPU code misses in a type of its own gets a cause, a likely one.
+std::optional<Cause> explain_by_scan(const Inquiry& inquiry, const LogMessage& message);
 
 } // namespace gpucompat

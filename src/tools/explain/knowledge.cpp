@@ -32,9 +32,8 @@ const std::vector<Declaration>& Knowledge::forms_of(std::string_view name, Famil
 
 bool Knowledge::may_know(std::string_view spelled) const {
     return std::ranges::any_of(all_families, [&](Family family) {
-        const History& history = rules.history;
-        return history.may_know(family, unqualified(spelled)) &&
-               (!history.with_name(family, spelled).empty() || !rules.supplement.facts(family, spelled).empty());
+        return rules.history.may_know(family, unqualified(spelled)) &&
+               (!rules.history.with_name(family, spelled).empty() || !rules.supplement.facts(family, spelled).empty());
     });
 }
 
@@ -52,10 +51,9 @@ const std::vector<std::string>& Knowledge::changed_functions(Family family) cons
                       [](const HistoryEntry* form) { return form->kind != EntryKind::function || form->cxx_only; });
         if (forms.size() > 1 && name == rules.history.plain_name(name) &&
             std::ranges::any_of(forms,
-                                [&](const HistoryEntry* form) { return shape_of(*form) != shape_of(*forms[0]); })) {
-            if (!forms_of(name, family).empty()) {
-                entry->second.emplace_back(name);
-            }
+                                [&](const HistoryEntry* form) { return shape_of(*form) != shape_of(*forms[0]); }) &&
+            !forms_of(name, family).empty()) {
+            entry->second.emplace_back(name);
         }
     }
     return entry->second;
@@ -99,11 +97,10 @@ std::string Knowledge::condition_for(const ReleaseSet& releases, const std::stri
         if (last != known.end()) {
             tests.push_back(fmt::format("{} < {}", macro->name, macro->value_on(*last)));
         }
-        ranges.push_back(fmt::format("{}", fmt::join(tests, " && ")));
+        ranges.push_back(join(tests, " && "));
         first = std::find_if(last, known.end(), is_wanted);
     }
-    return ranges.size() > 1 ? fmt::format("({})", fmt::join(ranges, ") || ("))
-                             : fmt::format("{}", fmt::join(ranges, ""));
+    return ranges.size() > 1 ? fmt::format("({})", fmt::join(ranges, ") || (")) : join(ranges, "");
 }
 
 } // namespace gpucompat

@@ -80,7 +80,7 @@ LogExplanation explain_log(const Knowledge& knowledge, std::istream& input, cons
             fmt::format("cannot read the log: {}; name a text file, or - for standard input", std::strerror(errno)));
     }
     LogExplanation explanation{.log = std::move(reader).finish()};
-    const Inquiry inquiry{knowledge, explanation.log, root};
+    const Inquiry inquiry{knowledge, explanation.log, root, scanner};
     std::vector<const LogMessage*> rest;
     for (const LogMessage& message : explanation.log.messages) {
         if (std::optional<Cause> cause = explain_message(inquiry, message)) {
@@ -90,9 +90,8 @@ LogExplanation explain_log(const Knowledge& knowledge, std::istream& input, cons
         }
     }
     std::erase_if(rest, [&](const LogMessage* message) { return is_echo(explanation.causes, *message); });
-    Tracer tracer(inquiry, scanner);
     for (const LogMessage* const message : rest) {
-        if (std::optional<Cause> cause = tracer.explain(*message)) {
+        if (std::optional<Cause> cause = explain_by_scan(inquiry, *message)) {
             add_cause(explanation.causes, std::move(*cause), *message);
         } else {
             explanation.unexplained.push_back(*message);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/explain/trace.h"
+#include "tools/explain/cause.h"
 
 #include <istream>
 

@@ -1,10 +1,11 @@
 #include "base/model/printable.h"
+#include "base/syntax/text.h"
 #include "tools/explain/log.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
+#include <ranges>
 
 namespace gpucompat {
 namespace {
@@ -13,17 +14,12 @@ constexpr std::size_t most_messages = 3;
 constexpr std::size_t most_symbols = 6;
 constexpr std::size_t most_details = 12;
 
-template <typename Item>
-std::span<const Item> first_of(const std::vector<Item>& items, std::size_t count) {
-    return std::span(items).first(std::min(items.size(), count));
-}
-
 void add_line(std::string& text, std::string_view label, std::string_view line) {
     text += fmt::format("   {:<10} {}\n", label, printable(line));
 }
 
 void add_messages(std::string& text, const std::vector<LogMessage>& messages) {
-    for (const LogMessage& message : first_of(messages, most_messages)) {
+    for (const LogMessage& message : std::views::take(messages, most_messages)) {
         add_line(text, fmt::format("line {}:", message.log_line), message.text);
     }
     if (messages.size() > most_messages) {
@@ -32,7 +28,7 @@ void add_messages(std::string& text, const std::vector<LogMessage>& messages) {
 }
 
 std::string headline_of(const Cause& cause) {
-    std::string symbols = fmt::format("{}", fmt::join(first_of(cause.symbols, most_symbols), ", "));
+    std::string symbols = fmt::format("{}", fmt::join(std::views::take(cause.symbols, most_symbols), ", "));
     if (cause.symbols.size() > most_symbols) {
         symbols += fmt::format(" and {} more", cause.symbols.size() - most_symbols);
     }
@@ -76,7 +72,7 @@ std::string format_explanation(const Knowledge& knowledge, const LogExplanation&
     for (const Cause& cause : explanation.causes) {
         text += fmt::format("\n{}. {}\n", ++number, printable(headline_of(cause)));
         add_messages(text, cause.messages);
-        for (const std::string& detail : first_of(cause.details, most_details)) {
+        for (const std::string& detail : std::views::take(cause.details, most_details)) {
             add_line(text, &detail == &cause.details.front() ? "why:" : "", detail);
         }
         if (cause.builds_on) {
@@ -97,8 +93,8 @@ std::string format_explanation(const Knowledge& knowledge, const LogExplanation&
                                   knowledge.describe(releases));
     }
     if (explanation.causes.empty()) {
-        text += fmt::format("No cause that concerns a GPU toolkit was found in {} line{}.\n", explanation.log.lines,
-                            explanation.log.lines == 1 ? "" : "s");
+        text += fmt::format("No cause that concerns a GPU toolkit was found in {}.\n",
+                            counted(explanation.log.lines, "line"));
     }
     if (!explanation.unexplained.empty()) {
         text += explanation.causes.empty() ? "\nNot explained:\n"
@@ -109,7 +105,7 @@ std::string format_explanation(const Knowledge& knowledge, const LogExplanation&
         text += "\nThe build stopped at:\n";
         add_messages(text, {*explanation.log.failed_step});
     }
-    if (std::ranges::any_of(explanation.causes, [](const Cause& cause) { return cause.builds_on.has_value(); })) {
+    if (dated > 0) {
         text += "\nIn the project's folder, `gpucompat advise` names the release to install, and `gpucompat fix` "
                 "patches.\n";
     }

@@ -1,7 +1,6 @@
 #include "tools/explain/log_reader.h"
 
 #include "base/syntax/text.h"
-#include "tools/explain/log_text.h"
 
 #include <fmt/format.h>
 
@@ -87,13 +86,6 @@ std::vector<std::string> defines_in(std::string_view command) {
 }
 
 } // namespace
-
-/// The text from one compiler's message to the next, or what precedes the first in its line.
-struct LogReader::Passage {
-    std::string_view text;
-    const MessageStart* start = nullptr;
-    bool is_source = false;
-};
 
 void LogReader::read(std::string_view bytes) {
     for (const char c : bytes) {

@@ -2,6 +2,7 @@
 
 #include "gpucompat/report.h"
 #include "tools/explain/log_rules.h"
+#include "tools/explain/log_text.h"
 
 #include <deque>
 #include <functional>
@@ -58,7 +59,12 @@ public:
     LogContents finish() &&;
 
 private:
-    struct Passage;
+    /// The text from one compiler's message to the next, or what precedes the first in its line.
+    struct Passage {
+        std::string_view text;
+        const MessageStart* start = nullptr;
+        bool is_source = false;
+    };
 
     void end_line();
     void read_line(std::string_view raw);

@@ -15,15 +15,16 @@ bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+/// The length of the first of `prefixes` that starts `text`, or 0.
+std::size_t prefix_length(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+    const auto found = std::ranges::find_if(prefixes, [text](std::string_view each) { return text.starts_with(each); });
+    return found == prefixes.end() ? 0 : found->size();
+}
+
 /// The length of the colour code that starts `text`, or 0. Pasting often loses the escape character or spells it out.
 std::size_t colour_code_length(std::string_view text) {
-    std::size_t at = 0;
-    for (const std::string_view escape : {"\x1b", "\xEF\xBF\xBD", "\xE2\x90\x9B", "^[", "\\x1b", "\\033", "\\u001b"}) {
-        if (text.starts_with(escape)) {
-            at = escape.size();
-            break;
-        }
-    }
+    const std::size_t at =
+        prefix_length(text, {"\x1b", "\xEF\xBF\xBD", "\xE2\x90\x9B", "^[", "\\x1b", "\\033", "\\u001b"});
     if (at >= text.size() || text[at] != '[') {
         return 0;
     }
@@ -38,13 +39,8 @@ std::size_t colour_code_length(std::string_view text) {
 
 /// The length of the quotation mark that starts `text`, or 0.
 std::size_t quote_length(std::string_view text) {
-    for (const std::string_view quote : {"\"", "`", "\\\"", "\\'", "‘", "’", "“", "”", "´", "« ", "«", "»", "&quot;",
-                                         "\\xe2\\x80\\x98", "\\xe2\\x80\\x99", "â€˜", "â€™"}) {
-        if (text.starts_with(quote)) {
-            return quote.size();
-        }
-    }
-    return 0;
+    return prefix_length(text, {"\"", "`", "\\\"", "\\'", "‘", "’", "“", "”", "´", "« ", "«", "»", "&quot;",
+                                "\\xe2\\x80\\x98", "\\xe2\\x80\\x99", "â€˜", "â€™"});
 }
 
 void keep_real_types(std::string& line) {

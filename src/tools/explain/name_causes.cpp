@@ -12,8 +12,7 @@ namespace {
 /// "cudaDeviceProp" for "const struct cudaDeviceProp".
 std::string_view bare_record(std::string_view type) {
     for (const std::string_view word : split(type.substr(0, type.find('<')), ' ')) {
-        if (word != "const" && word != "volatile" && word != "struct" && word != "class" && word != "enum" &&
-            word != "union") {
+        if (!is_one_of(word, {"const", "volatile", "struct", "class", "enum", "union"})) {
             return word;
         }
     }
@@ -95,15 +94,11 @@ Cause of_other_platform(const std::string& name) {
             .steps = {"Use HIP's name for it, or add it to the header that maps CUDA's names to HIP's."}};
 }
 
-std::optional<Cause> explain_missing(const Inquiry& inquiry, const LogMessage& message, const std::string& name) {
+Cause explain_missing(const Inquiry& inquiry, const LogMessage& message, const std::string& name,
+                      const Declaration& form, const ReleaseSet& with) {
     const Knowledge& knowledge = inquiry.knowledge;
-    const Declaration form = inquiry.newest_form(name);
-    const ReleaseSet with = knowledge.rules.history.releases_with(name, form.family);
     const ReleaseSet without = knowledge.releases_without(name, form.family);
     const std::optional<Release> toolkit = inquiry.toolkit(form.family);
-    if (with.empty()) {
-        return std::nullopt;
-    }
     if (message.kind == MessageKind::missing_name && is_in_toolkit(inquiry, message)) {
         return mixed_headers();
     }
@@ -153,33 +148,25 @@ std::optional<Cause> explain_missing(const Inquiry& inquiry, const LogMessage& m
     return cause;
 }
 
-std::optional<Cause> explain_redefinition(const Inquiry& inquiry, const std::string& name) {
-    const Knowledge& knowledge = inquiry.knowledge;
-    const Declaration form = inquiry.newest_form(name);
-    const ReleaseSet with = knowledge.rules.history.releases_with(name, form.family);
-    if (with.empty()) {
-        return std::nullopt;
-    }
-    Cause cause{.id = "redefinition " + knowledge.describe(with),
-                .symbols = {name},
-                .summary = "defined by the project, and by the toolkit too",
-                .details = {fmt::format("{} declares it on {}. A release may also widen a declaration to the host, or "
-                                        "to more GPU architectures.",
-                                        home_of(form), knowledge.describe(with))},
-                .fails_on = with};
-    cause.steps.push_back("Keep the project's definition for the releases that lack one. `gpucompat scan --target " +
-                          id_of(form.family) + "@all` shows which those are.");
-    return cause;
+Cause explain_redefinition(const Knowledge& knowledge, const std::string& name, const Declaration& form,
+                           const ReleaseSet& with) {
+    return {.id = "redefinition " + knowledge.describe(with),
+            .symbols = {name},
+            .summary = "defined by the project, and by the toolkit too",
+            .details = {fmt::format("{} declares it on {}. A release may also widen a declaration to the host, or "
+                                    "to more GPU architectures.",
+                                    home_of(form), knowledge.describe(with))},
+            .fails_on = with,
+            .steps = {"Keep the project's definition for the releases that lack one. `gpucompat scan --target " +
+                      id_of(form.family) + "@all` shows which those are."}};
 }
 
 std::optional<Cause> explain_deprecated(const Inquiry& inquiry, const std::string& name) {
     const Family family = inquiry.family_of(name);
     ReleaseSet deprecated;
     ReleaseSet current;
-    for (const Declaration& form : inquiry.knowledge.rules.history.declarations(name)) {
-        if (form.family == family) {
-            (form.deprecated ? deprecated : current).insert(form.releases.begin(), form.releases.end());
-        }
+    for (const Declaration& form : inquiry.knowledge.rules.history.declarations(name, family)) {
+        (form.deprecated ? deprecated : current).insert(form.releases.begin(), form.releases.end());
     }
     if (deprecated.empty()) {
         return std::nullopt;
@@ -203,14 +190,16 @@ std::optional<Cause> explain_name(const Inquiry& inquiry, const LogMessage& mess
     if (name.empty()) {
         return std::nullopt;
     }
-    switch (message.kind) {
-    case MessageKind::redefinition:
-        return explain_redefinition(inquiry, name);
-    case MessageKind::deprecated:
+    if (message.kind == MessageKind::deprecated) {
         return explain_deprecated(inquiry, name);
-    default:
-        return explain_missing(inquiry, message, name);
     }
+    const Declaration form = inquiry.newest_form(name);
+    const ReleaseSet with = inquiry.knowledge.rules.history.releases_with(name, form.family);
+    if (with.empty()) {
+        return std::nullopt;
+    }
+    return message.kind == MessageKind::redefinition ? explain_redefinition(inquiry.knowledge, name, form, with)
+                                                     : explain_missing(inquiry, message, name, form, with);
 }
 
 } // namespace gpucompat

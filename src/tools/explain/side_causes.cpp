@@ -7,14 +7,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace {
-
-/// A function with no mark is the host's.
-bool is_callable_on(const HistoryEntry& function, std::string_view side) {
-    return contains(function.space.empty() ? "host" : function.space, side);
-}
-
-} // namespace
 
 std::optional<Cause> explain_side(const Inquiry& inquiry, const LogMessage& message) {
     const std::string_view side = message.kind == MessageKind::host_only ? "device" : "host";
@@ -33,10 +25,12 @@ std::optional<Cause> explain_side(const Inquiry& inquiry, const LogMessage& mess
     const Family family = inquiry.family_of(name);
     ReleaseSet with;
     ReleaseSet without;
+    // A function with no mark is the host's.
+    const auto is_for_side = [side](const HistoryEntry* function) {
+        return contains(function->space.empty() ? "host" : function->space, side);
+    };
     for (const Release release : history.releases_with(name, family)) {
-        const bool is_callable =
-            std::ranges::any_of(forms_on(history, name, release).entries,
-                                [&](const HistoryEntry* entry) { return is_callable_on(*entry, side); });
+        const bool is_callable = std::ranges::any_of(forms_on(history, name, release).entries, is_for_side);
         (is_callable ? with : without).insert(release);
     }
     if (!with.empty() && !without.empty()) {

@@ -16,10 +16,9 @@ constexpr int deepest_alias = 6;
 
 void add_words(const Knowledge& knowledge, std::string_view type, Family family, int depth,
                std::vector<std::string>& words) {
-    static constexpr std::string_view noise[] = {"struct",   "enum",       "union", "class",
-                                                 "restrict", "__restrict", "&",     "]"};
     for (const Token& token : lex(type).tokens) {
-        if (std::ranges::count(noise, token.text) > 0 || token.kind == TokenKind::number) {
+        if (is_one_of(token.text, {"struct", "enum", "union", "class", "restrict", "__restrict", "&", "]"}) ||
+            token.kind == TokenKind::number) {
             continue;
         }
         const std::vector<Declaration>& forms = knowledge.forms_of(token.text, family);
@@ -66,8 +65,7 @@ std::string canonical_type(const Knowledge& knowledge, std::string_view type, Fa
         words.pop_back();
     }
     // GCC's spellings of the integer types, and size_t as it is on Linux.
-    std::string joined =
-        replaced(fmt::format("{}", fmt::join(words, " ")), "long long unsigned int", "unsigned long long");
+    std::string joined = replaced(join(words, " "), "long long unsigned int", "unsigned long long");
     return replaced(replaced(replaced(joined, "long unsigned int", "unsigned long"), "long int", "long"), "size_t",
                     "unsigned long");
 }
@@ -86,10 +84,9 @@ std::vector<std::string> parameter_types(const Knowledge& knowledge, std::string
 }
 
 bool is_number(const Knowledge& knowledge, const std::string& type) {
-    static constexpr std::string_view numbers[] = {"int",      "unsigned", "long",    "short",
-                                                   "uint32_t", "uint64_t", "int32_t", "int64_t"};
     return !type.empty() && std::ranges::all_of(split(type, ' '), [&](std::string_view word) {
-        return std::ranges::count(numbers, word) > 0 || std::ranges::any_of(all_families, [&](Family family) {
+        return is_one_of(word, {"int", "unsigned", "long", "short", "uint32_t", "uint64_t", "int32_t", "int64_t"}) ||
+               std::ranges::any_of(all_families, [&](Family family) {
                    return std::ranges::count(knowledge.forms_of(word, family), EntityKind::enumeration,
                                              &Declaration::kind) > 0;
                });

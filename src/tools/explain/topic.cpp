@@ -10,7 +10,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 namespace gpucompat {
@@ -35,7 +34,7 @@ std::string list_of(std::vector<std::string> symbols) {
         symbols.back() = fmt::format("and {} more", symbols.size() - most_listed_symbols + 1);
         symbols.erase(symbols.begin() + most_listed_symbols - 1, symbols.end() - 1);
     }
-    return fmt::format("{}", fmt::join(symbols, ", "));
+    return join(symbols, ", ");
 }
 
 /// `symbol` is empty when the rule itself is asked about.
@@ -162,19 +161,13 @@ std::string describe_architecture(const Knowledge& knowledge, const std::string&
                     : "";
 }
 
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-    return lower;
-}
-
 /// A member or a rule is near to its last part too: "clockRate" finds "cudaDeviceProp::clockRate".
 std::vector<std::string> near_names(std::string_view topic, const std::vector<std::string>& names) {
-    const std::string wanted = lower_case(topic);
+    const std::string wanted = lowercase(topic);
     const std::size_t farthest = std::min<std::size_t>(wanted.size() / 4, 4);
     std::set<std::tuple<std::size_t, std::size_t, std::string>> near;
     for (const std::string& name : names) {
-        const std::string lower = lower_case(name);
+        const std::string lower = lowercase(name);
         const std::string_view last = std::string_view(lower).substr(lower.find_last_of(":/") + 1);
         for (const std::string_view part : {std::string_view(lower), last}) {
             if (std::max(part.size(), wanted.size()) - std::min(part.size(), wanted.size()) <= farthest) {
@@ -251,7 +244,7 @@ std::string explain_topic(const Knowledge& knowledge, std::string_view topic) {
     if (parts.empty()) {
         refuse(knowledge, spelled, std::move(rule_ids));
     }
-    return fmt::format("{}", fmt::join(parts, "\n"));
+    return join(parts, "\n");
 }
 
 } // namespace gpucompat

@@ -1,21 +1,20 @@
-#include "tools/explain/trace.h"
-
 #include "base/io/process.h"
 #include "base/syntax/text.h"
+#include "tools/explain/cause.h"
 #include "tools/explain/log_text.h"
 
 #include <fmt/format.h>
-
-#include <algorithm>
 
 namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
 
-std::string scan_command(const LogMessage& message, std::optional<Family> platform) {
+/// How many files of a log are scanned.
+constexpr std::size_t max_traced_files = 8;
+
+std::string scan_command(const LogMessage& message, Family platform) {
     return fmt::format("gpucompat scan {} --target {}@all{}{}", message.place ? shell_word(message.place->file) : ".",
-                       id_of(platform.value_or(Family::cuda)), message.defines.empty() ? "" : " -- ",
-                       fmt::join(message.defines, " "));
+                       id_of(platform), message.defines.empty() ? "" : " -- ", fmt::join(message.defines, " "));
 }
 
 /// A qualified type is as likely to be another library's.
@@ -65,29 +64,28 @@ Cause cause_of(const Report& report, const Finding& finding) {
     return cause;
 }
 
-} // namespace
-
-std::optional<Family> Tracer::platform_for(const LogMessage& message) const {
+std::optional<Family> platform_for(const Inquiry& inquiry, const LogMessage& message) {
     const std::string extension = message.place ? fs::path(message.place->file).extension().string() : "";
-    if (extension == ".hip" || inquiry_.log.platforms.contains(Family::rocm)) {
+    if (extension == ".hip" || inquiry.log.platforms.contains(Family::rocm)) {
         return Family::rocm;
     }
-    const bool is_cuda = extension == ".cu" || extension == ".cuh" || inquiry_.log.platforms.contains(Family::cuda);
+    const bool is_cuda = extension == ".cu" || extension == ".cuh" || inquiry.log.platforms.contains(Family::cuda);
     return is_cuda ? std::optional(Family::cuda) : std::nullopt;
 }
 
-const Tracer::Scan* Tracer::scan_for(const fs::path& file, const LogMessage& message) {
-    if (!scans_.contains(file) && scans_.size() == max_traced_files) {
+const FileScan* scan_for(const Inquiry& inquiry, const fs::path& file, const LogMessage& message) {
+    if (!inquiry.known_scans.contains(file) && inquiry.known_scans.size() == max_traced_files) {
         return nullptr;
     }
-    const auto [entry, is_new] = scans_.try_emplace(file);
+    const auto [entry, is_new] = inquiry.known_scans.try_emplace(file);
     if (is_new) {
-        const std::optional<Family> platform = platform_for(message);
+        const std::optional<Family> platform = platform_for(inquiry, message);
         try {
-            entry->second.report = scanner_({.paths = {file},
-                                             .targets = platform ? id_of(*platform) + "@all" : "cuda@all,rocm@all",
-                                             .flags = message.defines,
-                                             .rule_directories = inquiry_.knowledge.rules.directories});
+            entry->second.report =
+                inquiry.scanner({.paths = {file},
+                                 .targets = platform ? id_of(*platform) + "@all" : "cuda@all,rocm@all",
+                                 .flags = message.defines,
+                                 .rule_directories = inquiry.knowledge.rules.directories});
         } catch (const Error& error) {
             entry->second.failure = error.what();
         }
@@ -95,14 +93,15 @@ const Tracer::Scan* Tracer::scan_for(const fs::path& file, const LogMessage& mes
     return &entry->second;
 }
 
-std::optional<Cause> Tracer::explain(const LogMessage& message) {
-    const std::optional<fs::path> own = inquiry_.find_source(message);
-    const std::optional<fs::path> file = own ? own : source_behind(inquiry_, message);
-    const Scan* const scan = file ? scan_for(*file, message) : nullptr;
-    const std::string command = scan_command(message, platform_for(message));
+} // namespace
+
+std::optional<Cause> explain_by_scan(const Inquiry& inquiry, const LogMessage& message) {
+    const std::optional<fs::path> own = inquiry.find_source(message);
+    const std::optional<fs::path> file = own ? own : source_behind(inquiry, message);
+    const FileScan* const scan = file ? scan_for(inquiry, *file, message) : nullptr;
     if (scan != nullptr && scan->report) {
         for (const Finding& finding : scan->report->findings) {
-            const std::optional<Release> toolkit = inquiry_.toolkit(finding.targets.begin()->family);
+            const std::optional<Release> toolkit = inquiry.toolkit(finding.targets.begin()->family);
             const bool fits = own ? finding.place.line == message.place->line &&
                                         (scan->report->root / finding.place.file).lexically_normal() == *file
                                   : !toolkit || finding.targets.contains(*toolkit);
@@ -112,23 +111,24 @@ std::optional<Cause> Tracer::explain(const LogMessage& message) {
                     cause.certainty = Certainty::likely;
                     cause.details.push_back(fmt::format("It starts at {}:{}.", finding.place.file, finding.place.line));
                 }
-                cause.steps.push_back(fmt::format("`gpucompat scan{}` shows every such line.",
-                                                  " --target " + id_of(finding.targets.begin()->family) + "@all"));
+                cause.steps.push_back(fmt::format("`gpucompat scan --target {}@all` shows every such line.",
+                                                  id_of(finding.targets.begin()->family)));
                 return cause;
             }
         }
     }
-    const std::string record = own_record(inquiry_, message);
-    if (record.empty() || !platform_for(message)) {
+    const std::string record = own_record(inquiry, message);
+    const std::optional<Family> platform = platform_for(inquiry, message);
+    if (record.empty() || !platform) {
         return std::nullopt;
     }
-    Cause cause{
-        .id = "own members",
-        .symbols = {record + "::" + message.name},
-        .summary = "the project's own, and probably declared behind a version guard that this toolkit fails",
-        .certainty = Certainty::likely,
-        .details = {fmt::format("No SDK has a type {}.", record)},
-        .steps = {fmt::format("In the project's folder, `{}` traces each member to the test that hides it.", command)}};
+    Cause cause{.id = "own members",
+                .symbols = {record + "::" + message.name},
+                .summary = "the project's own, and probably declared behind a version guard that this toolkit fails",
+                .certainty = Certainty::likely,
+                .details = {fmt::format("No SDK has a type {}.", record)},
+                .steps = {fmt::format("In the project's folder, `{}` traces each member to the test that hides it.",
+                                      scan_command(message, *platform))}};
     if (scan != nullptr) {
         cause.details.push_back(scan->report ? "A scan of the file with the log's -D flags shows no such guard. It may "
                                                "need the build's own flags (-p)."
