@@ -3,8 +3,6 @@
 #include "tools/binary/bytes.h"
 #include "tools/binary/containers.h"
 #include "tools/binary/elf.h"
-#include "tools/binary/host_file.h"
-#include "tools/binary/images.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/Archive.h>

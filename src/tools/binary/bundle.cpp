@@ -2,7 +2,6 @@
 // table at its start is enough.
 #include "tools/binary/bytes.h"
 #include "tools/binary/containers.h"
-#include "tools/binary/images.h"
 
 #include <zstd.h>
 

@@ -69,21 +69,14 @@ Linkage Elf::linkage() const {
                 strings.substr(slice(strings, 0, number_at<std::uint64_t>(entries, at + 8)).size());
             return std::string(rest.substr(0, std::min<std::size_t>(rest.find('\0'), 65536)));
         };
-        switch (number_at<std::uint64_t>(entries, at)) {
-        case llvm::ELF::DT_NEEDED:
+        if (const std::uint64_t tag = number_at<std::uint64_t>(entries, at); tag == llvm::ELF::DT_NEEDED) {
             linkage.needed.push_back(text());
-            break;
-        case llvm::ELF::DT_SONAME:
+        } else if (tag == llvm::ELF::DT_SONAME) {
             linkage.soname = text();
-            break;
-        case llvm::ELF::DT_RPATH:
+        } else if (tag == llvm::ELF::DT_RPATH) {
             linkage.rpath = text();
-            break;
-        case llvm::ELF::DT_RUNPATH:
+        } else if (tag == llvm::ELF::DT_RUNPATH) {
             linkage.runpath = text();
-            break;
-        default:
-            break;
         }
     }
     visit_symbols(llvm::ELF::SHT_DYNSYM, [&](std::string_view name, const ELF64LE::Sym& symbol) {

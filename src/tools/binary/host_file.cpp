@@ -1,10 +1,10 @@
-#include "tools/binary/host_file.h"
-
 #include "tools/binary/bytes.h"
 #include "tools/binary/containers.h"
 #include "tools/binary/elf.h"
 
 #include <llvm/Object/COFF.h>
+
+#include <ranges>
 
 namespace gpucompat::binary {
 namespace {
@@ -127,10 +127,8 @@ Binary read_elf_file(std::string_view bytes) {
                               : BinaryKind::shared_library,
                   .containers = containers_in(elf.sections()),
                   .linkage = elf.linkage()};
-    for (const Section& section : elf.sections()) {
-        if (holds_wrappers(section)) {
-            follow_wrappers(section, elf.relocated_pointers(section), elf.sections(), binary);
-        }
+    for (const Section& section : std::views::filter(elf.sections(), holds_wrappers)) {
+        follow_wrappers(section, elf.relocated_pointers(section), elf.sections(), binary);
     }
     return binary;
 }
@@ -150,10 +148,8 @@ Binary read_windows_file(std::string_view bytes) {
                                                                                       : BinaryKind::program,
                   .containers = containers_in(sections),
                   .linkage = windows_linkage(*file, sections)};
-    for (const Section& section : sections) {
-        if (holds_wrappers(section)) {
-            follow_wrappers(section, {}, sections, binary);
-        }
+    for (const Section& section : std::views::filter(sections, holds_wrappers)) {
+        follow_wrappers(section, {}, sections, binary);
     }
     return binary;
 }

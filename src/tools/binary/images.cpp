@@ -1,5 +1,3 @@
-#include "tools/binary/images.h"
-
 #include "base/syntax/text.h"
 #include "tools/binary/bytes.h"
 #include "tools/binary/containers.h"

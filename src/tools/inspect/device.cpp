@@ -3,7 +3,6 @@
 #include "base/io/file.h"
 #include "base/io/json.h"
 #include "base/io/process.h"
-#include "base/syntax/text.h"
 #include "machine/toolchain/loader.h"
 #include "machine/toolchain/version.h"
 

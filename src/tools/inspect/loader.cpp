@@ -71,15 +71,13 @@ std::vector<std::string> DynamicLoader::undefined(const std::vector<std::string_
     std::unordered_set<std::string_view> wanted(symbols.begin(), symbols.end());
     std::deque<binary::Binary> loaded;
     std::deque<std::pair<std::string, const binary::Binary*>> waiting;
-    for (const std::string& name : first) {
-        waiting.emplace_back(name, &binary_);
-    }
-    const auto add_needs = [&waiting](const binary::Binary& user) {
-        for (const std::string& name : user.linkage.needed) {
+    const auto add_needs = [&waiting](const std::vector<std::string>& names, const binary::Binary& user) {
+        for (const std::string& name : names) {
             waiting.emplace_back(name, &user);
         }
     };
-    add_needs(binary_);
+    add_needs(first, binary_);
+    add_needs(binary_.linkage.needed, binary_);
     for (std::set<std::string> seen; !waiting.empty() && !wanted.empty(); waiting.pop_front()) {
         const auto [name, user] = waiting.front();
         if (std::optional<binary::Binary> library = seen.insert(name).second ? open(name, *user) : std::nullopt) {
@@ -88,7 +86,8 @@ std::vector<std::string> DynamicLoader::undefined(const std::vector<std::string_
             }
             library->linkage.exports = {};
             library->storage.clear();
-            add_needs(loaded.emplace_back(std::move(*library)));
+            loaded.push_back(std::move(*library));
+            add_needs(loaded.back().linkage.needed, loaded.back());
         }
     }
     std::vector<std::string> missing(wanted.begin(), wanted.end());

@@ -63,11 +63,8 @@ std::string library_line(const NeededLibrary& library) {
                                    ? ""
                                    : fmt::format(", of {} or later{}", title_of(*library.oldest),
                                                  library.oldest_for.empty() ? "" : " for " + library.oldest_for);
-    return fmt::format("needs {}{}: {}", library.name, oldest,
-                       library.whereabouts == Whereabouts::found       ? library.path.string()
-                       : library.whereabouts == Whereabouts::inspected ? "among these files"
-                       : library.whereabouts == Whereabouts::missing   ? "not found here"
-                                                                       : "not for this machine");
+    const std::string places[] = {library.path.string(), "among these files", "not found here", "not for this machine"};
+    return fmt::format("needs {}{}: {}", library.name, oldest, places[static_cast<std::size_t>(library.whereabouts)]);
 }
 
 Page::Entry file_entry(const Input& input, const Inspection& inspection) {
