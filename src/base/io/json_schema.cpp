@@ -28,14 +28,11 @@ bool matches_schema_pattern(const std::string& text, const std::string& pattern)
     return text.size() <= longest && std::regex_search(text, std::regex(pattern));
 }
 
-class SchemaCheck {
-public:
-    SchemaCheck(std::string_view schema, std::string_view name)
-        : root_(resource_json(fmt::format("schema/{}.schema.json", schema))), schema_(schema), name_(name) {}
+struct SchemaCheck {
+    Json root;
+    std::string_view schema_name;
+    std::string_view name;
 
-    void run(const Json& document) const { check(document, root_, ""); }
-
-private:
     void check(const Json& value, const Json& schema, const std::string& where) const {
         if (schema == false) {
             fail(where, "no such key is known");
@@ -45,8 +42,8 @@ private:
             fail(where, "its type must be " + schema["type"].dump());
         }
         for (Json::const_iterator rule = schema.begin(); schema.is_object() && rule != schema.end(); ++rule) {
-            if (!check_bound(value, rule.key(), *rule, where) && !check_parts(value, schema, rule.key(), where)) {
-                throw Error(fmt::format("the {} schema uses the unknown keyword {}", schema_, rule.key()));
+            if (!check_bound(value, rule.key(), *rule, where)) {
+                check_parts(value, schema, rule.key(), where);
             }
         }
     }
@@ -54,51 +51,42 @@ private:
     /// Whether `keyword` is one that judges the value as a whole, or says nothing about it.
     bool check_bound(const Json& value, std::string_view keyword, const Json& bound, const std::string& where) const {
         const std::string* const text = value.get_ptr<const std::string*>();
-        bool fits = true;
-        std::string_view demand;
+        const auto demand = [&](bool fits, std::string_view words) {
+            if (!fits) {
+                fail(where, fmt::format("{} {}", words, bound.dump()));
+            }
+        };
         if (keyword == "const") {
-            fits = value == bound;
-            demand = "it must be";
+            demand(value == bound, "it must be");
         } else if (keyword == "enum") {
-            fits = std::find(bound.begin(), bound.end(), value) != bound.end();
-            demand = "it must be one of";
+            demand(std::find(bound.begin(), bound.end(), value) != bound.end(), "it must be one of");
         } else if (keyword == "minimum") {
-            fits = !value.is_number() || value >= bound;
-            demand = "it must be at least";
+            demand(!value.is_number() || value >= bound, "it must be at least");
         } else if (keyword == "maximum") {
-            fits = !value.is_number() || value <= bound;
-            demand = "it must be at most";
+            demand(!value.is_number() || value <= bound, "it must be at most");
         } else if (keyword == "minItems") {
-            fits = !value.is_array() || value.size() >= bound;
-            demand = "the number of its items must be at least";
+            demand(!value.is_array() || value.size() >= bound, "the number of its items must be at least");
         } else if (keyword == "maxItems") {
-            fits = !value.is_array() || value.size() <= bound;
-            demand = "the number of its items must be at most";
+            demand(!value.is_array() || value.size() <= bound, "the number of its items must be at most");
         } else if (keyword == "minLength") {
-            fits = text == nullptr || code_points_in(*text) >= bound;
-            demand = "its length must be at least";
+            demand(text == nullptr || code_points_in(*text) >= bound, "its length must be at least");
         } else if (keyword == "maxLength") {
-            fits = text == nullptr || code_points_in(*text) <= bound;
-            demand = "its length must be at most";
+            demand(text == nullptr || code_points_in(*text) <= bound, "its length must be at most");
         } else if (keyword == "pattern") {
-            fits = text == nullptr || matches_schema_pattern(*text, bound);
-            demand = "it must match";
+            demand(text == nullptr || matches_schema_pattern(*text, bound), "it must match");
         } else {
             return keyword == "type" || keyword == "description" || keyword == "title" || keyword == "$schema" ||
                    keyword == "definitions";
         }
-        if (!fits) {
-            fail(where, fmt::format("{} {}", demand, bound.dump()));
-        }
         return true;
     }
 
-    /// Whether `keyword` is one that leads to other schemas, or to the value's members.
-    bool check_parts(const Json& value, const Json& schema, const std::string& keyword,
+    /// For the keywords that lead to other schemas, or to the value's members.
+    void check_parts(const Json& value, const Json& schema, const std::string& keyword,
                      const std::string& where) const {
         const Json& rule = schema[keyword];
         if (keyword == "$ref") {
-            check(value, root_.at(Json::json_pointer(rule.get<std::string>().substr(1))), where);
+            check(value, root.at(Json::json_pointer(rule.get<std::string>().substr(1))), where);
         } else if (keyword == "allOf") {
             for (const Json& part : rule) {
                 check(value, part, where);
@@ -127,25 +115,21 @@ private:
                 }
             }
         } else {
-            return false;
+            throw Error(fmt::format("the {} schema uses the unknown keyword {}", schema_name, keyword));
         }
-        return true;
     }
 
     [[noreturn]] void fail(const std::string& where, std::string_view why) const {
-        throw Error(fmt::format("{} does not fit the {} schema at {}: {}", name_, schema_,
+        throw Error(fmt::format("{} does not fit the {} schema at {}: {}", name, schema_name,
                                 where.empty() ? "its top level" : where, why));
     }
-
-    Json root_;
-    std::string_view schema_;
-    std::string_view name_;
 };
 
 } // namespace
 
 void validate_json(const Json& document, std::string_view schema, std::string_view name) {
-    SchemaCheck(schema, name).run(document);
+    const SchemaCheck checker{resource_json(fmt::format("schema/{}.schema.json", schema)), schema, name};
+    checker.check(document, checker.root, "");
 }
 
 } // namespace gpucompat

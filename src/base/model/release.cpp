@@ -2,20 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <fmt/ranges.h>
 #include <vector>
 
 namespace gpucompat {
 namespace {
-
-struct FamilyNames {
-    std::string_view id;
-    std::string_view title;
-};
-
-constexpr FamilyNames family_names[] = {
-    {"cuda", "CUDA"}, {"rocm", "ROCm"}, {"cudnn", "cuDNN"}, {"nccl", "NCCL"}, {"torch", "PyTorch"}};
 
 std::optional<int> whole_number(std::string_view text) {
     int value = 0;
@@ -27,11 +20,13 @@ std::optional<int> whole_number(std::string_view text) {
 } // namespace
 
 std::string id_of(Family family) {
-    return std::string(family_names[static_cast<std::size_t>(family)].id);
+    static constexpr const char* ids[] = {"cuda", "rocm", "cudnn", "nccl", "torch"};
+    return ids[static_cast<std::size_t>(family)];
 }
 
 std::string title_of(Family family) {
-    return std::string(family_names[static_cast<std::size_t>(family)].title);
+    static constexpr const char* titles[] = {"CUDA", "ROCm", "cuDNN", "NCCL", "PyTorch"};
+    return titles[static_cast<std::size_t>(family)];
 }
 
 std::string version_of(Release release) {
@@ -76,16 +71,14 @@ std::optional<Release> parse_release(std::string_view id) {
 }
 
 std::string describe_ranges(const ReleaseSet& releases, const ReleaseSet& among) {
+    const auto are_apart = [&](Release release, Release next) {
+        const auto neighbour = among.upper_bound(release);
+        return next.family != release.family || (neighbour != among.end() && *neighbour < next);
+    };
     std::vector<std::string> ranges;
     for (auto first = releases.begin(); first != releases.end();) {
-        auto last = first;
-        for (auto next = std::next(last); next != releases.end() && next->family == last->family; ++next) {
-            const auto neighbour = among.upper_bound(*last);
-            if (neighbour != among.end() && *neighbour < *next) {
-                break;
-            }
-            last = next;
-        }
+        const auto gap = std::adjacent_find(first, releases.end(), are_apart);
+        const auto last = gap == releases.end() ? std::prev(gap) : gap;
         ranges.push_back(first == last ? version_of(*first) : version_of(*first) + '-' + version_of(*last));
         first = std::next(last);
     }

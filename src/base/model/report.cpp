@@ -7,11 +7,6 @@
 namespace gpucompat {
 namespace {
 
-std::strong_ordering compare_identity(const Finding& a, const Finding& b) {
-    return std::tie(a.place, a.severity, a.kind, a.symbol, a.rule) <=>
-           std::tie(b.place, b.severity, b.kind, b.symbol, b.rule);
-}
-
 std::strong_ordering compare_notes(const Note& a, const Note& b) {
     return std::tie(a.place, a.message) <=> std::tie(b.place, b.message);
 }
@@ -37,12 +32,12 @@ std::strong_ordering compare_wording(const Finding& a, const Finding& b) {
     return std::is_eq(order) && a.guard ? compare_guards(*a.guard, *b.guard) : order;
 }
 
-/// Keeps the first of each run of items that are the `same`, with the targets of them all.
-template <typename Item, typename Same>
-void join_targets(std::vector<Item>& items, Same same) {
+/// Keeps the first of each run of items that have the same `key`, with the targets of them all.
+template <typename Item, typename Key>
+void join_targets(std::vector<Item>& items, Key key) {
     std::vector<Item> joined;
     for (Item& item : items) {
-        if (!joined.empty() && same(joined.back(), item)) {
+        if (!joined.empty() && key(joined.back()) == key(item)) {
             joined.back().targets.merge(item.targets);
         } else {
             joined.push_back(std::move(item));
@@ -93,25 +88,24 @@ void append(Report& whole, Report part) {
 }
 
 void settle(Report& report) {
-    std::ranges::sort(report.findings, [](const Finding& a, const Finding& b) {
-        const std::strong_ordering order = compare_identity(a, b);
+    const auto identity = [](const Finding& f) { return std::tie(f.place, f.severity, f.kind, f.symbol, f.rule); };
+    std::ranges::sort(report.findings, [identity](const Finding& a, const Finding& b) {
+        const std::strong_ordering order = identity(a) <=> identity(b);
         return std::is_lt(std::is_eq(order) ? compare_wording(a, b) : order);
     });
-    join_targets(report.findings,
-                 [](const Finding& a, const Finding& b) { return std::is_eq(compare_identity(a, b)); });
+    join_targets(report.findings, identity);
 
     const auto key = [](const Unchecked& unchecked) {
         return std::tie(unchecked.file, unchecked.line, unchecked.reason, unchecked.kind);
     };
     for (std::vector<Unchecked>* const list : {&report.unchecked, &report.unchecked_behind_errors}) {
         std::ranges::sort(*list, {}, key);
-        join_targets(*list, [key](const Unchecked& a, const Unchecked& b) { return key(a) == key(b); });
+        join_targets(*list, key);
     }
 
     const auto subject = [](const Assumption& each) { return std::tie(each.kind, each.name, each.detail); };
     std::ranges::sort(report.assumptions, {}, subject);
-    join_targets(report.assumptions,
-                 [subject](const Assumption& a, const Assumption& b) { return subject(a) == subject(b); });
+    join_targets(report.assumptions, subject);
 
     settle_targets(report);
 }

@@ -10,24 +10,20 @@ namespace {
 constexpr std::pair<const char*, std::vector<Unchecked> Report::*> unchecked_lists[] = {
     {"unchecked", &Report::unchecked}, {"unchecked_behind_errors", &Report::unchecked_behind_errors}};
 
-Json place_json(const Place& place) {
-    return {{"file", place.file}, {"line", place.line}, {"column", place.column}};
-}
-
-Json remark_json(const Place& place, const std::string& message) {
-    Json json = place_json(place);
-    json["message"] = message;
-    return json;
+/// `fields`, and those of the place.
+Json placed_json(const Place& place, Json fields) {
+    fields["file"] = place.file;
+    fields["line"] = place.line;
+    fields["column"] = place.column;
+    return fields;
 }
 
 Json guard_json(const GuardFault& guard) {
-    Json json = place_json(guard.place);
-    json["kind"] = name_of(guard.kind);
-    json["macro"] = guard.macro;
-    json["text"] = guard.text;
-    json["corrected"] = guard.corrected;
-    json["declared_when"] = guard.declared_when;
-    return json;
+    return placed_json(guard.place, {{"kind", name_of(guard.kind)},
+                                     {"macro", guard.macro},
+                                     {"text", guard.text},
+                                     {"corrected", guard.corrected},
+                                     {"declared_when", guard.declared_when}});
 }
 
 Json text_or_null(const std::string& text) {
@@ -94,7 +90,7 @@ Json to_json(const ReleaseSet& releases) {
 }
 
 Json to_json(const Finding& finding) {
-    Json json = remark_json(finding.place, finding.message);
+    Json json = placed_json(finding.place, {{"message", finding.message}});
     json["rule"] = finding.rule;
     json["kind"] = name_of(finding.kind);
     json["severity"] = name_of(finding.severity);
@@ -104,7 +100,7 @@ Json to_json(const Finding& finding) {
     json["details"] = finding.details;
     Json& notes = json["notes"] = Json::array();
     for (const Note& note : finding.notes) {
-        notes.push_back(remark_json(note.place, note.message));
+        notes.push_back(placed_json(note.place, {{"message", note.message}}));
     }
     json["cause"] = text_or_null(finding.cause);
     json["guard"] = finding.guard ? guard_json(*finding.guard) : Json();
@@ -147,7 +143,7 @@ Json to_json(const Report& report) {
     }
     Json& ignored = json["ignored_errors"] = Json::array();
     for (const IgnoredError& error : report.ignored_errors) {
-        ignored.push_back(remark_json(error.place, error.message));
+        ignored.push_back(placed_json(error.place, {{"message", error.message}}));
     }
     json["checked_files"] = report.checked_files;
     json["project_files"] = report.project_files;
