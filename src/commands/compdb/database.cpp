@@ -17,10 +17,6 @@ namespace {
 
 constexpr std::string_view database_name = "compile_commands.json";
 
-std::string_view program_name(std::string_view word) {
-    return word.substr(word.rfind('/') + 1);
-}
-
 const std::string& file_of(const CompileCommand& command) {
     return command.file.native();
 }
@@ -114,7 +110,7 @@ std::optional<Language> default_language(const CompileCommand& command) {
     if (command.compiler == Compiler::hipcc && language && language != Language::c) {
         return Language::hip;
     }
-    const std::string_view name = program_name(command.program);
+    const std::string_view name = std::string_view(command.program).substr(command.program.rfind('/') + 1);
     return language == Language::c && (contains(name, "++") || contains(name, "cxx")) ? Language::cxx : language;
 }
 

@@ -63,10 +63,7 @@ void add_architectures(Flags& flags, std::string_view option, std::string value,
 }
 
 void add_warning_kinds(Flags& flags, std::string_view kinds) {
-    if (kinds.empty()) {
-        flags.arguments.emplace_back("-Werror");
-    }
-    for (const std::string_view kind : split(kinds, ',')) {
+    for (const std::string_view kind : split(kinds.empty() ? "all-warnings" : kinds, ',')) {
         if (kind == "all-warnings") {
             flags.arguments.emplace_back("-Werror");
         } else if (is_plain(kind) && !is_nvcc_warning_kind(kind)) {
@@ -91,9 +88,7 @@ void add_linker_words(Flags& flags, std::string_view list, std::size_t word) {
 std::vector<std::string> forwarded_words(std::string_view list) {
     std::vector<std::string> words;
     for (const std::string& item : split_comma_list(list)) {
-        for (std::string& word : split_command(item)) {
-            words.push_back(std::move(word));
-        }
+        std::ranges::move(split_command(item), std::back_inserter(words));
     }
     return words;
 }

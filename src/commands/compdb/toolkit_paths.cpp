@@ -1,23 +1,17 @@
 #include "commands/compdb/toolkit_paths.h"
 
 #include "base/io/file.h"
+#include "knowledge/rules/components.h"
 #include "machine/sdk/folders.h"
-
-#include <algorithm>
-
-#include <fnmatch.h>
 
 namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
 
-bool matches_any(const fs::path& path, std::initializer_list<const char*> patterns) {
-    return std::ranges::any_of(patterns, [&](const char* pattern) { return ::fnmatch(pattern, path.c_str(), 0) == 0; });
-}
-
 bool has_toolkit_name(const fs::path& root) {
-    return matches_any(root.filename(), {"cuda", "cuda-[0-9]*", "*cudatoolkit*", "rocm", "rocm-[0-9]*"}) ||
-           matches_any(root.parent_path().filename() / root.filename(), {"cuda/[0-9]*", "CUDA/*[0-9]*", "rocm/[0-9]*"});
+    return matches_any(root.filename().native(), {"cuda", "cuda-[0-9]*", "*cudatoolkit*", "rocm", "rocm-[0-9]*"}) ||
+           matches_any((root.parent_path().filename() / root.filename()).native(),
+                       {"cuda/[0-9]*", "CUDA/*[0-9]*", "rocm/[0-9]*"});
 }
 
 } // namespace
@@ -32,24 +26,25 @@ std::optional<ToolkitFolder> toolkit_folder(const fs::path& folder, const fs::pa
     }
     ToolkitFolder result = {.root = include.parent_path(),
                             .subdirectory = folder == include ? "" : folder.lexically_relative(include).string()};
+    const std::string name = result.root.filename();
     const fs::path above = result.root.parent_path();
     const bool is_outside = !is_within(folder, project_root);
     // Projects have headers called cuda.h too, so it takes more than that one.
     bool is_toolkit = (is_present(include / "cuda_runtime_api.h") && is_present(include / "driver_types.h") &&
                        is_present(include / "cuda.h")) ||
                       is_present(include / "hip/hip_version.h");
-    if (above.filename() == "targets" && matches_any(result.root.filename(), {"*-linux"})) {
+    if (above.filename() == "targets" && matches_any(name, {"*-linux"})) {
         result.root = above.parent_path();
         return is_toolkit || !is_present(include) ? std::optional(result) : std::nullopt;
     }
     // pip's components, and those of ROCm 5, each have an include folder.
-    if (matches_any(above, {"*-packages/nvidia"}) ||
-        (is_outside && matches_any(above.filename(), {"rocm", "rocm-[0-9]*"}) &&
-         matches_any(result.root.filename(), {"hip*", "roc*", "hsa"}))) {
-        if (above.filename() != "nvidia" && result.root.filename() != "hip" && folder == include) {
-            result.subdirectory = result.root.filename();
+    if (matches_any(above.native(), {"*-packages/nvidia"}) ||
+        (is_outside && matches_any(above.filename().native(), {"rocm", "rocm-[0-9]*"}) &&
+         matches_any(name, {"hip*", "roc*", "hsa"}))) {
+        if (above.filename() != "nvidia" && name != "hip" && folder == include) {
+            result.subdirectory = name;
         }
-        result.is_shared = matches_any(result.root.filename(), {"cudnn", "nccl", "nvshmem", "cusparselt"});
+        result.is_shared = matches_any(name, {"cudnn", "nccl", "nvshmem", "cusparselt"});
         result.root = above;
         return result;
     }

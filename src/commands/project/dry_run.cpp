@@ -4,7 +4,6 @@
 #include "knowledge/rules/conventions.h"
 
 #include <algorithm>
-#include <deque>
 #include <unordered_map>
 
 namespace gpucompat {

@@ -7,18 +7,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 namespace gpucompat {
 namespace {
 
-bool is_name_part(char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-}
-
 std::string_view leading_name(std::string_view text) {
-    return text.substr(0, static_cast<std::size_t>(std::ranges::find_if_not(text, is_name_part) - text.begin()));
+    return text.substr(0, end_of_name(text, 0));
 }
 
 struct TemplateDirective {

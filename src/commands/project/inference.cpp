@@ -4,7 +4,6 @@
 #include "commands/project/switches.h"
 
 #include <algorithm>
-#include <map>
 
 namespace gpucompat {
 

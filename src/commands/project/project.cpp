@@ -62,13 +62,9 @@ public:
         return load();
     }
 
-    Project run(const RecordedCommands& recorded) {
-        recorded_ = &recorded;
-        return load();
-    }
-
-    /// With the commands that it has been given, if any.
-    Project load() {
+    /// With the commands that it has read or is given, if any.
+    Project load(const RecordedCommands* recorded = nullptr) {
+        recorded_ = recorded;
         list_tree();
         Overlay overlay = options_.overlay;
         overlay.insert(project_.filled_templates.begin(), project_.filled_templates.end());
@@ -109,12 +105,10 @@ private:
         const std::optional<fs::path> path = find_database(options_.build_directory, project_.root, first);
         commands_ = path ? read_database(*path) : std::vector<CompileCommand>();
         // One that was only found, and builds another part of the tree, says nothing about these folders.
-        const auto is_elsewhere = [this](const CompileCommand& command) {
-            return !is_scanned(command.file) && is_within(command.file, project_.root);
-        };
+        const auto is_under_root = [this](const fs::path& file) { return is_within(file, project_.root); };
         const auto is_outside = [this](const CompileCommand& command) { return !is_scanned(command.file); };
         if (!options_.build_directory && named_files_.empty() && std::ranges::all_of(commands_, is_outside) &&
-            std::ranges::any_of(commands_, is_elsewhere)) {
+            std::ranges::any_of(commands_, is_under_root, &CompileCommand::file)) {
             commands_.clear();
         }
         if (commands_.empty()) {
@@ -264,8 +258,7 @@ private:
         }
         std::vector<std::string> words;
         if (infer_language(source, extra_) >= Language::cuda) {
-            words =
-                with_environment_flags(platform == Family::cuda ? Compiler::nvcc : Compiler::hipcc, std::move(words));
+            words = with_environment_flags(platform == Family::cuda ? Compiler::nvcc : Compiler::hipcc, {});
         }
         return translator_.translate(words, Compiler::gcc, project_.root);
     }
@@ -329,10 +322,8 @@ private:
                 add_unlisted(file, has_c && !has_cxx ? Language::c : Language::cxx);
             }
         }
-        const auto flags_for = [this](const UnlistedFile& source, Family platform) {
-            return starting_flags(source, platform);
-        };
-        std::vector<std::vector<Unit>> units = infer_units(unlisted_, flags_for, extra_);
+        std::vector<std::vector<Unit>> units =
+            infer_units(unlisted_, std::bind_front(&Loader::starting_flags, this), extra_);
         for (std::size_t i = 0; i < units.size(); ++i) {
             const auto& [file, language, borrowed, reach] = unlisted_[i];
             // A source that is included under an #if, as for a unity build, is parsed alone as a header is.
@@ -432,7 +423,7 @@ Project load_project(const ScanOptions& options, const HeaderFamily& family_of) 
 }
 
 Project load_project(const ScanOptions& options, const HeaderFamily& family_of, const RecordedCommands& recorded) {
-    return Loader(options, family_of).run(recorded);
+    return Loader(options, family_of).load(&recorded);
 }
 
 Project infer_project(const ScanOptions& options, const HeaderFamily& family_of) {

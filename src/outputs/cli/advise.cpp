@@ -7,7 +7,7 @@ namespace gpucompat::cli {
 
 void add_advise(CLI::App& app, Invocation& invocation) {
     struct Arguments {
-        ScanArguments scan;
+        ScanRequest scan;
         advise::Request request;
         std::string format = "text";
     };
@@ -18,11 +18,10 @@ void add_advise(CLI::App& app, Invocation& invocation) {
     for (const char* const option : {"--affected", "--changed-since", "--target"}) {
         command.remove_option(command.get_option(option));
     }
-    command.add_option("--gpu", given->request.gpu, "The GPU: sm_90, 9.0, gfx942 or H100")->type_name("GPU");
-    command.add_option("--driver", given->request.driver, "The NVIDIA driver: 580.65, or its CUDA version, 13.0")
-        ->type_name("VERSION");
-    command.add_option("--host", given->request.host, "Another machine's distribution, such as ubuntu@24.04")
-        ->type_name("HOST");
+    add_word(command, "--gpu", "GPU", given->request.gpu, "The GPU: sm_90, 9.0, gfx942 or H100");
+    add_word(command, "--driver", "VERSION", given->request.driver,
+             "The NVIDIA driver: 580.65, or its CUDA version, 13.0");
+    add_word(command, "--host", "HOST", given->request.host, "Another machine's distribution, such as ubuntu@24.04");
     command.add_option("--format", given->format, "The output's format")->check(CLI::IsMember({"text", "json"}));
     command.callback([given, &invocation] {
         given->request.options = scan_options_from(given->scan, invocation);

@@ -15,6 +15,18 @@ struct Invocation {
     int exit_status = exit_ok;
 };
 
+/// An option that takes one word. `variable` is a string, or what can be given one, such as an optional path.
+template <typename Variable>
+CLI::Option* add_word(CLI::App& command, const char* name, const char* type, Variable& variable, const char* help) {
+    return command.add_option<Variable, std::string>(name, variable, help)->type_name(type);
+}
+
+/// A flag that sets `variable` to `value`.
+template <typename Variable, typename Value>
+CLI::Option* add_switch(CLI::App& command, const char* name, Variable& variable, Value value, const char* help) {
+    return command.add_flag_callback(name, [&variable, value] { variable = value; }, help);
+}
+
 // Each adds a subcommand whose callback does the work and sets the exit status.
 void add_scan(CLI::App& app, Invocation& invocation);
 void add_init(CLI::App& app, Invocation& invocation);

@@ -6,25 +6,19 @@
 #include <iostream>
 
 namespace gpucompat::cli {
-namespace {
-
-struct ExplainArguments {
-    std::string topic;
-    std::string log;
-    std::vector<std::string> rules;
-};
-
-} // namespace
 
 void add_explain(CLI::App& app, Invocation& invocation) {
+    struct Arguments {
+        std::string topic;
+        std::string log;
+        std::vector<std::string> rules;
+    };
     CLI::App& command = *app.add_subcommand("explain", "Explain a symbol, a rule, or a failed build's log");
-    const std::shared_ptr<ExplainArguments> arguments = std::make_shared<ExplainArguments>();
+    const std::shared_ptr<Arguments> arguments = std::make_shared<Arguments>();
     CLI::Option* const topic =
-        command.add_option("SYMBOL|RULE", arguments->topic, "Such as cuCtxCreate, cuda@12.4, torch@2.6 or H100")
-            ->type_name("");
-    CLI::Option* const log = command.add_option("--log", arguments->log, "A log, or - for standard input")
-                                 ->type_name("FILE")
-                                 ->excludes(topic);
+        add_word(command, "SYMBOL|RULE", "", arguments->topic, "Such as cuCtxCreate, cuda@12.4, torch@2.6 or H100");
+    CLI::Option* const log =
+        add_word(command, "--log", "FILE", arguments->log, "A log, or - for standard input")->excludes(topic);
     command.add_option("--rules", arguments->rules, "A folder of your own rules")
         ->type_name("DIR")
         ->allow_extra_args(false);

@@ -17,19 +17,11 @@ int main(int argc, char** argv) {
     try {
         app.set_version_flag("--version", "gpucompat " + std::string(gpucompat::program_version()));
         app.require_subcommand(1);
-        add_scan(app, invocation);
-        add_init(app, invocation);
-        add_merge(app, invocation);
-        add_survey(app, invocation);
-        add_rules(app, invocation);
-        add_fix(app, invocation);
-        add_doctor_command(app, invocation);
-        add_advise(app, invocation);
-        add_inspect(app, invocation);
-        add_explain(app, invocation);
-        add_sdk_command(app, invocation);
-        add_generate(app, invocation);
-        add_probe(app, invocation);
+        for (void (*const add)(CLI::App&, Invocation&) :
+             {add_scan, add_init, add_merge, add_survey, add_rules, add_fix, add_doctor_command, add_advise,
+              add_inspect, add_explain, add_sdk_command, add_generate, add_probe}) {
+            add(app, invocation);
+        }
 
         app.parse(static_cast<int>(dashes - argv), argv);
     } catch (const CLI::ParseError& error) {

@@ -5,25 +5,21 @@
 #include <iostream>
 
 namespace gpucompat::cli {
-namespace {
-
-struct RulesArguments {
-    std::vector<std::string> paths;
-    std::string format = "text";
-    std::string from;
-    std::string to;
-    std::string output = "rules/history";
-
-    std::vector<std::filesystem::path> as_paths() const { return {paths.begin(), paths.end()}; }
-    ListingFormat listing_format() const { return format == "json" ? ListingFormat::json : ListingFormat::text; }
-};
-
-} // namespace
 
 void add_rules(CLI::App& app, Invocation& /*invocation*/) {
+    struct Arguments {
+        std::vector<std::string> paths;
+        std::string format = "text";
+        std::string from;
+        std::string to;
+        std::string output = "rules/history";
+
+        std::vector<std::filesystem::path> as_paths() const { return {paths.begin(), paths.end()}; }
+        ListingFormat listing_format() const { return format == "json" ? ListingFormat::json : ListingFormat::text; }
+    };
     CLI::App& command = *app.add_subcommand("rules", "Look into the database of API changes");
     command.require_subcommand(1);
-    const std::shared_ptr<RulesArguments> arguments = std::make_shared<RulesArguments>();
+    const std::shared_ptr<Arguments> arguments = std::make_shared<Arguments>();
 
     CLI::App& list = *command.add_subcommand("list", "List the rules, and which breaking changes have a fix");
     list.add_option("--rules", arguments->paths, "A folder of your own rules")->type_name("DIR");

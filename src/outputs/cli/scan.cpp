@@ -13,30 +13,24 @@ namespace gpucompat::cli {
 namespace {
 
 struct GateArguments {
-    ScanArguments scan;
+    ScanRequest scan;
     GateOptions gate;
     std::vector<std::string> reports;
     std::string host;
+    std::optional<std::string> action;
 };
 
 void add_gate_options(CLI::App& command, GateOptions& gate) {
     gate.style.colour = colour_for(STDOUT_FILENO);
     add_output_options(command, gate.format, gate.outputs, names_of(Format{}));
-    command.add_option("--fail-on", gate.fail_on, "The mildest finding that gives exit status 1")
-        ->type_name("SEVERITY")
+    add_word(command, "--fail-on", "SEVERITY", gate.fail_on, "The mildest finding that gives exit status 1")
         ->check(CLI::IsMember({"error", "warning"}));
-    command.add_flag_callback(
-        "--allow-incomplete", [&gate] { gate.allow_incomplete = true; }, "Exit with 0, not 3, if code went unchecked");
-    command.add_flag_callback(
-        "--no-allow-incomplete", [&gate] { gate.allow_incomplete = false; }, "Undo the setting allow_incomplete");
-    command
-        .add_option_function<std::string>(
-            "--baseline", [&gate](const std::string& word) { gate.baseline = word; },
-            "Accepted findings; .gpucompat-baseline.json by default")
-        ->type_name("FILE");
+    add_switch(command, "--allow-incomplete", gate.allow_incomplete, true,
+               "Exit with 0, not 3, if code went unchecked");
+    add_switch(command, "--no-allow-incomplete", gate.allow_incomplete, false, "Undo the setting allow_incomplete");
+    add_word(command, "--baseline", "FILE", gate.baseline, "Accepted findings; .gpucompat-baseline.json by default");
     command.add_flag("--update-baseline", gate.update_baseline, "Accept today's findings");
-    command.add_flag_callback(
-        "-v,--verbose", [&gate] { gate.style.detail = Verbosity::full; }, "List what the text would only count");
+    add_switch(command, "-v,--verbose", gate.style.detail, Verbosity::full, "List what the text would only count");
 }
 
 } // namespace
@@ -56,9 +50,8 @@ void add_scan(CLI::App& app, Invocation& invocation) {
             "Scan part I of N, from 1, for `gpucompat merge`")
         ->type_name("I/N")
         ->excludes("--update-baseline");
-    command
-        .add_option("--host", arguments->host, "Say which targets cannot build on a distribution, such as debian@13")
-        ->type_name("HOST")
+    add_word(command, "--host", "HOST", arguments->host,
+             "Say which targets cannot build on a distribution, such as debian@13")
         ->each(advise::named_host);
     command.callback([arguments, &invocation] {
         arguments->gate.on_scanned = [&host = arguments->host](const Report& report) {
@@ -103,20 +96,16 @@ void add_survey(CLI::App& app, Invocation& invocation) {
 
 void add_init(CLI::App& app, Invocation& invocation) {
     CLI::App& command = *app.add_subcommand("init", "Write .gpucompat.json with the releases that work today");
-    const std::shared_ptr<ScanArguments> arguments = std::make_shared<ScanArguments>();
-    add_scan_options(command, *arguments);
+    const std::shared_ptr<GateArguments> arguments = std::make_shared<GateArguments>();
+    add_scan_options(command, arguments->scan);
     // The range must come from the whole project.
     command.remove_option(command.get_option("--affected"));
     command.remove_option(command.get_option("--changed-since"));
-    const std::shared_ptr<std::optional<std::string>> action = std::make_shared<std::optional<std::string>>();
-    command
-        .add_option_function<std::string>(
-            "--workflow", [action](const std::string& word) { *action = word; },
-            "Also write a GitHub workflow that uses this action, such as OWNER/gpucompat@v0.1.0")
-        ->type_name("ACTION");
-    command.callback([arguments, action, &invocation] {
+    add_word(command, "--workflow", "ACTION", arguments->action,
+             "Also write a GitHub workflow that uses this action, such as OWNER/gpucompat@v0.1.0");
+    command.callback([arguments, &invocation] {
         invocation.exit_status =
-            exit_status_of(run_init(scan_options_from(*arguments, invocation), *action, std::cout));
+            exit_status_of(run_init(scan_options_from(arguments->scan, invocation), arguments->action, std::cout));
     });
 }
 

@@ -16,13 +16,9 @@ void add_repeated(CLI::App& command, const std::string& name, const std::string&
 
 } // namespace
 
-void add_toolkit_options(CLI::App& command, ScanArguments& arguments) {
+void add_toolkit_options(CLI::App& command, ScanRequest& arguments) {
     ScanOptions& options = arguments.options;
-    command
-        .add_option_function<std::string>(
-            "-p", [&options](const std::string& word) { options.build_directory = word; },
-            "The folder of compile_commands.json")
-        ->type_name("DIR");
+    add_word(command, "-p", "DIR", options.build_directory, "The folder of compile_commands.json");
     add_repeated(command, "--sdk", "DIR", "A toolkit to use, in place of those that are found",
                  [&options](const std::string& word) { options.sdks.emplace_back(word); });
     add_repeated(command, "--rules", "DIR", "A folder with more rules",
@@ -30,11 +26,10 @@ void add_toolkit_options(CLI::App& command, ScanArguments& arguments) {
     command.add_option("-j,--jobs", options.jobs, "How many files to parse at once; one a processor by default")
         ->type_name("N")
         ->check(CLI::Range(0, 4096).description(""));
-    command.add_flag_callback(
-        "--no-cache", [&options] { options.caching = Caching::off; }, "Neither read nor write the cache");
+    add_switch(command, "--no-cache", options.caching, Caching::off, "Neither read nor write the cache");
 }
 
-void add_scan_options(CLI::App& command, ScanArguments& arguments) {
+void add_scan_options(CLI::App& command, ScanRequest& arguments) {
     ScanOptions& options = arguments.options;
     command
         .add_option_function<std::vector<std::string>>(
@@ -53,14 +48,11 @@ void add_scan_options(CLI::App& command, ScanArguments& arguments) {
         .add_flag("--affected", arguments.paths_are_changes,
                   "Take each PATH as a changed file, and check what those can affect")
         ->excludes(since->type_name("REF"));
-    command.add_flag_callback(
-        "--fetch", [&options] { options.fetching = Fetching::on; },
-        "Download the headers that prediction cannot stand in for, such as Thrust's");
+    add_switch(command, "--fetch", options.fetching, Fetching::on,
+               "Download the headers that prediction cannot stand in for, such as Thrust's");
     CLI::Option* const build =
-        command
-            .add_option("--build", options.build_command,
-                        "Run the project's own build in a sandbox, against a stand-in for each release; auto finds it")
-            ->type_name("COMMAND")
+        add_word(command, "--build", "COMMAND", options.build_command,
+                 "Run the project's own build in a sandbox, against a stand-in for each release; auto finds it")
             ->check([](const std::string& word) { return word.empty() ? "the command is empty" : ""; });
     command
         .add_option_function<unsigned>(
@@ -70,13 +62,10 @@ void add_scan_options(CLI::App& command, ScanArguments& arguments) {
         ->type_name("SECONDS")
         ->check(CLI::Range(1, 1000000).description(""))
         ->needs(build);
-    CLI::Option* const network = command.add_flag_callback(
-        "--build-network", [&options] { options.build_confinement = Confinement::sandbox_with_network; },
-        "Let that build use the network");
-    command
-        .add_flag_callback(
-            "--build-unconfined", [&options] { options.build_confinement = Confinement::none; },
-            "Run that build in no sandbox, with all your rights")
+    CLI::Option* const network = add_switch(command, "--build-network", options.build_confinement,
+                                            Confinement::sandbox_with_network, "Let that build use the network");
+    add_switch(command, "--build-unconfined", options.build_confinement, Confinement::none,
+               "Run that build in no sandbox, with all your rights")
         ->needs(build)
         ->excludes(network->needs(build));
     add_toolkit_options(command, arguments);
@@ -84,15 +73,14 @@ void add_scan_options(CLI::App& command, ScanArguments& arguments) {
     command.footer("Words after -- are compiler flags for every file.");
 }
 
-ScanOptions scan_options_from(ScanArguments arguments, const Invocation& invocation) {
+ScanOptions scan_options_from(ScanRequest arguments, const Invocation& invocation) {
     arguments.options.flags = invocation.compiler_flags;
     return resolve(std::move(arguments));
 }
 
 void add_output_options(CLI::App& command, std::string& format, std::vector<std::string>& outputs,
                         std::span<const std::string_view> formats) {
-    command.add_option("--format", format, "The format of standard output")
-        ->type_name("FORMAT")
+    add_word(command, "--format", "FORMAT", format, "The format of standard output")
         ->check(CLI::IsMember(std::vector<std::string>(formats.begin(), formats.end())));
     command.add_option("--output", outputs, "Also write the report to a file")
         ->type_name("FORMAT=FILE")

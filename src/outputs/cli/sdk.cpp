@@ -31,8 +31,7 @@ void add_sdk_command(CLI::App& app, Invocation& /*invocation*/) {
         ->required()
         ->delimiter(',');
     install->add_flag("--with-compiler", given->with_compiler, "Also get a CUDA release's nvcc");
-    install->add_option("--into", given->folder, "Lay them out under this folder, and not in the store")
-        ->type_name("DIR");
+    add_word(*install, "--into", "DIR", given->folder, "Lay them out under this folder, and not in the store");
     install->callback([given] {
         ReleaseSet releases;
         for (const std::string& request : given->releases) {

@@ -7,11 +7,8 @@
 #include "outputs/report/fingerprint.h"
 
 namespace gpucompat {
-namespace {
 
 constexpr int baseline_schema_version = 1;
-
-} // namespace
 
 std::span<const std::string_view> names_of(Coverage) {
     static constexpr std::string_view names[] = {"whole", "paths", "changes"};
@@ -89,10 +86,6 @@ void Baseline::update(const Report& report, Coverage coverage) {
             ++counts[release];
         }
     }
-    ReleaseSet scanned;
-    for (const Target& target : report.targets) {
-        scanned.insert(target.release);
-    }
     std::set<std::string> checked;
     for (const std::string& file : report.checked_files) {
         checked.insert(printable(file));
@@ -103,8 +96,9 @@ void Baseline::update(const Report& report, Coverage coverage) {
     }
     for (const auto& [key, counts] : counts_) {
         for (const auto& [release, count] : counts) {
-            if (!scanned.contains(release) || unchecked[key.file].contains(release) ||
-                unchecked["."].contains(release) || (coverage != Coverage::whole && !checked.contains(key.file))) {
+            if (std::ranges::count(report.targets, release, &Target::release) == 0 ||
+                unchecked[key.file].contains(release) || unchecked["."].contains(release) ||
+                (coverage != Coverage::whole && !checked.contains(key.file))) {
                 std::size_t& kept = fresh[key][release];
                 kept = std::max(kept, count);
             }

@@ -2,6 +2,7 @@
 
 #include "base/io/file.h"
 #include "gpucompat/error.h"
+#include "knowledge/rules/components.h"
 
 #include <fmt/format.h>
 #include <git2.h>
@@ -9,32 +10,30 @@
 #include <algorithm>
 #include <memory>
 
-#include <fnmatch.h>
-
 namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
 
 /// Files that decide how others are compiled or judged.
-constexpr const char* build_files[] = {"CMakeLists.txt",
-                                       "*.cmake",
-                                       "CMakePresets.json",
-                                       "meson.build",
-                                       "meson*options*",
-                                       "*[Mm]akefile*",
-                                       "*.mk",
-                                       "*.mak",
-                                       "*.make",
-                                       "Make.*",
-                                       "make.*",
-                                       "setup.py",
-                                       "setup.cfg",
-                                       "pyproject.toml",
-                                       "configure*",
-                                       "*.m4",
-                                       ".gpucompat*",
-                                       ".gitignore",
-                                       "compile_commands.json"};
+const std::vector<std::string> build_files = {"CMakeLists.txt",
+                                              "*.cmake",
+                                              "CMakePresets.json",
+                                              "meson.build",
+                                              "meson*options*",
+                                              "*[Mm]akefile*",
+                                              "*.mk",
+                                              "*.mak",
+                                              "*.make",
+                                              "Make.*",
+                                              "make.*",
+                                              "setup.py",
+                                              "setup.cfg",
+                                              "pyproject.toml",
+                                              "configure*",
+                                              "*.m4",
+                                              ".gpucompat*",
+                                              ".gitignore",
+                                              "compile_commands.json"};
 
 template <typename Object>
 using Owned = std::unique_ptr<Object, void (*)(Object*)>;
@@ -74,9 +73,7 @@ Owned<git_tree> tree_at_fork(git_repository* repository, const std::string& refe
 }
 
 bool affects_all(const fs::path& path, const std::vector<fs::path>& rule_directories) {
-    const std::string name = path.filename().string();
-    return fs::is_directory(path) ||
-           std::ranges::any_of(build_files, [&](const char* each) { return ::fnmatch(each, name.c_str(), 0) == 0; }) ||
+    return fs::is_directory(path) || matches_any(path.filename().native(), build_files) ||
            std::ranges::any_of(rule_directories,
                                [&](const fs::path& each) { return is_within(path, fs::weakly_canonical(each)); });
 }

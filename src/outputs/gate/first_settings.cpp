@@ -34,14 +34,12 @@ constexpr std::string_view settings_template = R"({{
 std::string reasons_to_leave_out(const Report& report) {
     std::map<std::string, ReleaseSet> by_reason;
     for (const Target& target : report.targets) {
-        const auto error = std::ranges::find_if(report.findings, [&](const Finding& finding) {
-            return finding.severity == Severity::error && finding.targets.contains(target.release);
-        });
+        const std::vector<const Finding*> errors = errors_on(report.findings, target.release);
         const auto unchecked = std::ranges::find_if(
             report.unchecked, [&](const Unchecked& item) { return item.targets.contains(target.release); });
-        if (error != report.findings.end()) {
-            by_reason[fmt::format("breaks, first at {}: {}", file_and_line(error->place), error->message)].insert(
-                target.release);
+        if (!errors.empty()) {
+            by_reason[fmt::format("breaks, first at {}: {}", file_and_line(errors[0]->place), errors[0]->message)]
+                .insert(target.release);
         } else if (unchecked != report.unchecked.end()) {
             by_reason[fmt::format("could not be fully checked: {}{}",
                                   unchecked->file == "." ? "" : unchecked->file + ": ", unchecked->reason)]

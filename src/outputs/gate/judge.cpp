@@ -1,5 +1,7 @@
 #include "outputs/gate/judge.h"
 
+#include "outputs/report/summary.h"
+
 namespace gpucompat {
 namespace {
 
@@ -26,11 +28,7 @@ std::vector<Finding> unused_ignore_findings(const std::vector<Ignore>& unused, c
 /// On a release with no error left, what lay behind the errors is all that is known.
 void uncover_unchecked(Report& report) {
     for (Unchecked item : report.unchecked_behind_errors) {
-        for (const Finding& finding : report.findings) {
-            std::erase_if(item.targets, [&](Release release) {
-                return finding.severity == Severity::error && finding.targets.contains(release);
-            });
-        }
+        std::erase_if(item.targets, [&](Release release) { return !errors_on(report.findings, release).empty(); });
         if (!item.targets.empty()) {
             report.unchecked.push_back(std::move(item));
         }

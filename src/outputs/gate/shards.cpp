@@ -17,21 +17,6 @@ unsigned number_or_zero(std::string_view text) {
     return std::from_chars(std::to_address(text.begin()), end, value).ptr == end ? value : 0;
 }
 
-Case case_from(const Json& json, const std::string& name) {
-    Case scanned{.report = report_from_json(json.at("scan")),
-                 .policy = policy_from_json(json.at("policy")),
-                 .baseline = Baseline(json.at("baseline"), name),
-                 .coverage = value_named<Coverage>(json.at("coverage")),
-                 .shard = {json.at("index"), json.at("count")}};
-    for (const Json& ignore : json.at("ignores")) {
-        scanned.ignores.insert({{ignore.at("file"), ignore.at("line"), ignore.at("column")},
-                                ignore.at("code_line"),
-                                ignore.at("rule"),
-                                ignore.at("source_line")});
-    }
-    return scanned;
-}
-
 Case read_shard(const std::filesystem::path& path) {
     const Json json = read_json(path);
     validate_versioned(json, "report", report_schema_version, path.string());
@@ -42,7 +27,19 @@ Case read_shard(const std::filesystem::path& path) {
             path.string()));
     }
     try {
-        return case_from(json.at("shard"), path.string());
+        const Json& shard = json.at("shard");
+        Case scanned{.report = report_from_json(shard.at("scan")),
+                     .policy = policy_from_json(shard.at("policy")),
+                     .baseline = Baseline(shard.at("baseline"), path.string()),
+                     .coverage = value_named<Coverage>(shard.at("coverage")),
+                     .shard = {shard.at("index"), shard.at("count")}};
+        for (const Json& ignore : shard.at("ignores")) {
+            scanned.ignores.insert({{ignore.at("file"), ignore.at("line"), ignore.at("column")},
+                                    ignore.at("code_line"),
+                                    ignore.at("rule"),
+                                    ignore.at("source_line")});
+        }
+        return scanned;
     } catch (const std::exception& error) {
         throw Error(fmt::format("{} is damaged; scan that shard again ({})", path.string(), error.what()));
     }

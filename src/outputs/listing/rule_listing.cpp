@@ -1,6 +1,5 @@
 #include "outputs/listing/rule_listing.h"
 
-#include "base/io/file.h"
 #include "base/io/resource.h"
 #include "base/model/printable.h"
 #include "base/model/report_json.h"
@@ -15,11 +14,9 @@ namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
 
-/// In the order of `ChangeKind`.
-constexpr std::string_view change_names[] = {"added", "removed", "changed", "deprecated"};
-
 std::string_view name_of(ChangeKind kind) {
-    return change_names[static_cast<std::size_t>(kind)];
+    constexpr std::string_view names[] = {"added", "removed", "changed", "deprecated"}; // In the order of `ChangeKind`.
+    return names[static_cast<std::size_t>(kind)];
 }
 
 Release one_release(const Rules& rules, const std::string& word) {

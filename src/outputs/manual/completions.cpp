@@ -31,7 +31,7 @@ std::string offers_for(const std::vector<Command>& commands) {
     std::string values;
     std::string words;
     for (const Command& command : commands) {
-        const std::string name = fmt::format("{}", fmt::join(command.words, " "));
+        const std::string name = join(command.words, " ");
         if (command.words.size() > 1) {
             names.push_back('\'' + name + '\'');
         }
@@ -52,8 +52,8 @@ std::string offers_for(const std::vector<Command>& commands) {
         words.insert(0, fmt::format("        '{0} -'*) offers=({1} --help) ;;\n        '{0} '*) offers=({2}) ;;\n",
                                     name, fmt::join(options, " "), fmt::join(arguments, " ")));
     }
-    return fmt::format(offers_function, fmt::arg("commands", fmt::format("{}", fmt::join(names, " | "))),
-                       fmt::arg("values", values), fmt::arg("words", words));
+    return fmt::format(offers_function, fmt::arg("commands", join(names, " | ")), fmt::arg("values", values),
+                       fmt::arg("words", words));
 }
 
 std::string fish_quoted(const std::string& text) {

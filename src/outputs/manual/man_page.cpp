@@ -66,11 +66,10 @@ std::string man_page(const std::vector<Command>& commands) {
     for (const Command& command : std::span(commands).subspan(1)) {
         body += fmt::format(".SS {}\n{}\n", fmt::join(command.words, " "), roff(command.description));
         for (const CommandOption& option : command.options) {
-            const std::string value =
-                option.choices.empty() ? option.value : fmt::format("{}", fmt::join(option.choices, "|"));
-            body += fmt::format(
-                ".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(fmt::format("{}", fmt::join(option.names, ", "))),
-                roff(option.is_positional() && option.choices.empty() ? "" : value), roff(option.description));
+            const std::string value = option.choices.empty() ? option.value : join(option.choices, "|");
+            body += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(join(option.names, ", ")),
+                                roff(option.is_positional() && option.choices.empty() ? "" : value),
+                                roff(option.description));
         }
     }
     return fmt::format(page, program_version(), body);

@@ -16,25 +16,15 @@ bool shows_patches(Format format) {
 }
 
 std::string render(Format format, const Outcome& outcome, TextStyle style) {
-    switch (format) {
-    case Format::json:
-        return json_text(to_json(outcome));
-    case Format::sarif:
-        return format_sarif(outcome);
-    case Format::github:
-        return format_github(outcome);
-    case Format::gitlab:
-        return format_gitlab(outcome);
-    case Format::junit:
-        return format_junit(outcome);
-    case Format::markdown:
-        return format_markdown(outcome);
-    case Format::html:
-        return format_html(outcome);
-    case Format::text:
-        break;
-    }
-    return format_text(outcome, style);
+    static const std::map<Format, std::string (*)(const Outcome&)> writers = {
+        {Format::json, [](const Outcome& each) { return json_text(to_json(each)); }},
+        {Format::sarif, format_sarif},
+        {Format::github, format_github},
+        {Format::gitlab, format_gitlab},
+        {Format::junit, format_junit},
+        {Format::markdown, format_markdown},
+        {Format::html, format_html}};
+    return format == Format::text ? format_text(outcome, style) : writers.at(format)(outcome);
 }
 
 Json to_json(const Outcome& outcome) {

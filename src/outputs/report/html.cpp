@@ -167,7 +167,7 @@ std::string article_of(const Finding& finding, const std::string& chain, const O
                             markup(excerpt.before), markup(excerpt.marked), markup(excerpt.after));
     }
     if (!finding.details.empty()) {
-        html += "<pre class=soft>" + markup(fmt::format("{}", fmt::join(finding.details, "\n"))) + "</pre>";
+        html += "<pre class=soft>" + markup(join(finding.details, "\n")) + "</pre>";
     }
     html += chain;
     if (const Patch* const patch = outcome.patch_for(finding)) {

@@ -14,7 +14,8 @@ std::string table_of(const FamilySummary& family) {
     std::string rule = "| --- |";
     std::string labels = "| errors |";
     for (const Cell& cell : family.cells) {
-        headings += fmt::format(" {} |", heading_of(cell.target));
+        headings += fmt::format(" {}{} |", cell.target.evidence == Evidence::predicted ? "~" : "",
+                                version_of(cell.target.release));
         rule += " :-: |";
         labels += fmt::format(" {0}{1}{0} |", cell.errors > 0 ? "**" : "", label_of(cell));
     }

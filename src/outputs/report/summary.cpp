@@ -12,16 +12,6 @@
 namespace gpucompat {
 namespace {
 
-std::vector<const Finding*> errors_on(const std::vector<Finding>& findings, Release release) {
-    std::vector<const Finding*> errors;
-    for (const Finding& finding : findings) {
-        if (finding.severity == Severity::error && finding.targets.contains(release)) {
-            errors.push_back(&finding);
-        }
-    }
-    return errors;
-}
-
 /// The releases of the family that there are, and these.
 ReleaseSet known_with(const ReleaseSet& releases) {
     static const Catalog catalog;
@@ -55,23 +45,18 @@ std::string verdict_of(const std::vector<Cell>& cells, const Outcome& outcome) {
                                                                                          : unbroken)
             .insert(cell.target.release);
     }
+    const std::pair<std::string, const ReleaseSet&> claims[] = {
+        {outcome.extent == Extent::selection ? "no error in the selected files" : "builds", building},
+        {fmt::format("no {} break", title_of(cells.front().target.release.family)), unbroken},
+        {"breaks", broken},
+        {"not fully checked", unsure}};
     std::vector<std::string> parts;
-    if (!building.empty()) {
-        const char* const claim =
-            outcome.extent == Extent::selection ? "no error in the selected files on " : "builds on ";
-        parts.push_back(claim + describe_checked(building));
+    for (const auto& [claim, releases] : claims) {
+        if (!releases.empty()) {
+            parts.push_back(claim + " on " + describe_checked(releases));
+        }
     }
-    if (!unbroken.empty()) {
-        parts.push_back(
-            fmt::format("no {} break on {}", title_of(unbroken.begin()->family), describe_checked(unbroken)));
-    }
-    if (!broken.empty()) {
-        parts.push_back("breaks on " + describe_checked(broken));
-    }
-    if (!unsure.empty()) {
-        parts.push_back("not fully checked on " + describe_checked(unsure));
-    }
-    return fmt::format("{}", fmt::join(parts, "; "));
+    return join(parts, "; ");
 }
 
 std::vector<RangeEnd> ends_of(const std::vector<Cell>& cells, const Outcome& outcome) {
@@ -96,6 +81,16 @@ std::vector<RangeEnd> ends_of(const std::vector<Cell>& cells, const Outcome& out
 
 } // namespace
 
+std::vector<const Finding*> errors_on(const std::vector<Finding>& findings, Release release) {
+    std::vector<const Finding*> errors;
+    for (const Finding& finding : findings) {
+        if (finding.severity == Severity::error && finding.targets.contains(release)) {
+            errors.push_back(&finding);
+        }
+    }
+    return errors;
+}
+
 std::vector<FamilySummary> summarise(const Outcome& outcome) {
     std::vector<FamilySummary> families;
     for (const Target& target : outcome.report.targets) {
@@ -117,10 +112,6 @@ std::string label_of(const Cell& cell) {
         return cell.errors > 0 ? std::to_string(cell.errors) : fmt::format("({})", cell.baselined_errors);
     }
     return cell.target.status == Status::ok ? "ok" : "?";
-}
-
-std::string heading_of(const Target& target) {
-    return (target.evidence == Evidence::predicted ? "~" : "") + version_of(target.release);
 }
 
 std::string legend_of(const std::vector<FamilySummary>& families) {
@@ -159,7 +150,7 @@ std::string totals_of(const Outcome& outcome) {
         unchecked.insert(item.file);
     }
     unchecked.erase(".");
-    return fmt::format("{}; {} checked{}", parts.empty() ? "no findings" : fmt::format("{}", fmt::join(parts, ", ")),
+    return fmt::format("{}; {} checked{}", parts.empty() ? "no findings" : join(parts, ", "),
                        counted(report.checked_files.size(), "file"),
                        unchecked.empty() ? "" : fmt::format(", {} not fully", unchecked.size()));
 }
@@ -174,7 +165,7 @@ std::string describe_targets(const ReleaseSet& releases) {
     for (const auto& [family, own] : by_family) {
         parts.push_back(title_of(family) + ' ' + describe_checked(own));
     }
-    return fmt::format("{}", fmt::join(parts, " and "));
+    return join(parts, " and ");
 }
 
 std::vector<std::vector<const Finding*>> group_by_cause(const std::vector<Finding>& findings) {

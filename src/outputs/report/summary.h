@@ -32,15 +32,14 @@ struct FamilySummary {
     std::vector<RangeEnd> ends;
 };
 
+std::vector<const Finding*> errors_on(const std::vector<Finding>& findings, Release release);
+
 std::vector<FamilySummary> summarise(const Outcome& outcome);
 
 /// "ok", the number of errors, that number in brackets if all are in the baseline, or "?" if incomplete.
 std::string label_of(const Cell& cell);
 
-/// "12.4", or "~12.4" if it is predicted.
-std::string heading_of(const Target& target);
-
-/// What the marks that `label_of` and `heading_of` use in this summary mean. It may be empty.
+/// What the marks of `label_of` in this summary mean, and the "~" of a predicted release. It may be empty.
 std::string legend_of(const std::vector<FamilySummary>& families);
 
 /// "2 errors, 1 warning; 14 files checked"

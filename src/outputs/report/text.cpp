@@ -27,12 +27,9 @@ constexpr std::string_view green = "1;32";
 constexpr std::string_view yellow = "1;33";
 constexpr std::string_view cyan = "1;36";
 
-bool same_note(const Note& a, const Note& b) {
-    return a.place == b.place && a.message == b.message;
-}
-
 bool has_note(const std::vector<Note>& notes, const Note& note) {
-    return std::ranges::any_of(notes, [&](const Note& other) { return same_note(note, other); });
+    return std::ranges::any_of(
+        notes, [&](const Note& other) { return note.place == other.place && note.message == other.message; });
 }
 
 /// What all the findings with one cause say, and so is said once above them.
@@ -279,28 +276,21 @@ Colour colour_for(int descriptor) {
 }
 
 std::string format_text(const Outcome& outcome, TextStyle style) {
-    const std::vector<FamilySummary> families = summarise(outcome);
+    return format_findings(outcome, style) + format_matrix(outcome, style);
+}
+
+std::string format_findings(const Outcome& outcome, TextStyle style) {
     TextWriter writer(outcome, style);
     writer.findings();
     writer.ignored_errors();
-    writer.unchecked();
-    writer.assumptions();
-    writer.range_ends(families);
-    writer.matrix(families);
-    return writer.take();
-}
-
-std::string format_findings(const Outcome& outcome) {
-    TextWriter writer(outcome, {});
-    writer.findings();
     writer.unchecked();
     writer.assumptions();
     writer.range_ends(summarise(outcome));
     return writer.take();
 }
 
-std::string format_matrix(const Outcome& outcome) {
-    TextWriter writer(outcome, {});
+std::string format_matrix(const Outcome& outcome, TextStyle style) {
+    TextWriter writer(outcome, style);
     writer.matrix(summarise(outcome));
     return writer.take();
 }

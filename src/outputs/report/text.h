@@ -24,9 +24,9 @@ Colour colour_for(int descriptor);
 std::string format_text(const Outcome& outcome, TextStyle style = {});
 
 /// All of that but the matrix.
-std::string format_findings(const Outcome& outcome);
+std::string format_findings(const Outcome& outcome, TextStyle style = {});
 
 /// Only the matrix, the range that works and the totals. It holds no text of the project's.
-std::string format_matrix(const Outcome& outcome);
+std::string format_matrix(const Outcome& outcome, TextStyle style = {});
 
 } // namespace gpucompat
