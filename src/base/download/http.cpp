@@ -5,8 +5,10 @@
 #include "gpucompat/error.h"
 
 #include <curl/curl.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <openssl/sha.h>
 
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
@@ -90,6 +92,14 @@ bool is_transient(CURLcode code, CURL* curl) {
     }
 }
 
+std::string sha256_of(std::string_view bytes) {
+    std::array<unsigned char, SHA256_DIGEST_LENGTH> sum = {};
+    if (SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), sum.data()) == nullptr) {
+        throw Error("OpenSSL cannot compute a SHA-256 sum; check its configuration");
+    }
+    return fmt::format("{:02x}", fmt::join(sum, ""));
+}
+
 } // namespace
 
 std::string download(const std::string& folder, const std::string& file, std::size_t limit) {
@@ -127,6 +137,18 @@ std::string download(const std::string& folder, const std::string& file, std::si
                                                      : reason_for(code, curl)));
     }
     return std::move(transfer.bytes);
+}
+
+std::string checked_download(const std::string& folder, const std::string& file, std::size_t size,
+                             std::string_view sha256) {
+    std::string bytes = download(folder, file, size);
+    if (bytes.size() != size) {
+        throw Error(fmt::format("{} was cut short, at {} of {} bytes", file, bytes.size(), size));
+    }
+    if (const std::string sum = sha256_of(bytes); sum != sha256) {
+        throw Error(fmt::format("{} has the SHA-256 sum {}, and the manifest says {}", file, sum, sha256));
+    }
+    return bytes;
 }
 
 std::string without_addresses(std::string_view text) {

@@ -11,6 +11,10 @@ namespace gpucompat {
 /// secret.
 std::string download(const std::string& folder, const std::string& file, std::size_t limit);
 
+/// The same for a file whose size and SHA-256 sum, in lowercase hexadecimal, must be those that a manifest gives.
+std::string checked_download(const std::string& folder, const std::string& file, std::size_t size,
+                             std::string_view sha256);
+
 /// What another program said, with each address cut down to its scheme.
 std::string without_addresses(std::string_view text);
 

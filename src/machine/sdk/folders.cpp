@@ -1,6 +1,8 @@
 #include "machine/sdk/folders.h"
 
+#include "base/io/file.h"
 #include "base/syntax/text.h"
+#include "gpucompat/error.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -14,6 +16,14 @@ namespace fs = std::filesystem;
 bool is_present(const fs::path& path) {
     std::error_code ignored;
     return fs::exists(path, ignored);
+}
+
+std::string bytes_if_readable(const fs::path& file) {
+    try {
+        return read_file(file);
+    } catch (const Error&) {
+        return {};
+    }
 }
 
 fs::path resolved(const fs::path& path) {

@@ -9,6 +9,9 @@ namespace gpucompat {
 /// Whether there is anything at `path`. A path that cannot be examined counts as absent.
 bool is_present(const std::filesystem::path& path);
 
+/// Empty where `read_file` would throw.
+std::string bytes_if_readable(const std::filesystem::path& file);
+
 /// Absolute, with no trailing slash, and with links resolved as far as the path exists.
 std::filesystem::path resolved(const std::filesystem::path& path);
 

@@ -1,6 +1,5 @@
 #include "machine/sdk/toolkit.h"
 
-#include "base/io/file.h"
 #include "base/io/json.h"
 #include "base/syntax/text.h"
 #include "gpucompat/error.h"
@@ -34,12 +33,7 @@ std::optional<int> defined_number(std::string_view text, std::string_view name) 
 }
 
 std::vector<int> version_in(const fs::path& header, const Json& component) {
-    std::string text;
-    try {
-        text = is_present(header) ? read_file(header) : "";
-    } catch (const Error&) {
-        return {};
-    }
+    const std::string text = is_present(header) ? bytes_if_readable(header) : "";
     // PyTorch before 1.8 states its version only to Python.
     if (const std::string_view old = "__version__ = '1."; text.starts_with(old)) {
         return {1, static_cast<int>(std::strtol(&text[old.size()], nullptr, 10))};
@@ -122,13 +116,6 @@ std::vector<fs::path> existing(const fs::path& root, std::initializer_list<std::
     return folders;
 }
 
-/// pip gives each component a folder of its own, in site-packages/nvidia.
-std::vector<fs::path> pip_folders(const fs::path& root) {
-    return root.filename() == "nvidia"
-               ? existing(root, {"*/include"})
-               : existing(root, {"nvidia/*/include", "lib/python3*/{site,dist}-packages/nvidia/*/include"});
-}
-
 } // namespace
 
 bool has_header(const Toolkit& toolkit, std::string_view spelled) {
@@ -145,7 +132,11 @@ std::vector<Toolkit> toolkits_under(const fs::path& root, const std::string& ori
     if (place.parent_path().filename() == "cuda") { // NVIDIA's HPC SDK keeps the libraries apart.
         folders.push_back(resolved(place.parent_path().parent_path() / "math_libs" / place.filename() / "include"));
     }
-    const std::vector<fs::path> wheels = pip_folders(place);
+    // pip gives each component a folder of its own, in site-packages/nvidia.
+    const std::vector<fs::path> wheels =
+        place.filename() == "nvidia"
+            ? existing(place, {"*/include"})
+            : existing(place, {"nvidia/*/include", "lib/python3*/{site,dist}-packages/nvidia/*/include"});
     std::vector<Toolkit> toolkits;
     for (const Family family : all_families) {
         std::optional<Toolkit> toolkit = read_toolkit(family, folders);

@@ -1,7 +1,6 @@
 #include "machine/store/nvidia_archives.h"
 
 #include "base/download/http.h"
-#include "base/download/sha256.h"
 #include "base/download/unpack.h"
 #include "base/io/json.h"
 #include "base/syntax/text.h"
@@ -68,18 +67,6 @@ ComponentArchive archive_of(const Json& manifest, const std::string& manifest_na
     return archive;
 }
 
-std::string checked_download(const std::string& folder, const ComponentArchive& archive) {
-    std::string bytes = download(folder, archive.path, archive.bytes);
-    if (bytes.size() != archive.bytes) {
-        throw Error(fmt::format("{} was cut short, at {} of {} bytes", archive.path, bytes.size(), archive.bytes));
-    }
-    if (const std::string sum = sha256_of(bytes); sum != archive.sha256) {
-        throw Error(
-            fmt::format("{} has the SHA-256 sum {}, and the manifest says {}", archive.path, sum, archive.sha256));
-    }
-    return bytes;
-}
-
 } // namespace
 
 ReleaseSet releases_in_nvidia_archives() {
@@ -117,7 +104,8 @@ void unpack_nvidia_archives(Release release, std::string_view part, const std::f
                              has_mirror ? "the mirror of NVIDIA's archives" : "NVIDIA"));
         std::filesystem::create_directories(include);
         for (const ComponentArchive& archive : archives) {
-            unpack_folder(checked_download(folder, archive), archive.path, "include", include);
+            unpack_folder(checked_download(folder, archive.path, archive.bytes, archive.sha256), archive.path,
+                          "include", include);
         }
     } catch (const Error& error) {
         throw Error(fmt::format("{}\nNothing was installed. Try again, or check {}{} and the proxy in https_proxy.",

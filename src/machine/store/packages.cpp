@@ -40,13 +40,19 @@ std::string output_of(std::string_view what, Words command, const Words& more, c
     return result.out;
 }
 
-fs::path required_conda_client() {
+/// Has the client do `action` on conda-forge's packages, with these `settings` in its environment.
+std::string conda_output(const Words& settings, const Words& action, const Words& specs) {
     const std::optional<fs::path> client = conda_client();
     if (!client) {
         throw Error("these headers come from conda-forge, and none of micromamba, mamba and conda is on PATH; install "
                     "one, or name a toolkit that you have with `gpucompat sdk add DIR`");
     }
-    return *client;
+    Words command = {"/usr/bin/env", "CONDA_SUBDIR=linux-64"};
+    for (const Words& words :
+         {settings, Words{*client}, action, Words{"--override-channels", "--channel", "conda-forge"}}) {
+        command.insert(command.end(), words.begin(), words.end());
+    }
+    return output_of(client->filename().native(), command, specs);
 }
 
 std::optional<std::string> debian_mirror() {
@@ -141,10 +147,7 @@ std::optional<fs::path> conda_client() {
 }
 
 std::string conda_package_url(const std::string& spec) {
-    const std::string found = output_of(required_conda_client().filename().native(),
-                                        {"/usr/bin/env", "CONDA_SUBDIR=linux-64", required_conda_client(), "search",
-                                         "--json", "--override-channels", "--channel", "conda-forge"},
-                                        {spec});
+    const std::string found = conda_output({}, {"search", "--json"}, {spec});
     // The clients differ in how they nest the packages.
     const Json fields = parse_json(found, "the conda client's answer").flatten();
     std::string url;
@@ -157,23 +160,11 @@ std::string conda_package_url(const std::string& spec) {
     return url;
 }
 
-void unpack_conda_packages(const Words& specs, Dependencies dependencies, const fs::path& prefix) {
-    const fs::path client = required_conda_client();
-    Words command = {"/usr/bin/env",
-                     "CONDA_SUBDIR=linux-64",
-                     "CONDA_REGISTER_ENVS=false",
-                     client,
-                     "create",
-                     "--yes",
-                     "--prefix",
-                     prefix,
-                     "--override-channels",
-                     "--channel",
-                     "conda-forge"};
+void unpack_conda_packages(Words specs, Dependencies dependencies, const fs::path& prefix) {
     if (dependencies == Dependencies::without) {
-        command.emplace_back("--no-deps");
+        specs.insert(specs.begin(), "--no-deps");
     }
-    output_of(client.filename().native(), command, specs);
+    conda_output({"CONDA_REGISTER_ENVS=false"}, {"create", "--yes", "--prefix", prefix}, specs);
 }
 
 bool has_debian_mirror() {

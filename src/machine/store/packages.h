@@ -22,7 +22,7 @@ enum class Dependencies { without, with };
 std::optional<std::filesystem::path> conda_client();
 
 /// Makes `prefix` from these conda-forge packages. Throws `Error`.
-void unpack_conda_packages(const std::vector<std::string>& specs, Dependencies dependencies,
+void unpack_conda_packages(std::vector<std::string> specs, Dependencies dependencies,
                            const std::filesystem::path& prefix);
 
 /// Whether apt has a mirror of Debian here, or the user names one.

@@ -71,9 +71,7 @@ private:
 
 Words packages_of(const Json& set, const Json& compiler, const char* way) {
     Words packages = set[way];
-    for (const std::string& package : compiler.value(way, Words())) {
-        packages.push_back(package);
-    }
+    std::ranges::copy(compiler.value(way, Words()), std::back_inserter(packages));
     return packages;
 }
 

@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {

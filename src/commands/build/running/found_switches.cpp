@@ -3,17 +3,18 @@
 #include "base/io/file.h"
 #include "base/io/process.h"
 #include "base/syntax/text.h"
-#include "gpucompat/error.h"
 #include "knowledge/rules/conventions.h"
+#include "machine/sdk/folders.h"
 
+#include <ranges>
 #include <regex>
 
 namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::size_t most_switches = 4;
-constexpr std::size_t most_presets = 2;
+constexpr int most_switches = 4;
+constexpr int most_presets = 2;
 constexpr std::size_t longest_switch_line = 400;
 
 std::regex fact_pattern(const char* name) {
@@ -76,12 +77,7 @@ const Json& build_system_facts() {
 }
 
 std::vector<std::string> short_lines_of(const fs::path& file) {
-    std::string text;
-    try {
-        text = read_file(file);
-    } catch (const Error&) {
-        return {};
-    }
+    const std::string text = bytes_if_readable(file);
     std::vector<std::string> lines;
     for (const std::string_view line : split(text, '\n')) {
         if (line.size() <= longest_switch_line && !line.starts_with('#')) {
@@ -130,11 +126,9 @@ std::vector<FoundSwitch> switches_in(const std::vector<fs::path>& files, const J
     }
     std::vector<FoundSwitch> switches;
     FoundSwitch together;
-    for (const auto& [rank, found] : ranked) {
-        if (switches.size() < most_switches) {
-            switches.push_back(found);
-            together = {together.arguments + " " + found.arguments, together.setting + " " + found.setting};
-        }
+    for (const FoundSwitch& found : ranked | std::views::values | std::views::take(most_switches)) {
+        switches.push_back(found);
+        together = {together.arguments + " " + found.arguments, together.setting + " " + found.setting};
     }
     if (switches.size() > 1) {
         switches.push_back(together);
@@ -165,10 +159,8 @@ std::vector<FoundSwitch> presets_in(const std::vector<fs::path>& files, Family p
         }
     }
     std::vector<FoundSwitch> chosen;
-    for (const auto& [rank, name] : ranked) {
-        if (chosen.size() < most_presets) {
-            chosen.push_back({"--preset=" + shell_word(name)});
-        }
+    for (const std::string& name : ranked | std::views::values | std::views::take(most_presets)) {
+        chosen.push_back({"--preset=" + shell_word(name)});
     }
     return chosen;
 }

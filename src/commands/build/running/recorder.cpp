@@ -83,7 +83,7 @@ std::string Recorder::answer(std::size_t tool, const Caller& caller) {
         if (const auto piped = std::ranges::find(call.sources, "-", &CallArgument::value);
             piped != call.sources.end() && call.is_to_stand_in()) {
             // It calls again, with its input in a file.
-            const std::string file = shell_word((host_.channel() / fmt::format("input-{}", ++questions_)).native());
+            const std::string file = shell_word((paths_.channel / fmt::format("input-{}", ++questions_)).native());
             std::string script = fmt::format("cat >{}\nexec \"$0\"", file);
             for (const std::string& word : caller.arguments) {
                 script += " " + (word == "-" ? file : shell_word(word));

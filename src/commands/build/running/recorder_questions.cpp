@@ -29,15 +29,7 @@ bool may_hold_device_code(const fs::path& source) {
 void Recorder::compile_for_stand_in(const CompilerCall& call, const CallArgument& source, const fs::path& object) {
     const RecordedCommand command = {resolved(call.directory / source.value), *source.language, call.tool.compiler,
                                      flags_of(call)};
-    bool is_built = true;
-    try {
-        compiler_.compile_on_host(call, source, object);
-    } catch (const CompilerFailure&) {
-        if (command.language < Language::cuda) {
-            throw;
-        }
-        is_built = false;
-    }
+    const bool is_built = compiler_.compile_on_host(call, source, object);
     if (command.language >= Language::cuda && (!is_built || may_hold_device_code(command.file))) {
         const CheckResult result = check_(command);
         if (!result.errors.empty()) {
@@ -93,7 +85,7 @@ std::string Recorder::compile_sources(CompilerCall& call) {
 }
 
 fs::path Recorder::failure_mark(std::size_t question) const {
-    return host_.channel() / fmt::format("failed-{}", question);
+    return paths_.channel / fmt::format("failed-{}", question);
 }
 
 std::string Recorder::really_run(CompilerCall call, Purpose purpose) {

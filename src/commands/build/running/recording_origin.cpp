@@ -70,12 +70,11 @@ std::string bare_value(const std::string& value, ValueKind kind) {
     return kind == ValueKind::library || mentions.empty() ? value : mentions.front().value;
 }
 
-bool speaks_of(std::string statement, ValueKind kind) {
-    std::ranges::transform(statement, statement.begin(), [](char c) { return static_cast<char>(std::tolower(c)); });
+bool speaks_of(std::string_view statement, ValueKind kind) {
     static const std::regex architecture(R"(arch|compute|gencode|gpu|\bsms?\b|\bccs?\b|_sm|_cc|sm_|capab)");
     static const std::regex standard("std|standard");
     return kind <= ValueKind::standard &&
-           std::regex_search(statement, kind == ValueKind::architecture ? architecture : standard);
+           std::regex_search(lowercase(statement), kind == ValueKind::architecture ? architecture : standard);
 }
 
 } // namespace

@@ -42,9 +42,9 @@ ScratchPaths scratch_paths_in(const fs::path& scratch, const fs::path& root,
 std::vector<RefusedUse> suspects_in(const Recording& failed, const StandInOrder& order, const Catalog& catalog) {
     std::vector<RefusedUse> suspects = failed.last_denied;
     const std::string tail = end_of_log(failed.log, 60);
-    for (const auto& [name, having] : toolkit_libraries(order.release, catalog)) {
+    for (const std::string& name : libraries_lacking(order.release, catalog)) {
         const Refusal refusal = {ValueKind::library, name};
-        if (!having.contains(order.release) && !order.tolerated.contains(refusal) && contains(tail, name)) {
+        if (!order.tolerated.contains(refusal) && contains(tail, name)) {
             suspects.push_back({refusal});
         }
     }
@@ -68,8 +68,8 @@ std::vector<RefusedUse> refused_uses(const Recording& recording, Release release
             uses.push_back({refusal});
         }
     }
-    for (const auto& [name, having] : toolkit_libraries(release, catalog)) {
-        if (recording.libraries.contains(name) && !having.contains(release)) {
+    for (const std::string& name : libraries_lacking(release, catalog)) {
+        if (recording.libraries.contains(name)) {
             uses.push_back({{ValueKind::library, name}, recording.libraries.at(name)});
         }
     }
@@ -157,7 +157,7 @@ Recording BuildRuns::run(const std::string& command, Release target, const Stand
         {.command = paths_.inward(command),
          .directory = paths_.copy / starting_folder(paths_.root).lexically_relative(paths_.root),
          .environment = host_.environment(stand_in),
-         .channel = host_.channel(),
+         .channel = paths_.channel,
          .deadline = deadline,
          .answer = [&](std::size_t tool, const Caller& caller) {
              if (Clock::now() - last_told > progress_interval) {

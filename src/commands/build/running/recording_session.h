@@ -1,6 +1,5 @@
 #pragma once
 
-#include "commands/build/running/recorded_caller.h"
 #include "commands/build/running/sandbox.h"
 
 #include <chrono>
@@ -8,6 +7,23 @@
 #include <optional>
 
 namespace gpucompat {
+
+/// Why a build calls a compiler.
+enum class Purpose {
+    step,           ///< A rule of Make's or Ninja's, which ends the build if it fails.
+    script,         ///< A program such as setup.py, which shows the errors.
+    open_question,  ///< The errors are shown, but a shell may go on after them.
+    quiet_question, ///< The caller keeps the output to itself, as configure scripts, Meson and $(shell) do.
+    configuration,  ///< CMake is configuring.
+};
+
+/// A process that waits for an answer.
+struct Caller {
+    std::vector<std::string> arguments;
+    Environment environment;
+    std::filesystem::path directory;
+    Purpose purpose = Purpose::quiet_question;
+};
 
 /// The script that takes the place of tool number `tool`. It tells the session whose channel is that folder, and does
 /// as it is answered.

@@ -4,6 +4,7 @@
 #include "base/io/signals.h"
 #include "commands/build/running/sandbox_kernel.h"
 #include "machine/sdk/folders.h"
+#include "machine/toolchain/machine.h"
 
 #include <fmt/format.h>
 
@@ -37,12 +38,7 @@ void close_all_but_streams() {
 } // namespace
 
 Environment current_environment() {
-    Environment environment;
-    for (char** setting = environ; *setting != nullptr; ++setting) {
-        const std::string_view text = *setting;
-        environment.emplace(text.substr(0, text.find('=')), text.substr(text.find('=') + 1));
-    }
-    return environment;
+    return Machine::current().environment;
 }
 
 Sandbox::Sandbox(Confinement confinement, std::vector<fs::path> writable)

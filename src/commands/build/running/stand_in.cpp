@@ -60,31 +60,27 @@ std::vector<fs::path> usual_toolkit_roots(Family platform) {
     return {roots.begin(), roots.end()};
 }
 
-std::vector<std::string> toolkit_variables(Family platform) {
-    std::vector<std::string> names;
+std::map<std::string, std::string> toolkit_variables(Family platform, const fs::path& root) {
+    std::map<std::string, std::string> values;
     for (const auto& [name, ending] : stand_in_facts(platform).at("variables").items()) {
-        names.push_back(name);
+        values[name] = root.native() + ending.get<std::string>();
     }
-    return names;
+    return values;
 }
 
 std::string toolkit_home_variable(Family platform) {
     return stand_in_facts(platform).at("home_variable");
 }
 
-std::map<std::string, ReleaseSet> toolkit_libraries(Release release, const Catalog& catalog) {
-    ReleaseSet known = catalog.releases(release.family);
-    known.insert(release);
-    std::map<std::string, ReleaseSet> libraries;
+std::set<std::string> libraries_lacking(Release release, const Catalog& catalog) {
+    std::set<std::string> names;
     for (const Json& group : stand_in_facts(release.family).at("libraries")) {
         for (const Json& file : group.at("names")) {
-            const std::string name = library_name(file.get<std::string>());
-            ReleaseSet& having = libraries[name];
-            std::ranges::copy_if(known, std::inserter(having, having.end()),
-                                 [&](Release each) { return has_library(name, each, catalog); });
+            names.insert(library_name(file.get<std::string>()));
         }
     }
-    return libraries;
+    std::erase_if(names, [&](const std::string& name) { return has_library(name, release, catalog); });
+    return names;
 }
 
 StandIn::StandIn(fs::path folder, StandInOrder wanted, const Catalog& known, const ScriptFor& script_for)
@@ -179,14 +175,6 @@ void StandIn::add_packages() const {
             }
         }
     }
-}
-
-std::map<std::string, std::string> StandIn::variables() const {
-    std::map<std::string, std::string> values;
-    for (const auto& [name, ending] : stand_in_facts(order.release.family).at("variables").items()) {
-        values[name] = root.native() + ending.get<std::string>();
-    }
-    return values;
 }
 
 std::set<fs::path> StandIn::compilers() const {

@@ -38,8 +38,6 @@ public:
     const StandInOrder order;
     const Catalog& catalog;
 
-    /// The environment variables that name it.
-    std::map<std::string, std::string> variables() const;
     std::set<std::filesystem::path> compilers() const;
     std::vector<std::filesystem::path> library_folders() const;
     /// What its compilers link unasked.
@@ -63,12 +61,12 @@ private:
 /// The last number of the version that a stand-in reports. No real one is 0.
 inline constexpr int stand_in_patch = 100;
 
-/// Where the platform is usually installed, and the variables that name it.
+/// Where the platform is usually installed, and the variables that name it, with their values for one in `root`.
 std::vector<std::filesystem::path> usual_toolkit_roots(Family platform);
-std::vector<std::string> toolkit_variables(Family platform);
+std::map<std::string, std::string> toolkit_variables(Family platform, const std::filesystem::path& root);
 std::string toolkit_home_variable(Family platform);
 
-/// The toolkit's libraries, by the name after -l, each with the releases that have it. `release` counts as known.
-std::map<std::string, ReleaseSet> toolkit_libraries(Release release, const Catalog& catalog);
+/// Those of the platform's libraries that the release does not have, by the name after -l.
+std::set<std::string> libraries_lacking(Release release, const Catalog& catalog);
 
 } // namespace gpucompat

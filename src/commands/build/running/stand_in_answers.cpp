@@ -1,7 +1,5 @@
 #include "commands/build/running/stand_in_answers.h"
 
-#include "base/syntax/text.h"
-
 #include <fmt/ranges.h>
 
 namespace gpucompat {

@@ -35,14 +35,6 @@ CommandWords with_replacements(const CompilerCall& call,
     return command;
 }
 
-bool file_holds(const fs::path& file, std::string_view text) {
-    try {
-        return contains(read_file(file), text);
-    } catch (const Error&) {
-        return false;
-    }
-}
-
 } // namespace
 
 DeferredCompiler::DeferredCompiler(const StandIn& stand_in, const HostTools& host, Placeholders& placeholders,
@@ -54,7 +46,9 @@ DeferredCompiler::DeferredCompiler(const StandIn& stand_in, const HostTools& hos
 }
 
 void DeferredCompiler::run(const CommandWords& command, const fs::path& directory) const {
-    const SessionResult result = host_.run(command, directory, deadline_);
+    const SessionResult result =
+        run_confined(host_.sandbox(), command, directory.empty() ? placeholders_.real_folder() : directory,
+                     host_.confined_environment(current_environment()), deadline_);
     if (result.status != 0 || result.timed_out) {
         throw CompilerFailure{result.log};
     }
@@ -148,14 +142,7 @@ void DeferredCompiler::compile(const CompilerCall& call, const CallArgument& sou
         CommandWords command = with_replacements(call, dropped);
         extend(command, {"-o", object});
         run(command, call.directory);
-        return;
-    }
-    try {
-        compile_on_host(call, source, object);
-    } catch (const CompilerFailure&) {
-        if (source.language < Language::cuda) {
-            throw;
-        }
+    } else if (!compile_on_host(call, source, object)) {
         write_unrunnable(object);
     }
 }
@@ -173,7 +160,7 @@ CommandWords DeferredCompiler::host_flags(const CompilerCall& call, const CallAr
     } else {
         words.emplace_back("-D__HIP_PLATFORM_AMD__");
         // They are how a build identifies the compiler, but would lead headers to what GCC lacks.
-        if (!file_holds(call.directory / source.value, "#include <")) {
+        if (!contains(bytes_if_readable(call.directory / source.value), "#include <")) {
             extend(words, {"-D__clang__", fmt::format("-D__clang_major__={}", stand_in_.clang_version()),
                            "-D__clang_minor__=0", "-D__clang_patchlevel__=0"});
             extend(words, source.language == Language::hip ? CommandWords{"-D__HIP__", "-D__HIPCC__"} : CommandWords());
@@ -192,10 +179,18 @@ CommandWords DeferredCompiler::host_flags(const CompilerCall& call, const CallAr
     return words;
 }
 
-void DeferredCompiler::compile_on_host(const CompilerCall& call, const CallArgument& source, const fs::path& object) {
+bool DeferredCompiler::compile_on_host(const CompilerCall& call, const CallArgument& source, const fs::path& object) {
     CommandWords command = host_flags(call, source);
     extend(command, {"-c", "-o", object});
-    run(command, call.directory);
+    try {
+        run(command, call.directory);
+        return true;
+    } catch (const CompilerFailure&) {
+        if (source.language < Language::cuda) {
+            throw;
+        }
+        return false;
+    }
 }
 
 void DeferredCompiler::write_unrunnable(const fs::path& object) {
@@ -237,7 +232,7 @@ CommandWords DeferredCompiler::real_input(const fs::path& file, const Contents& 
                            [this](std::size_t number) { return build(number); });
     const bool is_unrunnable =
         std::ranges::any_of(words.empty() ? CommandWords{file} : words, [](const fs::path& real) {
-            return real.extension() == ".o" && file_holds(real, unrunnable_mark);
+            return real.extension() == ".o" && contains(bytes_if_readable(real), unrunnable_mark);
         });
     if (!words.empty() && file.extension() == ".a") {
         const fs::path archive = placeholders_.real_folder() / fmt::format("archive-{}.a", ++archives_);

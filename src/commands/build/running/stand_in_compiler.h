@@ -29,8 +29,9 @@ public:
     /// The host compiler's command that does what `call` asks, with every placeholder that it names built first.
     std::vector<std::string> real_command(const CompilerCall& call);
 
-    /// Compiles a source of the stand-in's compilers with the host's, which cannot launch a kernel.
-    void compile_on_host(const CompilerCall& call, const CallArgument& source, const std::filesystem::path& object);
+    /// Compiles a source of the stand-in's compilers with the host's, which cannot launch a kernel. So where that fails
+    /// on CUDA or HIP, it gives false and does not throw.
+    bool compile_on_host(const CompilerCall& call, const CallArgument& source, const std::filesystem::path& object);
 
     /// An object for GPU code. A program that has its `main` there ends as it would without a GPU.
     void write_unrunnable(const std::filesystem::path& object);

@@ -21,8 +21,8 @@ bool is_host_compiler(std::string_view name) {
     if (parts.size() > 1 && parts.back().find_first_not_of("0123456789.") == std::string_view::npos) {
         parts.pop_back();
     }
-    static const std::set<std::string_view> drivers = {"cc", "c++", "gcc", "g++", "clang", "clang++"};
-    return !parts.empty() && drivers.contains(parts.back()) && (parts.size() == 1 || contains(name, "-linux-"));
+    return !parts.empty() && is_one_of(parts.back(), {"cc", "c++", "gcc", "g++", "clang", "clang++"}) &&
+           (parts.size() == 1 || contains(name, "-linux-"));
 }
 
 void write_script(const fs::path& path, std::string_view content) {
@@ -62,9 +62,8 @@ HostTools::HostTools(ScratchPaths& paths, Confinement confinement)
             }
         }
     }
-    const Environment own = current_environment();
     for (const char* const variable : {"CC", "CXX", "CUDAHOSTCXX"}) {
-        for (const fs::path word : split_command(own.contains(variable) ? own.at(variable) : "")) {
+        for (const fs::path word : split_command(current_environment()[variable])) {
             if (word.is_absolute() && is_host_compiler(word.filename().native()) && is_present(word)) {
                 compilers.push_back(word);
             }
@@ -96,7 +95,7 @@ void HostTools::add_compiler(const fs::path& real, const fs::path& script) {
 
 std::string HostTools::script_for(const CompilerTool& tool) {
     tools_.push_back(tool);
-    return calling_script(channel(), tools_.size() - 1);
+    return calling_script(paths_.channel, tools_.size() - 1);
 }
 
 Environment HostTools::environment(const StandIn& stand_in) const {
@@ -105,7 +104,7 @@ Environment HostTools::environment(const StandIn& stand_in) const {
         value = paths_.inward(std::move(value));
     }
     for (const Family platform : {Family::cuda, Family::rocm}) {
-        for (const std::string& name : toolkit_variables(platform)) {
+        for (const auto& [name, value] : toolkit_variables(platform, {})) {
             environment.erase(name);
         }
     }
@@ -117,13 +116,13 @@ Environment HostTools::environment(const StandIn& stand_in) const {
     if (const char* const libraries = std::getenv("LD_LIBRARY_PATH")) {
         environment["LD_LIBRARY_PATH"] = replaced(libraries, paths_.root.native(), paths_.copy.native());
     }
-    environment.merge(stand_in.variables());
+    environment.merge(toolkit_variables(stand_in.order.release.family, stand_in.root));
     put_first(environment, "PATH", fmt::format("{}/bin:{}/bin", stand_in.root.native(), folder_.native()));
     put_first(environment, "PYTHONPATH", folder_ / "python");
     environment.emplace("CMAKE_POLICY_VERSION_MINIMUM", "3.5"); // CMake 4 would refuse older projects.
     environment["GIT_OPTIONAL_LOCKS"] = "0";
     environment["TORCH_DONT_CHECK_COMPILER_ABI"] = "1";
-    environment["GPUCOMPAT_ADOPTED"] = channel() / "adopted";
+    environment["GPUCOMPAT_ADOPTED"] = paths_.channel / "adopted";
     return confined_environment(std::move(environment));
 }
 
@@ -135,14 +134,8 @@ Environment HostTools::confined_environment(Environment environment) const {
     return environment;
 }
 
-SessionResult HostTools::run(const std::vector<std::string>& words, const fs::path& directory,
-                             std::chrono::steady_clock::time_point deadline) const {
-    return run_confined(sandbox_, words, directory.empty() ? paths_.real : directory,
-                        confined_environment(current_environment()), deadline);
-}
-
 std::string HostTools::take_adopted_package() const {
-    const fs::path note = channel() / "adopted";
+    const fs::path note = paths_.channel / "adopted";
     std::string name = is_present(note) ? read_file(note) : "";
     fs::remove(note);
     return name;

@@ -18,15 +18,13 @@ public:
 
     /// For the build, and for all that is done on its behalf.
     const Sandbox& sandbox() const { return sandbox_; }
-    /// Runs a real tool there.
-    SessionResult run(const std::vector<std::string>& words, const std::filesystem::path& directory,
-                      std::chrono::steady_clock::time_point deadline) const;
+    /// With what any program needs in order to run there.
+    Environment confined_environment(Environment environment) const;
 
     const CompilerTool& tool(std::size_t number) const { return tools_.at(number); }
     /// Gives the tool a number.
     std::string script_for(const CompilerTool& tool);
 
-    std::filesystem::path channel() const { return paths_.channel; }
     std::filesystem::path builder_script() const { return folder_ / "builder"; }
     const std::filesystem::path& real_c() const { return real_c_; }
     const std::filesystem::path& real_cxx() const { return real_cxx_; }
@@ -38,7 +36,6 @@ public:
     std::string take_adopted_package() const;
 
 private:
-    Environment confined_environment(Environment environment) const;
     void add_compiler(const std::filesystem::path& real, const std::filesystem::path& script);
 
     ScratchPaths& paths_;

@@ -4,8 +4,9 @@
 #include "base/io/process.h"
 #include "base/io/resource.h"
 #include "base/syntax/text.h"
+#include "machine/sdk/folders.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 
@@ -16,12 +17,9 @@ namespace {
 constexpr std::string_view placeholder_mark = "gpucompat-deferred:";
 constexpr std::size_t placeholder_digits = 8;
 
-std::string c_string(std::string_view text) {
-    std::string literal = "\"";
-    for (const char c : text) {
-        literal += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
-    }
-    return literal + "\"";
+std::string c_string(const fs::path& path) {
+    const std::vector<unsigned char> bytes(path.native().begin(), path.native().end());
+    return fmt::format(R"("\{:03o}")", fmt::join(bytes, "\\"));
 }
 
 } // namespace
@@ -34,13 +32,13 @@ const std::string& Placeholders::pattern(Kind kind) {
     std::string& bytes = patterns_[kind];
     if (bytes.empty()) {
         std::ofstream(paths_.scratch / "deferred.c") << resource("stand-in/deferred.c");
-        const ProcessResult result = run_process({host_.real_c(), "-w", "-fPIC", "deferred.c", "-o", "deferred",
-                                                  kind == Kind::object    ? "-c"
-                                                  : kind == Kind::library ? "-shared"
-                                                                          : "-DPROGRAM",
-                                                  "-DBUILDER=" + c_string(host_.builder_script().native()),
-                                                  "-DREAL_FOLDER=" + c_string(real_folder().native())},
-                                                 paths_.scratch);
+        const ProcessResult result =
+            run_process({host_.real_c(), "-w", "-fPIC", "deferred.c", "-o", "deferred",
+                         kind == Kind::object    ? "-c"
+                         : kind == Kind::library ? "-shared"
+                                                 : "-DPROGRAM",
+                         "-DBUILDER=" + c_string(host_.builder_script()), "-DREAL_FOLDER=" + c_string(real_folder())},
+                        paths_.scratch);
         if (result.status != 0) {
             throw Error(fmt::format("--build needs a working host compiler, and {} failed on a small C file: {}",
                                     host_.real_c().string(), trimmed(result.err)));
@@ -58,12 +56,7 @@ bool Placeholders::write(Kind kind, std::size_t number, const fs::path& path) {
 }
 
 std::vector<std::size_t> placeholders_in(const fs::path& file) {
-    std::string bytes;
-    try {
-        bytes = read_file(file);
-    } catch (const Error&) {
-        return {};
-    }
+    const std::string bytes = bytes_if_readable(file);
     std::vector<std::size_t> numbers;
     if (bytes.starts_with("!<thin>")) {
         const ProcessResult members = run_process({"ar", "t", fs::absolute(file)});

@@ -34,15 +34,11 @@ StandInWatch::StandInWatch(const StandIn& stand_in)
         // A file that is opened through a link is not reported to the link's folder.
         std::error_code ignored;
         if (entry.is_directory(ignored) || (entry.is_symlink(ignored) && entry.exists(ignored))) {
-            watch(entry);
+            const int number = ::inotify_add_watch(events_.get(), entry.path().c_str(), IN_OPEN);
+            is_blind_ |= number < 0;
+            watched_.emplace(number, entry.path());
         }
     }
-}
-
-void StandInWatch::watch(const fs::path& path) {
-    const int number = ::inotify_add_watch(events_.get(), path.c_str(), IN_OPEN);
-    is_blind_ |= number < 0;
-    watched_.emplace(number, path);
 }
 
 bool StandInWatch::has_seen_reading() const {

@@ -14,8 +14,6 @@ public:
     bool has_seen_reading() const;
 
 private:
-    void watch(const std::filesystem::path& path);
-
     Descriptor events_;
     std::set<std::filesystem::path> compilers_;
     std::map<int, std::filesystem::path> watched_;
