@@ -5,12 +5,7 @@
 namespace gpucompat::probe {
 namespace {
 
-struct Advice {
-    Words errors;
-    std::string text;
-};
-
-const std::vector<Advice> general_advice = {
+const std::vector<std::pair<Words, std::string>> general_advice = {
     {{"CUDA_ERROR_NO_DEVICE", "cudaErrorNoDevice"},
      "Check that `nvidia-smi` lists a GPU. Ask the scheduler for one, or start the container with `--gpus all`."},
     {{"hipErrorNoDevice"}, "Check that `rocminfo` lists a GPU, and that this release of ROCm supports it."},
@@ -42,9 +37,9 @@ const std::vector<Advice> general_advice = {
 } // namespace
 
 std::string advice_for(const std::string& error) {
-    for (const Advice& advice : general_advice) {
-        if (std::ranges::find(advice.errors, error) != advice.errors.end()) {
-            return advice.text;
+    for (const auto& [errors, advice] : general_advice) {
+        if (among(error, errors)) {
+            return advice;
         }
     }
     return "Look in `dmesg` for a fault of the GPU or its driver, and run `gpucompat doctor`.";

@@ -37,9 +37,9 @@ struct Probe {
     std::string summary;
     Outcome (*run)(Gpu&) = nullptr;
     Code code = Code::any;
-    std::string kernel = "affine";
     Needs needs = {};
     When when = When::unless_quick;
+    std::string kernel = "affine";
     Outcome (*judge)(const Setup&) = nullptr; ///< Instead of `run`, for one that needs no open device.
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/io/file.h"
 #include "base/io/process.h"
+#include "base/syntax/text.h"
 #include "tools/probe/cuda_api.h"
 #include "tools/probe/hip_api.h"
 
@@ -15,7 +16,13 @@
 #include <deque>
 #include <fstream>
 #include <optional>
+#include <span>
 #include <sstream>
+#include <stdexcept>
+
+namespace gpucompat {
+std::span<const std::pair<std::string_view, std::string_view>> probe_kernels();
+}
 
 namespace gpucompat::probe {
 namespace {
@@ -23,8 +30,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool mentions(const std::string& text, const Words& phrases) {
-    return std::ranges::any_of(phrases,
-                               [&](const std::string& phrase) { return text.find(phrase) != std::string::npos; });
+    return std::ranges::any_of(phrases, [&](const std::string& phrase) { return contains(text, phrase); });
 }
 
 /// The first line that tells of an error, else the first line.
@@ -54,10 +60,8 @@ std::string first_error(const std::string& log) {
     throw Stop(outcome);
 }
 
-using SizeEntry = Entry<int(Handle, std::size_t*)>;
-using BytesEntry = Entry<int(Handle, char*)>;
-
-std::string fetch(const Library& rtc, Handle program, const SizeEntry& size_of, const BytesEntry& get) {
+std::string fetch(const Library& rtc, Handle program, const Entry<int(Handle, std::size_t*)>& size_of,
+                  const Entry<int(Handle, char*)>& get) {
     std::size_t size = 0;
     rtc.call(size_of, program, &size);
     std::string bytes(size, '\0');
@@ -74,18 +78,15 @@ std::string compile_in_process(const Compilation& compilation) {
         cuda && !builtins.empty()) {
         dlopen(builtins.c_str(), RTLD_NOW);
     }
-    const Library rtc(compilation.rtc, no_error_name);
+    const Library rtc(compilation.rtc);
     const std::string file = compilation.kernel + ".cu";
     const std::string source(kernel_source(file));
     std::vector<const char*> flags;
-    flags.reserve(compilation.flags.size());
-    for (const std::string& flag : compilation.flags) {
-        flags.push_back(flag.c_str());
-    }
+    std::ranges::transform(compilation.flags, std::back_inserter(flags),
+                           [](const std::string& flag) { return flag.c_str(); });
 
-    Handle program = nullptr;
-    rtc.call(cuda ? cu::nvrtcCreateProgram : hip::hiprtcCreateProgram, &program, source.c_str(), file.c_str(), 0,
-             nullptr, nullptr);
+    Handle program = rtc.get(cuda ? cu::nvrtcCreateProgram : hip::hiprtcCreateProgram, source.c_str(), file.c_str(), 0,
+                             nullptr, nullptr);
     if (rtc.invoke(cuda ? cu::nvrtcCompileProgram : hip::hiprtcCompileProgram, program, static_cast<int>(flags.size()),
                    flags.data()) != 0) {
         std::string log = cuda ? fetch(rtc, program, cu::nvrtcGetProgramLogSize, cu::nvrtcGetProgramLog)
@@ -160,6 +161,15 @@ std::size_t processors() {
 }
 
 } // namespace
+
+std::string_view kernel_source(std::string_view file) {
+    for (const auto& [name, text] : probe_kernels()) {
+        if (name == file) {
+            return text;
+        }
+    }
+    throw std::logic_error("no kernel is built in as " + std::string(file));
+}
 
 std::string Compilation::compiler_name() const {
     if (rtc.empty()) {

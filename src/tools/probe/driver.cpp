@@ -43,7 +43,7 @@ Outcome no_device(Outcome outcome, const std::string& vendor, const std::vector<
 
 Library load_cuda() {
     try {
-        return {"libcuda.so.1", cuda_error_name};
+        return Library("libcuda.so.1", cuda_error_name);
     } catch (const Stop& stop) {
         throw Stop({Status::skipped, "no NVIDIA driver was found: " + stop.outcome.message, "",
                     "Install the driver; a toolkit does not bring one. Start a container with `--gpus all`."});
@@ -70,14 +70,12 @@ Library start_cuda() {
 }
 
 Library start_hip(const Toolkit& toolkit) {
-    const std::vector<std::string> candidates = {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6",
-                                                 "libamdhip64.so.5"};
     if (fs::path(toolkit.runtime).is_absolute()) {
-        return {toolkit.runtime, hip_error_name};
+        return Library(toolkit.runtime, hip_error_name);
     }
-    for (const std::string& candidate : candidates) {
-        if (dlopen(candidate.c_str(), RTLD_NOW) != nullptr) {
-            return {candidate, hip_error_name};
+    for (const char* const candidate : {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"}) {
+        if (dlopen(candidate, RTLD_NOW) != nullptr) {
+            return Library(candidate, hip_error_name);
         }
     }
     throw Stop({Status::skipped, "no HIP runtime was found: libamdhip64.so is not on the library path", "",
@@ -85,39 +83,29 @@ Library start_hip(const Toolkit& toolkit) {
 }
 
 Version version_of(const Library& driver, Platform platform) {
-    int code = 0;
-    if (platform == Platform::cuda) {
-        driver.call(cu::cuDriverGetVersion, &code);
-        return Version::from_cuda(code);
-    }
-    driver.call(hip::hipRuntimeGetVersion, &code);
-    return Version::from_hip(code);
+    return platform == Platform::cuda ? Version::from_cuda(driver.get(cu::cuDriverGetVersion))
+                                      : Version::from_hip(driver.get(hip::hipRuntimeGetVersion));
 }
 
 void list_cuda_devices(const Library& driver, std::vector<std::string>& fields) {
-    int count = 0;
-    driver.call(cu::cuDeviceGetCount, &count);
+    const int count = driver.get(cu::cuDeviceGetCount);
     if (count == 0) {
         throw Stop(no_device({Status::fail, "the driver counts 0 devices"}, "NVIDIA", {"CUDA_VISIBLE_DEVICES"}));
     }
     for (int index = 0; index < count; ++index) {
-        int device = 0;
+        const int device = driver.get(cu::cuDeviceGet, index);
         char name[256] = {};
-        int major = 0;
-        int minor = 0;
-        driver.call(cu::cuDeviceGet, &device, index);
         driver.call(cu::cuDeviceGetName, name, sizeof name - 1, device);
-        driver.call(cu::cuDeviceGetAttribute, &major, cu::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
-        driver.call(cu::cuDeviceGetAttribute, &minor, cu::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+        const int major =
+            driver.get(cu::cuDeviceGetAttribute, cu::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+        const int minor =
+            driver.get(cu::cuDeviceGetAttribute, cu::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
         fields.insert(fields.end(), {name, "sm_" + std::to_string(major * 10 + minor)});
     }
 }
 
 template <class Properties>
-void add_hip_device(const Library& runtime, const Entry<int(Properties*, int)>& get, int index,
-                    std::vector<std::string>& fields) {
-    Properties properties = {};
-    runtime.call(get, &properties, index);
+void add_hip_device(const Properties& properties, std::vector<std::string>& fields) {
     fields.insert(fields.end(), {properties.name, properties.architecture});
 }
 
@@ -139,9 +127,9 @@ void list_hip_devices(const Library& runtime, std::vector<std::string>& fields) 
     runtime.check("hipGetDeviceCount", code);
     for (int index = 0; index < count; ++index) {
         if (runtime.find(hip::hipGetDevicePropertiesR0600.name) != nullptr) {
-            add_hip_device(runtime, hip::hipGetDevicePropertiesR0600, index, fields);
+            add_hip_device(runtime.get(hip::hipGetDevicePropertiesR0600, index), fields);
         } else {
-            add_hip_device(runtime, hip::hipGetDeviceProperties, index, fields);
+            add_hip_device(runtime.get(hip::hipGetDeviceProperties, index), fields);
         }
     }
 }

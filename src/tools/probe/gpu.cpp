@@ -1,24 +1,6 @@
 #include "tools/probe/gpu.h"
 
 namespace gpucompat::probe {
-namespace {
-
-Handle load_cuda_module(const Library& driver, const std::string& image) {
-    char log[1024] = {};
-    int options[] = {cu::CU_JIT_ERROR_LOG_BUFFER, cu::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    std::uintptr_t values[] = {reinterpret_cast<std::uintptr_t>(log), sizeof log - 1};
-    Handle module = nullptr;
-    const int code = driver.invoke(cu::cuModuleLoadDataEx, &module, image.c_str(), 2, options, values);
-    if (code != 0) {
-        Outcome outcome = driver.failure(cu::cuModuleLoadDataEx.name, code);
-        const std::string reason = log;
-        outcome.message += reason.empty() ? "" : ": " + reason.substr(0, reason.find('\n'));
-        throw Stop(outcome);
-    }
-    return module;
-}
-
-} // namespace
 
 std::string built_in_ptx() {
     return std::string(kernel_source("affine.ptx"));
@@ -28,8 +10,8 @@ Gpu::Gpu(const Setup& machine, const Device& target, const Images& images)
     : setup(machine), device(target), api{machine.platform}, driver(start_driver(machine.toolkit)),
       handle(target.index), images_(images) {
     if (setup.platform == Platform::cuda) {
-        driver.call(cu::cuDeviceGet, &handle, device.index);
-        driver.call(cu::cuDevicePrimaryCtxRetain, &context, handle);
+        handle = driver.get(cu::cuDeviceGet, device.index);
+        context = driver.get(cu::cuDevicePrimaryCtxRetain, handle);
         driver.call(cu::cuCtxSetCurrent, context);
     } else {
         driver.call(hip::hipSetDevice, handle);
@@ -45,28 +27,19 @@ Outcome Gpu::run(Outcome (*probe)(Gpu&)) {
         outcome = stop.outcome;
     }
     if (outcome.status != Status::fail) {
-        release_all();
+        synchronize();
+        for (; !releases_.empty(); releases_.pop_back()) {
+            releases_.back()();
+        }
     } else if (!claim_.empty()) {
         outcome.message = "the device claims " + claim_ + ", but " + outcome.message;
     }
     return outcome;
 }
 
-void Gpu::defer(std::function<void()> release) {
-    releases_.push_back(std::move(release));
-}
-
-void Gpu::release_all() {
-    synchronize();
-    for (; !releases_.empty(); releases_.pop_back()) {
-        releases_.back()();
-    }
-}
-
-int Gpu::attribute(int id) const {
-    int value = 0;
-    driver.call(api.get_attribute, &value, id, handle);
-    return value;
+Handle Gpu::own(Handle made, Entry<int(Handle)> release) {
+    defer([this, made, release] { driver.call(release, made); });
+    return made;
 }
 
 void Gpu::require_attribute(int id, const std::string& feature) {
@@ -88,21 +61,25 @@ const std::string& Gpu::image(const Compilation& compilation) const {
 }
 
 Handle Gpu::load_module(const std::string& image) const {
+    if (setup.platform == Platform::rocm) {
+        return driver.get(hip::hipModuleLoadData, image.c_str());
+    }
+    char log[1024] = {};
+    int options[] = {cu::CU_JIT_ERROR_LOG_BUFFER, cu::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    std::uintptr_t values[] = {reinterpret_cast<std::uintptr_t>(log), sizeof log - 1};
     Handle module = nullptr;
-    if (setup.platform == Platform::cuda) {
-        module = load_cuda_module(driver, image);
-    } else {
-        driver.call(hip::hipModuleLoadData, &module, image.c_str());
+    const int code = driver.invoke(cu::cuModuleLoadDataEx, &module, image.c_str(), 2, options, values);
+    if (code != 0) {
+        Outcome outcome = driver.failure(cu::cuModuleLoadDataEx.name, code);
+        const std::string reason = log;
+        outcome.message += reason.empty() ? "" : ": " + reason.substr(0, reason.find('\n'));
+        throw Stop(outcome);
     }
     return module;
 }
 
 Handle Gpu::load(const std::string& image, const std::string& name) {
-    Handle module = load_module(image);
-    defer([this, module] { driver.call(api.unload_module, module); });
-    Handle function = nullptr;
-    driver.call(api.get_function, &function, module, name.c_str());
-    return function;
+    return driver.get(api.get_function, own(load_module(image), api.unload_module), name.c_str());
 }
 
 Handle Gpu::affine() {
@@ -133,16 +110,11 @@ Handle Gpu::kernel(const std::string& name) {
 }
 
 Handle Gpu::stream() {
-    Handle created = nullptr;
-    driver.call(api.create_stream, &created, 0);
-    defer([this, created] { driver.call(api.destroy_stream, created); });
-    return created;
+    return own(driver.get(api.create_stream, 0), api.destroy_stream);
 }
 
 Handle Gpu::buffer() {
-    Handle data = nullptr;
-    driver.call(api.allocate, &data, sizeof(Values));
-    defer([this, data] { driver.call(api.free, data); });
+    Handle data = own(driver.get(api.allocate, sizeof(Values)), api.free);
     seed(data);
     return data;
 }

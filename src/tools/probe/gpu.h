@@ -20,9 +20,12 @@ public:
     Outcome run(Outcome (*probe)(Gpu&));
 
     /// Has `release` run when the probe ends, before those that were given earlier.
-    void defer(std::function<void()> release);
+    void defer(std::function<void()> release) { releases_.push_back(std::move(release)); }
 
-    int attribute(int id) const;
+    /// Defers `release(made)`, and returns `made`.
+    Handle own(Handle made, Entry<int(Handle)> release);
+
+    int attribute(int id) const { return driver.get(api.get_attribute, id, handle); }
 
     /// Ends the probe as `unsupported` unless the attribute claims `feature`. A later failure mentions the claim.
     void require_attribute(int id, const std::string& feature);
@@ -68,8 +71,6 @@ public:
     Handle context = nullptr; ///< CUDA only.
 
 private:
-    void release_all();
-
     const Images& images_;
     std::vector<std::function<void()>> releases_;
     std::string claim_;

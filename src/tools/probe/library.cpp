@@ -42,15 +42,11 @@ void Library::check(const char* function, int code) const {
 }
 
 Outcome Library::failure(const char* function, int code) const {
-    const std::string name = namer_(*this, code);
+    const std::string name = namer_ != nullptr ? namer_(*this, code) : "";
     const std::string number = std::to_string(code);
     return {Status::fail,
             std::string(function) + " returned " + (name.empty() ? "error " + number : name + " (" + number + ")"),
             name};
-}
-
-std::string no_error_name(const Library& /*library*/, int /*code*/) {
-    return {};
 }
 
 } // namespace gpucompat::probe

@@ -27,8 +27,9 @@ class Library {
 public:
     using ErrorNamer = std::string (*)(const Library&, int code);
 
-    /// `file` is a path or a name for the dynamic loader. Throws `Stop` with the loader's reason.
-    Library(const std::string& file, ErrorNamer namer);
+    /// `file` is a path or a name for the dynamic loader. Without `namer`, its error codes have no names. Throws `Stop`
+    /// with the loader's reason.
+    explicit Library(const std::string& file, ErrorNamer namer = nullptr);
 
     /// The file that was loaded, with links resolved.
     std::string path() const;
@@ -51,6 +52,14 @@ public:
         check(entry.name, invoke(entry, arguments...));
     }
 
+    /// `call` for an entry that gives a value through its first parameter.
+    template <class Value, class... Parameters>
+    Value get(const Entry<int(Value*, Parameters...)>& entry, std::type_identity_t<Parameters>... arguments) const {
+        Value value = {};
+        call(entry, &value, arguments...);
+        return value;
+    }
+
     /// Throws `failure(function, code)` unless `code` is success.
     void check(const char* function, int code) const;
 
@@ -63,8 +72,5 @@ private:
     ErrorNamer namer_;
     Version version_;
 };
-
-/// For a library whose error codes have no names.
-std::string no_error_name(const Library& library, int code);
 
 } // namespace gpucompat::probe

@@ -57,8 +57,8 @@ Request request_of(const CLI::App& app, const Arguments& arguments) {
     Request request = arguments.request;
     request.sdk = arguments.sdk;
     request.limit = Seconds(arguments.timeout);
-    request.depth = app.count("--quick") != 0 ? Depth::quick : Depth::full;
-    request.rtc = app.count("--no-rtc") != 0 ? Rtc::avoid : Rtc::prefer;
+    request.is_quick = app.count("--quick") != 0;
+    request.uses_rtc = app.count("--no-rtc") == 0;
     if (app.count("--platform") != 0) {
         request.platform = arguments.platform == "cuda" ? Platform::cuda : Platform::rocm;
     }

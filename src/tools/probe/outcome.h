@@ -15,17 +15,8 @@ enum class Status {
 };
 
 constexpr std::string_view name_of(Status status) {
-    switch (status) {
-    case Status::pass:
-        return "pass";
-    case Status::fail:
-        return "fail";
-    case Status::unsupported:
-        return "unsupported";
-    case Status::skipped:
-        break;
-    }
-    return "skipped";
+    constexpr std::string_view names[] = {"pass", "fail", "unsupported", "skipped"};
+    return names[static_cast<int>(status)];
 }
 
 struct Outcome {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <string>
 #include <vector>
@@ -7,6 +8,10 @@
 namespace gpucompat::probe {
 
 using Words = std::vector<std::string>;
+
+inline bool among(const std::string& word, const Words& choices) {
+    return std::ranges::find(choices, word) != choices.end();
+}
 
 enum class Platform { cuda, rocm };
 

@@ -1,6 +1,7 @@
 #include "tools/probe/project.h"
 #include "base/io/file.h"
 #include "base/io/json.h"
+#include "base/syntax/text.h"
 #include "commands/compdb/command_line.h"
 #include "commands/compdb/database.h"
 #include "gpucompat/error.h"
@@ -14,10 +15,6 @@ namespace gpucompat::probe {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool among(const std::string& word, const Words& choices) {
-    return std::ranges::find(choices, word) != choices.end();
-}
 
 struct Flag {
     std::string name;
@@ -86,14 +83,6 @@ std::string resolved(const Command& command, const std::string& path) {
     return path.find('/') == std::string::npos ? path : fs::absolute(command.directory / path).string();
 }
 
-/// Link-time code becomes native code at the link, which a lone kernel does not go through.
-std::string without_lto(std::string value) {
-    for (std::size_t at = 0; (at = value.find("lto_")) != std::string::npos;) {
-        value.replace(at, 3, "sm");
-    }
-    return value;
-}
-
 std::optional<Build> build_of(const Command& command) {
     const std::string name = fs::path(command.compiler).filename();
     const std::string language = command.language();
@@ -110,7 +99,7 @@ std::optional<Build> build_of(const Command& command) {
     } else if (language == "hip" || (name.starts_with("hipcc") && !among(language, {"c", "c++"}))) {
         build.platform = Platform::rocm;
         build.dialect = Dialect::clang;
-    } else if (name.find("clang") != std::string::npos && among(language, {"cu", "cuda"})) {
+    } else if (contains(name, "clang") && among(language, {"cu", "cuda"})) {
         build.dialect = Dialect::clang;
     } else {
         return std::nullopt;
@@ -119,7 +108,8 @@ std::optional<Build> build_of(const Command& command) {
     const bool nvcc = build.dialect == Dialect::nvcc;
     for (const auto& [flag, value] : command.flags) {
         if (among(flag, nvcc ? nvcc_architecture_flags : clang_architecture_flags)) {
-            build.architecture_flags.push_back(value.empty() ? flag : flag + "=" + without_lto(value));
+            // Link-time code becomes native code at the link, which a lone kernel does not go through.
+            build.architecture_flags.push_back(value.empty() ? flag : flag + "=" + replaced(value, "lto_", "sm_"));
         } else if (among(flag, nvcc ? nvcc_toolchain_flags : clang_toolchain_flags)) {
             build.toolchain_flags.push_back(value.empty() ? flag : flag + "=" + resolved(command, value));
         }
@@ -188,7 +178,6 @@ std::vector<Build> with_architectures(std::vector<Build> builds, const std::vect
 }
 
 Words read_driver_symbols(const fs::path& report) {
-    const std::string remedy = "Write one with `gpucompat scan --format json`.";
     const Json content = read_json(report);
     try {
         if (content.at("schema") != 1) {
@@ -199,7 +188,7 @@ Words read_driver_symbols(const fs::path& report) {
     } catch (const Json::exception&) {
         throw std::runtime_error(report.string() +
                                  " is not a scan report: it needs \"schema\" and a list of names in " +
-                                 "\"driver_symbols\". " + remedy);
+                                 "\"driver_symbols\". Write one with `gpucompat scan --format json`.");
     }
 }
 

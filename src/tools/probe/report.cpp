@@ -3,9 +3,9 @@
 #include "base/syntax/text.h"
 #include "tools/probe/catalog.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <iomanip>
 #include <ostream>
 
 namespace gpucompat::probe {
@@ -45,13 +45,12 @@ void write_setup(std::ostream& out, const Setup& setup) {
 
 void write_device(std::ostream& out, const DeviceResult& result) {
     const Device& device = result.device;
-    out << "\nDevice " << device.index << ": " << device.name << " (" << device.architecture << ")\n" << std::left;
+    out << "\nDevice " << device.index << ": " << device.name << " (" << device.architecture << ")\n";
     std::set<std::string> advised;
     for (const auto& [id, outcome] : result.probes) {
-        out << "  " << std::setw(status_width) << name_of(outcome.status) << std::setw(id_width) << id
-            << outcome.message << '\n';
+        out << fmt::format("  {:<{}}{:<{}}{}\n", name_of(outcome.status), status_width, id, id_width, outcome.message);
         if (!outcome.advice.empty() && (advised.insert(outcome.advice).second || outcome.status == Status::fail)) {
-            out << std::setw(2 + status_width + id_width) << "" << "= " << outcome.advice << '\n';
+            out << std::string(2 + status_width + id_width, ' ') << "= " << outcome.advice << '\n';
         }
     }
 }
@@ -64,10 +63,11 @@ Json or_null(Version version) {
     return version.known() ? Json(version.text()) : Json();
 }
 
-void add_outcome(Json& object, const Outcome& outcome) {
+Json with_outcome(Json object, const Outcome& outcome) {
     object["message"] = outcome.message;
     object["error"] = or_null(outcome.error);
     object["advice"] = or_null(outcome.advice);
+    return object;
 }
 
 Json versions_of(const Setup& setup) {
@@ -87,20 +87,16 @@ void write(std::ostream& out, const Json& json) {
     out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 
-struct Listed {
-    const Probe* probe;
-    Words platforms;
-};
-
-std::vector<Listed> listing() {
-    std::vector<Listed> rows;
+/// The catalog, with one row for each id.
+Json listing() {
+    Json rows = Json::array();
     for (const Probe& probe : catalog()) {
-        if (rows.empty() || rows.back().probe->id != probe.id) {
-            rows.push_back({&probe, {}});
+        if (rows.empty() || rows.back()["id"] != probe.id) {
+            rows.push_back({{"id", probe.id}, {"platforms", Json::array()}, {"summary", probe.summary}});
         }
         for (const Platform platform : {Platform::cuda, Platform::rocm}) {
             if (probe.platform.value_or(platform) == platform) {
-                rows.back().platforms.push_back(id_of(platform));
+                rows.back()["platforms"].push_back(id_of(platform));
             }
         }
     }
@@ -156,8 +152,7 @@ void write_json(std::ostream& out, const Report& report) {
     for (const DeviceResult& result : report.devices) {
         Json probes = Json::array();
         for (const auto& [id, outcome] : result.probes) {
-            probes.push_back({{"id", id}, {"status", name_of(outcome.status)}});
-            add_outcome(probes.back(), outcome);
+            probes.push_back(with_outcome({{"id", id}, {"status", name_of(outcome.status)}}, outcome));
         }
         json["devices"].push_back({{"name", result.device.name},
                                    {"platform", id_of(result.platform)},
@@ -166,26 +161,20 @@ void write_json(std::ostream& out, const Report& report) {
                                    {"probes", probes}});
     }
     for (const auto& [platform, outcome] : report.problems) {
-        Json problem = Json::object({{"platform", id_of(platform)}});
-        add_outcome(problem, outcome);
-        json["problems"].push_back(problem);
+        json["problems"].push_back(with_outcome(Json::object({{"platform", id_of(platform)}}), outcome));
     }
     write(out, json);
 }
 
 void write_catalog_text(std::ostream& out) {
-    for (const auto& [probe, platforms] : listing()) {
-        out << std::left << std::setw(id_width) << probe->id << std::setw(status_width) << join(platforms, ", ")
-            << probe->summary << '\n';
+    for (const Json& row : listing()) {
+        out << fmt::format("{:<{}}{:<{}}{}\n", row["id"].get<std::string>(), id_width,
+                           join(row["platforms"].get<Words>(), ", "), status_width, row["summary"].get<std::string>());
     }
 }
 
 void write_catalog_json(std::ostream& out) {
-    Json probes = Json::array();
-    for (const auto& [probe, platforms] : listing()) {
-        probes.push_back({{"id", probe->id}, {"platforms", platforms}, {"summary", probe->summary}});
-    }
-    write(out, {{"schema", 1}, {"probes", probes}});
+    write(out, {{"schema", 1}, {"probes", listing()}});
 }
 
 } // namespace gpucompat::probe

@@ -13,10 +13,6 @@ namespace {
 
 constexpr double compile_time_factor = 6;
 
-bool has(const Words& ids, const std::string& id) {
-    return std::ranges::find(ids, id) != ids.end();
-}
-
 /// Whether the probe answers a question that the user put with -p, --arch, --scan-report or --load.
 bool answers_project(const Probe& probe, const Request& request) {
     return (probe.when == When::with_builds && !request.builds.empty()) ||
@@ -24,31 +20,26 @@ bool answers_project(const Probe& probe, const Request& request) {
            (probe.when == When::with_code && !request.code_files.empty());
 }
 
-bool is_project_probe(const Probe& probe) {
-    return probe.when == When::with_builds || probe.when == When::with_scan_report || probe.when == When::with_code;
-}
-
 void check_ids(const Words& ids, const Request& request) {
+    const std::map<When, std::string> options = {
+        {When::with_builds, "-p or --arch"}, {When::with_scan_report, "--scan-report"}, {When::with_code, "--load"}};
     for (const std::string& id : ids) {
         const auto probe = std::ranges::find(catalog(), id, &Probe::id);
         if (probe == catalog().end()) {
             throw std::runtime_error("there is no probe named '" + id + "'. --list names them.");
         }
-        if (is_project_probe(*probe) && !answers_project(*probe, request)) {
-            throw std::runtime_error(id + " needs " +
-                                     (probe->when == When::with_builds ? "-p or --arch."
-                                      : probe->when == When::with_code ? "--load."
-                                                                       : "--scan-report."));
+        if (options.contains(probe->when) && !answers_project(*probe, request)) {
+            throw std::runtime_error(id + " needs " + options.at(probe->when) + ".");
         }
     }
 }
 
 bool is_chosen(const Probe& probe, const Request& request) {
-    if (has(request.required, probe.id) || has(request.only, probe.id) || answers_project(probe, request)) {
+    if (among(probe.id, request.required) || among(probe.id, request.only) || answers_project(probe, request)) {
         return true;
     }
     return request.only.empty() &&
-           (probe.when == When::always || (probe.when == When::unless_quick && request.depth == Depth::full));
+           (probe.when == When::always || (probe.when == When::unless_quick && !request.is_quick));
 }
 
 std::vector<Platform> platforms_of(const Request& request) {
@@ -67,12 +58,9 @@ std::vector<Platform> platforms_of(const Request& request) {
 
 /// The setup as far as files tell it.
 Setup locate(Platform platform, const Request& request) {
-    Setup setup;
-    setup.platform = platform;
-    setup.builds = request.builds;
+    Setup setup = {.platform = platform, .builds = request.builds, .code_files = request.code_files};
     std::erase_if(setup.builds, [platform](const Build& build) { return build.platform != platform; });
     setup.driver_symbols = request.driver_symbols.value_or(Words());
-    setup.code_files = request.code_files;
     if (request.sdk.empty()) {
         const Build build = setup.builds.empty() ? Build() : setup.builds.front();
         setup.toolkit = !build.toolkit_root.empty() && holds_toolkit(build.toolkit_root, platform)
@@ -88,7 +76,7 @@ Setup locate(Platform platform, const Request& request) {
             }
         }
     }
-    if (request.rtc == Rtc::avoid) {
+    if (!request.uses_rtc) {
         setup.toolkit.rtc.clear();
     }
     return setup;

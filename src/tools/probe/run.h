@@ -8,19 +8,14 @@
 
 namespace gpucompat::probe {
 
-enum class Depth { quick, full };
-
-/// Whether kernels go through NVRTC or hiprtc where the toolkit has it.
-enum class Rtc { prefer, avoid };
-
 struct Request {
     std::optional<Platform> platform; ///< Empty for both.
     std::optional<int> device;        ///< Empty for all.
     std::filesystem::path sdk;
-    Depth depth = Depth::full;
-    Rtc rtc = Rtc::prefer;
-    Words only;     ///< If not empty, replaces the probes that `depth` chooses.
-    Words required; ///< Run in any case.
+    bool is_quick = false;
+    bool uses_rtc = true; ///< Whether kernels go through NVRTC or hiprtc where the toolkit has it.
+    Words only;           ///< If not empty, replaces the probes that `is_quick` chooses.
+    Words required;       ///< Run in any case.
     std::vector<Build> builds;
     std::optional<Words> driver_symbols;
     Words code_files;  ///< Fatbins, cubins, PTX, offload bundles or code objects to load.

@@ -44,20 +44,12 @@ Layout layout_of(Platform platform) {
             "/opt/rocm",  {".so", ".so.7", ".so.6", ".so.5"}};
 }
 
-/// The folders that may hold `include` and `lib`: NVIDIA's and conda's packages keep them under `targets`.
-std::vector<fs::path> prefixes_of(const fs::path& root, const std::string& machine) {
-    return {root, root / "targets" / (machine + "-linux"), root / "targets/sbsa-linux"};
-}
-
-std::string machine_name() {
+fs::path library_under(const fs::path& root, const std::string& stem) {
     utsname system = {};
     uname(&system);
-    return system.machine;
-}
-
-fs::path library_under(const fs::path& root, const std::string& stem) {
-    const std::string machine = machine_name();
-    for (const fs::path& prefix : prefixes_of(root, machine)) {
+    const std::string machine = system.machine;
+    // NVIDIA's and conda's packages keep `include` and `lib` under `targets`.
+    for (const fs::path& prefix : {root, root / "targets" / (machine + "-linux"), root / "targets/sbsa-linux"}) {
         for (const fs::path& folder : {prefix / "lib64", prefix / "lib", prefix / "lib" / (machine + "-linux-gnu")}) {
             if (fs::path file = library_in(folder, stem); !file.empty()) {
                 return file;
@@ -67,40 +59,26 @@ fs::path library_under(const fs::path& root, const std::string& stem) {
     return {};
 }
 
-int leading_number(const std::string& text) {
-    int number = 0;
-    std::istringstream(text) >> number;
-    return number;
-}
-
-/// A library that is there but does not load is as good as absent.
-std::string loadable(const Toolkit& toolkit, const std::string& file, const std::string& stem) {
-    Words candidates = {file};
-    if (toolkit.root.empty()) {
-        candidates = layout_of(toolkit.platform).loader_suffixes;
-        for (std::string& candidate : candidates) {
-            candidate.insert(0, stem);
-        }
-    }
-    for (const std::string& candidate : candidates) {
-        if (!candidate.empty() && dlopen(candidate.c_str(), RTLD_NOW) != nullptr) {
-            return Library(candidate, no_error_name).path();
+/// A library that is there but does not load is as good as absent. Without a root, `file` is only its stem.
+std::string loadable(const Toolkit& toolkit, const std::string& file) {
+    const Words suffixes = toolkit.root.empty() ? layout_of(toolkit.platform).loader_suffixes : Words{""};
+    for (const std::string& suffix : suffixes) {
+        if (!file.empty() && dlopen((file + suffix).c_str(), RTLD_NOW) != nullptr) {
+            return Library(file + suffix).path();
         }
     }
     return {};
 }
 
 void ask_nvrtc(Toolkit& toolkit) {
-    const Library nvrtc(toolkit.rtc, no_error_name);
+    const Library nvrtc(toolkit.rtc);
     // Before 11.2 it cannot name its architectures, and before 11.1 it makes no native code.
     if (nvrtc.find(cu::nvrtcGetSupportedArchs.name) == nullptr) {
         toolkit.rtc.clear();
         return;
     }
     nvrtc.call(cu::nvrtcVersion, &toolkit.version.major, &toolkit.version.minor);
-    int count = 0;
-    nvrtc.call(cu::nvrtcGetNumSupportedArchs, &count);
-    toolkit.architectures.resize(static_cast<std::size_t>(count));
+    toolkit.architectures.resize(static_cast<std::size_t>(nvrtc.get(cu::nvrtcGetNumSupportedArchs)));
     nvrtc.call(cu::nvrtcGetSupportedArchs, toolkit.architectures.data());
 }
 
@@ -113,7 +91,7 @@ void ask_nvcc(Toolkit& toolkit) {
     }
     for (const std::string& word : split_command(run_process({toolkit.compiler, "--list-gpu-code"}).out)) {
         if (word.starts_with("sm_")) {
-            toolkit.architectures.push_back(leading_number(word.substr(3)));
+            std::istringstream(word.substr(3)) >> toolkit.architectures.emplace_back();
         }
     }
 }
@@ -121,7 +99,7 @@ void ask_nvcc(Toolkit& toolkit) {
 void survey_cuda(Toolkit& toolkit) {
     if (!toolkit.runtime.empty()) {
         int code = 0;
-        Library(toolkit.runtime, no_error_name).invoke(cu::cudaRuntimeGetVersion, &code);
+        Library(toolkit.runtime).invoke(cu::cudaRuntimeGetVersion, &code);
         toolkit.runtime_version = Version::from_cuda(code);
     }
     if (!toolkit.rtc.empty()) {
@@ -193,15 +171,14 @@ Toolkit find_toolkit(Platform platform, const fs::path& compiler) {
 }
 
 Message survey_toolkit(const Toolkit& toolkit) {
-    const Layout layout = layout_of(toolkit.platform);
     Toolkit found = toolkit;
-    found.runtime = loadable(toolkit, toolkit.runtime, layout.runtime);
-    found.rtc = toolkit.rtc.empty() ? "" : loadable(toolkit, toolkit.rtc, layout.rtc);
+    found.runtime = loadable(toolkit, toolkit.runtime);
+    found.rtc = loadable(toolkit, toolkit.rtc);
     if (toolkit.platform == Platform::cuda) {
         survey_cuda(found);
     } else if (!toolkit.rtc.empty() && !found.runtime.empty()) {
         found.rtc = found.rtc.empty() ? found.runtime : found.rtc;
-        if (Library(found.rtc, no_error_name).find(hip::hiprtcCreateProgram.name) == nullptr) {
+        if (Library(found.rtc).find(hip::hiprtcCreateProgram.name) == nullptr) {
             found.rtc.clear();
         }
     }

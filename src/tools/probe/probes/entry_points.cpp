@@ -8,7 +8,7 @@ namespace {
 constexpr const char* unknown_name = "cuGpucompatNoSuchFunction";
 
 /// Launches through an address that the driver gave for cuLaunchKernel.
-void launch_through(Gpu& gpu, void* address) {
+Outcome launch_through(Gpu& gpu, void* address) {
     if (address == nullptr) {
         throw Stop({Status::fail, "cuGetProcAddress gave a null pointer for cuLaunchKernel"});
     }
@@ -21,14 +21,14 @@ void launch_through(Gpu& gpu, void* address) {
     gpu.driver.check("cuLaunchKernel", reinterpret_cast<Launch>(address)(kernel, 1, 1, 1, value_count, 1, 1, 0, nullptr,
                                                                          arguments, nullptr));
     gpu.expect(data, after_affine({factor}));
+    return {Status::pass, "a kernel ran through the address that it gave"};
 }
 
 Outcome four_arguments(Gpu& gpu) {
     const int version = cu::cuGetProcAddress.since.cuda_code();
     void* address = nullptr;
     gpu.driver.call(cu::cuGetProcAddress, "cuLaunchKernel", &address, version, 0);
-    launch_through(gpu, address);
-    return {Status::pass, "a kernel ran through the address that it gave"};
+    return launch_through(gpu, address);
 }
 
 Outcome five_arguments(Gpu& gpu) {
@@ -39,8 +39,7 @@ Outcome five_arguments(Gpu& gpu) {
     if (status != cu::CU_GET_PROC_ADDRESS_SUCCESS) {
         return {Status::fail, "cuGetProcAddress gave status " + std::to_string(status) + " for cuLaunchKernel"};
     }
-    launch_through(gpu, address);
-    return {Status::pass, "a kernel ran through the address that it gave"};
+    return launch_through(gpu, address);
 }
 
 Outcome missing_name(Gpu& gpu) {
@@ -74,11 +73,11 @@ std::vector<Probe> entry_point_probes() {
     const Needs cuda_12_0 = {.driver = cu::cuGetProcAddress_v2.since};
     return {
         {"proc-address", Platform::cuda, "cuGetProcAddress with the 4 arguments of CUDA 11", four_arguments, Code::any,
-         "affine", cuda_11_3},
+         cuda_11_3},
         {"proc-address-v2", Platform::cuda, "cuGetProcAddress with the 5 arguments of CUDA 12", five_arguments,
-         Code::any, "affine", cuda_12_0},
+         Code::any, cuda_12_0},
         {"proc-address-missing", Platform::cuda, "How each form tells of an unknown name", missing_name, Code::none,
-         "affine", cuda_11_3},
+         cuda_11_3},
     };
 }
 

@@ -1,4 +1,5 @@
 // Features of device code. Each kernel's result is worked out again here, in integers.
+#include "base/syntax/text.h"
 #include "tools/probe/catalog.h"
 #include "tools/probe/gpu.h"
 
@@ -99,11 +100,7 @@ Outcome wavefront_size(Gpu& gpu) {
 }
 
 Probe feature(const std::string& id, const std::string& summary, Outcome (*run)(Gpu&), Needs needs) {
-    std::string kernel = id;
-    for (char& c : kernel) {
-        c = c == '-' ? '_' : c;
-    }
-    return {id, Platform::cuda, summary, run, Code::toolkit, kernel, needs};
+    return {id, Platform::cuda, summary, run, Code::toolkit, needs, When::unless_quick, replaced(id, "-", "_")};
 }
 
 } // namespace
@@ -121,7 +118,7 @@ std::vector<Probe> feature_probes() {
         feature("cooperative-launch", "A barrier across a whole grid", cooperative_launch, {60, {}, {11, 0}}),
         feature("clusters", "Distributed shared memory in a block cluster", clusters, {90, {11, 8}, {11, 8}}),
         {"wavefront-size", Platform::rocm, "Kernels have the wavefront size that the runtime reports", wavefront_size,
-         Code::toolkit, "wavefront"},
+         Code::toolkit, Needs(), When::unless_quick, "wavefront"},
     };
 }
 

@@ -20,26 +20,12 @@ struct AffineNode {
     cu::KernelNodeV2 parameters;
 };
 
-Handle own_graph(Gpu& gpu, Handle graph) {
-    gpu.defer([&gpu, graph] { gpu.driver.call(gpu.api.destroy_graph, graph); });
-    return graph;
-}
-
-Handle own_instance(Gpu& gpu, Handle instance) {
-    gpu.defer([&gpu, instance] { gpu.driver.call(gpu.api.destroy_instance, instance); });
-    return instance;
-}
-
 Handle empty_graph(Gpu& gpu) {
-    Handle graph = nullptr;
-    gpu.driver.call(cu::cuGraphCreate, &graph, 0);
-    return own_graph(gpu, graph);
+    return gpu.own(gpu.driver.get(cu::cuGraphCreate, 0), gpu.api.destroy_graph);
 }
 
 Handle add_node(const Gpu& gpu, Handle graph, const cu::KernelNode& parameters, Handle after = nullptr) {
-    Handle node = nullptr;
-    gpu.driver.call(cu::cuGraphAddKernelNode, &node, graph, &after, after != nullptr ? 1 : 0, &parameters);
-    return node;
+    return gpu.driver.get(cu::cuGraphAddKernelNode, graph, &after, after != nullptr ? 1 : 0, &parameters);
 }
 
 Handle capture(Gpu& gpu, Handle kernel, Handle data, std::initializer_list<unsigned> factors) {
@@ -50,13 +36,11 @@ Handle capture(Gpu& gpu, Handle kernel, Handle data, std::initializer_list<unsig
     }
     Handle graph = nullptr;
     gpu.driver.call(gpu.api.end_capture, stream, &graph);
-    return own_graph(gpu, graph);
+    return gpu.own(graph, gpu.api.destroy_graph);
 }
 
 Handle instantiate(Gpu& gpu, Handle graph) {
-    Handle instance = nullptr;
-    gpu.driver.call(gpu.api.instantiate_graph, &instance, graph, nullptr, nullptr, 0);
-    return own_instance(gpu, instance);
+    return gpu.own(gpu.driver.get(gpu.api.instantiate_graph, graph, nullptr, nullptr, 0), gpu.api.destroy_instance);
 }
 
 /// Runs `instance` once on fresh seeds.
@@ -99,22 +83,19 @@ Outcome instantiated(Gpu& gpu) {
     Handle graph = empty_graph(gpu);
     add_node(gpu, graph, AffineNode(kernel, data, 3).parameters.base);
     Words forms;
-    Handle instance = nullptr;
-    const auto expect_form = [&](const std::string& form) {
-        expect_run(gpu, own_instance(gpu, instance), data, {3});
+    const auto expect_form = [&](const std::string& form, Handle instance) {
+        expect_run(gpu, gpu.own(instance, gpu.api.destroy_instance), data, {3});
         forms.push_back(form);
     };
-    gpu.driver.call(offers(gpu, cu::cuGraphInstantiate_v2) ? cu::cuGraphInstantiate_v2 : cu::cuGraphInstantiate,
-                    &instance, graph, nullptr, nullptr, 0);
-    expect_form("5 arguments");
+    const bool has_v2 = offers(gpu, cu::cuGraphInstantiate_v2);
+    expect_form("5 arguments", gpu.driver.get(has_v2 ? cu::cuGraphInstantiate_v2 : cu::cuGraphInstantiate, graph,
+                                              nullptr, nullptr, 0));
     if (offers(gpu, cu::cuGraphInstantiateWithFlags)) {
-        gpu.driver.call(cu::cuGraphInstantiateWithFlags, &instance, graph, 0);
-        expect_form("WithFlags");
+        expect_form("WithFlags", gpu.driver.get(cu::cuGraphInstantiateWithFlags, graph, 0));
     }
     if (offers(gpu, cu::cuGraphInstantiateWithParams)) {
         cu::InstantiateParameters parameters;
-        gpu.driver.call(cu::cuGraphInstantiateWithParams, &instance, graph, &parameters);
-        expect_form("WithParams");
+        expect_form("WithParams", gpu.driver.get(cu::cuGraphInstantiateWithParams, graph, &parameters));
     }
     return {Status::pass, "a graph ran from each form: " + join(forms, ", ")};
 }
@@ -177,9 +158,8 @@ Outcome conditional(Gpu& gpu) {
     void* arguments[] = {&loop.handle, &rounds};
     Handle work = add_node(gpu, loop.bodies[0], AffineNode(kernel, data, 3).parameters.base);
     add_node(gpu, loop.bodies[0], {condition, {}, {}, 0, arguments, nullptr}, work);
-    Handle instance = nullptr;
-    gpu.driver.call(cu::cuGraphInstantiateWithFlags, &instance, graph, 0);
-    expect_run(gpu, own_instance(gpu, instance), data, {3, 3, 3});
+    Handle instance = gpu.own(gpu.driver.get(cu::cuGraphInstantiateWithFlags, graph, 0), gpu.api.destroy_instance);
+    expect_run(gpu, instance, data, {3, 3, 3});
     return {Status::pass, "a WHILE node ran the three rounds that a kernel asked for"};
 }
 
@@ -196,13 +176,8 @@ std::vector<Probe> graph_probes() {
         {"graph-instantiate", Platform::cuda, "Each form of cuGraphInstantiate that the driver has", instantiated},
         {"graph-set-params", Platform::cuda, "cuGraphExecKernelNodeSetParams takes effect", parameters_set},
         {"graph-update", std::nullopt, "Updating an instantiated graph takes effect", updated},
-        {"graph-conditional",
-         Platform::cuda,
-         "A WHILE node loops as a kernel decides",
-         conditional,
-         Code::toolkit,
-         "loop_condition",
-         {.driver = cuda_12_3, .toolkit = cuda_12_3}},
+        {"graph-conditional", Platform::cuda, "A WHILE node loops as a kernel decides", conditional, Code::toolkit,
+         Needs{.driver = cuda_12_3, .toolkit = cuda_12_3}, When::unless_quick, "loop_condition"},
     };
 }
 

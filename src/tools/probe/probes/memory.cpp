@@ -26,10 +26,8 @@ void prove_shared_memory(Gpu& gpu, void* on_host, Handle on_device) {
 }
 
 void* pinned_buffer(Gpu& gpu) {
-    void* data = nullptr;
-    gpu.driver.call(gpu.api.allocate_pinned, &data, sizeof(Values), cu::CU_MEMHOSTALLOC_DEVICEMAP);
-    gpu.defer([&gpu, data] { gpu.driver.call(gpu.api.free_pinned, data); });
-    return data;
+    return gpu.own(gpu.driver.get(gpu.api.allocate_pinned, sizeof(Values), cu::CU_MEMHOSTALLOC_DEVICEMAP),
+                   gpu.api.free_pinned);
 }
 
 void expect_attribute(const std::string& what, int actual, int expected) {
@@ -64,10 +62,8 @@ Outcome cuda_pointer_attributes(Gpu& gpu) {
 Outcome hip_pointer_attributes(Gpu& gpu) {
     const Version runtime = gpu.setup.driver.version;
     Handle data = gpu.buffer();
-    hip::PointerAttributes on_device;
-    hip::PointerAttributes pinned;
-    gpu.driver.call(hip::hipPointerGetAttributes, &on_device, data);
-    gpu.driver.call(hip::hipPointerGetAttributes, &pinned, pinned_buffer(gpu));
+    const hip::PointerAttributes on_device = gpu.driver.get(hip::hipPointerGetAttributes, data);
+    const hip::PointerAttributes pinned = gpu.driver.get(hip::hipPointerGetAttributes, pinned_buffer(gpu));
     expect_attribute("type of device memory", on_device.type, hip::device_memory_type(runtime));
     expect_attribute("device of device memory", on_device.device, gpu.device.index);
     expect_attribute("type of pinned memory", pinned.type, hip::host_memory_type(runtime));
@@ -85,18 +81,15 @@ Outcome pinned_memory(Gpu& gpu) {
         gpu.api.pick(cu::CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY, hip::hipDeviceAttributeCanMapHostMemory),
         "mapped host memory");
     void* on_host = pinned_buffer(gpu);
-    Handle on_device = nullptr;
-    gpu.driver.call(gpu.api.map_pinned, &on_device, on_host, 0);
-    prove_shared_memory(gpu, on_host, on_device);
+    prove_shared_memory(gpu, on_host, gpu.driver.get(gpu.api.map_pinned, on_host, 0));
     return {Status::pass, "a kernel read and wrote pinned host memory"};
 }
 
 Outcome managed_memory(Gpu& gpu) {
     gpu.require_attribute(gpu.api.pick(cu::CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, hip::hipDeviceAttributeManagedMemory),
                           "managed memory");
-    Handle data = nullptr;
-    gpu.driver.call(gpu.api.allocate_managed, &data, sizeof(Values), cu::CU_MEM_ATTACH_GLOBAL);
-    gpu.defer([&gpu, data] { gpu.driver.call(gpu.api.free, data); });
+    Handle data =
+        gpu.own(gpu.driver.get(gpu.api.allocate_managed, sizeof(Values), cu::CU_MEM_ATTACH_GLOBAL), gpu.api.free);
     // The first page that migrates to the GPU makes the driver set 128 MiB aside, twice what a run may use.
     if (gpu.setup.platform == Platform::cuda && gpu.attribute(cu::CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) != 0) {
         gpu.driver.call(cu::cuMemAdvise, data, sizeof(Values), cu::CU_MEM_ADVISE_SET_PREFERRED_LOCATION,
@@ -112,8 +105,7 @@ Outcome memory_pools(Gpu& gpu) {
         "memory pools");
     Handle kernel = gpu.affine();
     Handle stream = gpu.stream();
-    Handle data = nullptr;
-    gpu.driver.call(gpu.api.allocate_async, &data, sizeof(Values), stream);
+    Handle data = gpu.driver.get(gpu.api.allocate_async, sizeof(Values), stream);
     gpu.synchronize();
     gpu.seed(data);
     gpu.launch(kernel, data, 3, stream);
@@ -126,15 +118,12 @@ Outcome virtual_memory(Gpu& gpu) {
     gpu.require_attribute(cu::CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, "virtual memory management");
     const cu::Allocation allocation = {.device = gpu.handle};
     const cu::Access access = {.device = gpu.handle};
-    std::size_t size = 0;
-    gpu.driver.call(cu::cuMemGetAllocationGranularity, &size, &allocation, cu::CU_MEM_ALLOC_GRANULARITY_MINIMUM);
-    Handle physical = nullptr;
-    gpu.driver.call(cu::cuMemCreate, &physical, size, &allocation, 0);
-    gpu.defer([&gpu, physical] { gpu.driver.call(cu::cuMemRelease, physical); });
+    const std::size_t size =
+        gpu.driver.get(cu::cuMemGetAllocationGranularity, &allocation, cu::CU_MEM_ALLOC_GRANULARITY_MINIMUM);
+    Handle physical = gpu.own(gpu.driver.get(cu::cuMemCreate, size, &allocation, 0), cu::cuMemRelease);
 
     const auto map = [&] {
-        Handle address = nullptr;
-        gpu.driver.call(cu::cuMemAddressReserve, &address, size, 0, nullptr, 0);
+        Handle address = gpu.driver.get(cu::cuMemAddressReserve, size, 0, nullptr, 0);
         gpu.defer([&gpu, address, size] { gpu.driver.call(cu::cuMemAddressFree, address, size); });
         gpu.driver.call(cu::cuMemMap, address, size, 0, physical, 0);
         gpu.defer([&gpu, address, size] { gpu.driver.call(cu::cuMemUnmap, address, size); });
@@ -150,9 +139,7 @@ Outcome dma_buf(Gpu& gpu) {
     gpu.require_attribute(cu::CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED, "dma-buf export");
     // The range must be aligned to host pages, and an allocation of this size is.
     constexpr std::size_t size = std::size_t{2} << 20;
-    Handle data = nullptr;
-    gpu.driver.call(cu::cuMemAlloc_v2, &data, size);
-    gpu.defer([&gpu, data] { gpu.driver.call(cu::cuMemFree_v2, data); });
+    Handle data = gpu.own(gpu.driver.get(cu::cuMemAlloc_v2, size), cu::cuMemFree_v2);
     int descriptor = -1;
     gpu.driver.call(cu::cuMemGetHandleForAddressRange, &descriptor, data, size, cu::CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD,
                     0);
@@ -166,11 +153,9 @@ Outcome dma_buf(Gpu& gpu) {
 }
 
 void prove_peer(Gpu& gpu, Handle kernel, int peer) {
-    Handle context = nullptr;
-    Handle data = nullptr;
-    gpu.driver.call(cu::cuDevicePrimaryCtxRetain, &context, peer);
+    Handle context = gpu.driver.get(cu::cuDevicePrimaryCtxRetain, peer);
     gpu.driver.call(cu::cuCtxSetCurrent, context);
-    gpu.driver.call(cu::cuMemAlloc_v2, &data, sizeof(Values));
+    Handle data = gpu.driver.get(cu::cuMemAlloc_v2, sizeof(Values));
     gpu.seed(data);
 
     gpu.driver.call(cu::cuCtxSetCurrent, gpu.context);
@@ -194,13 +179,8 @@ Outcome peer_access(Gpu& gpu) {
     Handle kernel = gpu.affine();
     Words peers;
     for (const Device& other : gpu.setup.driver.devices) {
-        int peer = 0;
-        int possible = 0;
-        gpu.driver.call(cu::cuDeviceGet, &peer, other.index);
-        if (other.index != gpu.device.index) {
-            gpu.driver.call(cu::cuDeviceCanAccessPeer, &possible, gpu.handle, peer);
-        }
-        if (possible == 0) {
+        const int peer = gpu.driver.get(cu::cuDeviceGet, other.index);
+        if (other.index == gpu.device.index || gpu.driver.get(cu::cuDeviceCanAccessPeer, gpu.handle, peer) == 0) {
             continue;
         }
         peers.push_back(std::to_string(other.index));
@@ -233,11 +213,11 @@ std::vector<Probe> memory_probes() {
         {"pointer-attributes", Platform::rocm, pointers, hip_pointer_attributes},
         {"pinned-memory", std::nullopt, "A kernel uses pinned host memory in place", pinned_memory},
         {"managed-memory", std::nullopt, "The host and a kernel share managed memory", managed_memory},
-        {"memory-pools", Platform::cuda, pools, memory_pools, Code::any, "affine", from(cu::cuMemAllocAsync.since)},
-        {"memory-pools", Platform::rocm, pools, memory_pools, Code::any, "affine", from(hip::hipMallocAsync.since)},
+        {"memory-pools", Platform::cuda, pools, memory_pools, Code::any, from(cu::cuMemAllocAsync.since)},
+        {"memory-pools", Platform::rocm, pools, memory_pools, Code::any, from(hip::hipMallocAsync.since)},
         {"virtual-memory", Platform::cuda, "One allocation mapped at two reserved addresses", virtual_memory, Code::any,
-         "affine", from(cu::cuMemCreate.since)},
-        {"dma-buf", Platform::cuda, "Device memory is exported as a dma-buf", dma_buf, Code::any, "affine",
+         from(cu::cuMemCreate.since)},
+        {"dma-buf", Platform::cuda, "Device memory is exported as a dma-buf", dma_buf, Code::any,
          from(cu::cuMemGetHandleForAddressRange.since)},
         {"peer-access", Platform::cuda, "A kernel uses the memory of each peer device", peer_access},
     };

@@ -85,28 +85,12 @@ Outcome loaded_code(Gpu& gpu) {
 
 std::vector<Probe> project_probes() {
     return {
-        {"project-code",
-         std::nullopt,
-         "A kernel built as the project builds its own runs (-p, --arch)",
-         project_code,
-         Code::project,
-         "affine",
-         {},
-         When::with_builds},
-        {"project-symbols",
-         Platform::cuda,
-         "The driver has the entry points that the project uses (--scan-report)",
-         project_symbols,
-         Code::none,
-         "affine",
-         {},
-         When::with_scan_report},
-        {.id = "loaded-code",
-         .platform = std::nullopt,
-         .summary = "The driver loads code that is already built (--load)",
-         .run = loaded_code,
-         .code = Code::none,
-         .when = When::with_code},
+        {"project-code", std::nullopt, "A kernel built as the project builds its own runs (-p, --arch)", project_code,
+         Code::project, Needs(), When::with_builds},
+        {"project-symbols", Platform::cuda, "The driver has the entry points that the project uses (--scan-report)",
+         project_symbols, Code::none, Needs(), When::with_scan_report},
+        {"loaded-code", std::nullopt, "The driver loads code that is already built (--load)", loaded_code, Code::none,
+         Needs(), When::with_code},
     };
 }
 
