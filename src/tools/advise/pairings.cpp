@@ -16,13 +16,6 @@ std::string row(std::string_view label, const std::string& value) {
     return value.empty() ? "" : fmt::format("  {:<12} {}\n", label, value);
 }
 
-/// Its releases that have a wheel for the toolkit.
-std::string torch_releases_for(Release toolkit, const Catalog& catalog) {
-    ReleaseSet found = catalog.releases(Family::torch);
-    std::erase_if(found, [toolkit](Release release) { return !wheels_of(release).contains(toolkit); });
-    return describe_ranges(found, catalog.releases(Family::torch));
-}
-
 std::string describe_toolkit(Release release, const Catalog& catalog) {
     std::vector<std::string> processors;
     for (const inspect::Gpu& gpu : inspect::known_gpus()) {
@@ -45,7 +38,9 @@ std::string describe_toolkit(Release release, const Catalog& catalog) {
                 row("GCC", gcc ? fmt::format("{} at most", *gcc) : "") +
                 row("Fails on", refusing.empty() ? "" : join(refusing, " ") + ", with their own GCC and glibc");
     }
-    return text + row("PyTorch", torch_releases_for(release, catalog)) +
+    ReleaseSet with_wheel = catalog.releases(Family::torch);
+    std::erase_if(with_wheel, [release](Release torch) { return !wheels_of(torch).contains(release); });
+    return text + row("PyTorch", describe_ranges(with_wheel, catalog.releases(Family::torch))) +
            row("Image", container_of(release).value_or(""));
 }
 

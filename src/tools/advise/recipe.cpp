@@ -169,15 +169,12 @@ Recipe recipe_for(Release release, const std::optional<Toolkit>& installed, cons
                 make_override(situation, release.family == Family::cuda ? "$CUDA_HOME" : "$ROCM_PATH")) {
             recipe.commands.push_back(std::move(*setting));
         }
-        recipe.host_line =
-            objection
-                ? fmt::format("on {}, {}{}", situation.host_title, *objection,
-                              needs_gcc
-                                  ? fmt::format("; so nvcc gets GCC {} with a C library of its own", blanks.at("@GCC@"))
-                                  : "")
-                : fmt::format("{} has {} and glibc {}, which {} takes", situation.host_title,
-                              situation.host.value_or(HostCompiler()).title(),
-                              dotted(situation.host.value_or(HostCompiler()).glibc), title_of(release));
+        const std::string remedy =
+            needs_gcc ? "; so nvcc gets GCC " + blanks.at("@GCC@") + " with a C library of its own" : "";
+        recipe.host_line = objection
+                               ? fmt::format("on {}, {}{}", situation.host_title, *objection, remedy)
+                               : fmt::format("{} has {} and glibc {}, which {} takes", situation.host_title,
+                                             situation.host->title(), dotted(situation.host->glibc), title_of(release));
     }
     const bool has_torch =
         situation.torch && situation.torch->built_for && situation.torch->built_for->family == release.family;

@@ -15,27 +15,22 @@ namespace {
 
 Check check_of(const BuildValue& value, const Finding& finding, Release release, const Catalog& catalog) {
     const bool is_certain = finding.severity == Severity::error && catalog.releases(release.family).contains(release);
-    Check check = {"", is_certain ? Health::error : Health::warning, finding.message, "", finding.place};
+    const auto check = [&](const char* id, const std::string& advice) {
+        return Check{id, is_certain ? Health::error : Health::warning, finding.message, advice, finding.place};
+    };
+    const std::string leave_out = "Leave it out, or put it under a test of the toolkit's version.";
     switch (value.kind) {
     case ValueKind::architecture:
-        check.id = "architecture";
-        check.advice =
-            fmt::format("Leave it out, or put it under a test of the toolkit's version. This release's default is {}.",
-                        catalog.default_architecture(release));
-        break;
+        return check("architecture",
+                     fmt::format("{} This release's default is {}.", leave_out, catalog.default_architecture(release)));
     case ValueKind::standard:
-        check.id = "language-standard";
-        check.advice = "Ask for an older standard for CUDA sources, or use a newer toolkit.";
-        break;
+        return check("language-standard", "Ask for an older standard for CUDA sources, or use a newer toolkit.");
     case ValueKind::library:
-        check.id = "library";
-        check.advice = catalog.advice_for_library(value.name);
-        break;
+        return check("library", catalog.advice_for_library(value.name));
     case ValueKind::option:
-        check.id = "compiler-option";
-        check.advice = "Leave it out, or put it under a test of the toolkit's version.";
+        break;
     }
-    return check;
+    return check("compiler-option", leave_out);
 }
 
 /// Those of the database where it has commands for nvcc, and else those of the build files.

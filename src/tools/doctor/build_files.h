@@ -21,4 +21,8 @@ struct BuildFileChecks {
 BuildFileChecks check_build_files(const std::filesystem::path& root, const std::vector<std::filesystem::path>& paths,
                                   const std::vector<CompileCommand>& commands, const Toolkit& toolkit);
 
+/// Scans the project for the oldest release that it says it builds with, and for the toolkit's. What breaks only on the
+/// former exceeds the declaration.
+Check check_declared_minimum(const DeclaredMinimum& declared, const Toolkit& toolkit, ScanOptions options);
+
 } // namespace gpucompat

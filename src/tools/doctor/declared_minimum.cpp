@@ -1,4 +1,4 @@
-#include "tools/doctor/declared_minimum.h"
+#include "tools/doctor/build_files.h"
 
 #include "knowledge/rules/catalog.h"
 

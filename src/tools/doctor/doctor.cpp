@@ -5,8 +5,8 @@
 #include "commands/compdb/flags.h"
 #include "machine/sdk/folders.h"
 #include "machine/store/listing.h"
+#include "tools/doctor/build_files.h"
 #include "tools/doctor/checks.h"
-#include "tools/doctor/declared_minimum.h"
 #include "tools/doctor/torch.h"
 
 #include <fmt/format.h>

@@ -29,6 +29,11 @@ std::string driver_name(const Version& version) {
 
 Check verdict_on(Release release, const Version& driver) {
     const std::string full = toolchain_facts()["linux_drivers"].value(version_of(release), "");
+    if (driver.empty()) {
+        return {"driver", Health::ok,
+                "no NVIDIA driver was found; building needs none" +
+                    (full.empty() ? "" : ", and running is best with " + full + " or later")};
+    }
     const std::string least = toolchain_facts()["minor_compatible_drivers"].value(std::to_string(release.major), full);
     const std::string found = "driver " + driver_name(driver);
     if (!full.empty() && driver >= leading_version(full)) {
@@ -102,13 +107,7 @@ Check check_driver(Release release, const Machine& machine) {
             run_process({*tool, "--query-gpu=driver_version", "--format=csv,noheader"}, {}, std::chrono::seconds(20))
                 .out);
     }
-    if (!driver.empty()) {
-        return verdict_on(release, driver);
-    }
-    const std::string full = toolchain_facts()["linux_drivers"].value(version_of(release), "");
-    return {"driver", Health::ok,
-            "no NVIDIA driver was found; building needs none" +
-                (full.empty() ? "" : ", and running is best with " + full + " or later")};
+    return verdict_on(release, driver);
 }
 
 } // namespace gpucompat
