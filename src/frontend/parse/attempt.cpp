@@ -24,7 +24,6 @@ Digest settings_of(const ParseRequest& request) {
 } // namespace
 
 void Attempt::on_start(clang::CompilerInstance& compiler) {
-    compiler_ = &compiler;
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     Locator& locator = locator_.emplace(compiler.getSourceManager(), request_.identify);
     diagnostics_.start(compiler, locator);
@@ -36,15 +35,14 @@ void Attempt::on_start(clang::CompilerInstance& compiler) {
     preprocessor.AddPragmaHandler(unchecked_sides_ = new UncheckedSides(locator));
     // A parse would load every template that a precompiled header has put off.
     if (shortcuts_.trusts_libraries) {
-        trust_ = &add_listener<LibraryTrust>(preprocessor, compiler, locator,
-                                             layer_ == nullptr ? LibraryTrust::Templates::put_off
-                                                               : LibraryTrust::Templates::parsed);
+        trust_ = &add_listener<LibraryTrust>(preprocessor, compiler, locator);
+        trust_->puts_off_templates = layer_ == nullptr;
     }
     // In C, a call can declare a function for all that follows.
     const bool reuses = layer_ == nullptr && request_.memory != nullptr && compiler.getLangOpts().CPlusPlus;
     identities_.emplace(reuses ? &names_ : nullptr);
     if (reuses) {
-        reuse_.emplace(*request_.memory, settings_of(request_), compiler, locator, names_, *identities_);
+        reuse_.emplace(*request_.memory, settings_of(request_), compiler, names_, *identities_);
         reuse_->may_spare = shortcuts_.spares_remembered && request_.questions.empty();
     }
     if (reuses || layer_ != nullptr) {
@@ -110,7 +108,8 @@ std::string Attempt::standard_header_of(const clang::Decl& declaration) {
     return file.owner == Owner::system ? shortest : std::string();
 }
 
-bool Attempt::is_hoisting_harmless(const References& references, const BodyReuse::Spared& bodies) const {
+bool Attempt::is_hoisting_harmless(const clang::TranslationUnitDecl& unit, const References& references,
+                                   const BodyReuse::Spared& bodies) const {
     // After the errors in a toolkit's headers, a plain parse leaves out some of the warnings that a build can make
     // errors.
     const auto is_in_doubt = [this](const Diagnostics::Kept& entry) {
@@ -123,13 +122,12 @@ bool Attempt::is_hoisting_harmless(const References& references, const BodyReuse
         return std::ranges::all_of(placed.first->needs,
                                    [&](const NeededFiles& need) { return hoisting_->meets(need, placed.second); });
     };
-    return hoisting_->is_harmless(*compiler_->getASTContext().getTranslationUnitDecl()) &&
-           std::ranges::none_of(diagnostics_.kept, is_in_doubt) && std::ranges::all_of(bodies, is_served) &&
-           std::ranges::all_of(references.needs,
-                               [this](const auto& placed) { return hoisting_->meets(placed.first, placed.second); });
+    const auto is_met = [this](const auto& placed) { return hoisting_->meets(placed.first, placed.second); };
+    return hoisting_->is_harmless(unit) && std::ranges::none_of(diagnostics_.kept, is_in_doubt) &&
+           std::ranges::all_of(bodies, is_served) && std::ranges::all_of(references.needs, is_met);
 }
 
-void Attempt::on_end() {
+void Attempt::on_end(clang::TranslationUnitDecl& unit) {
     // A body that was put off has seen the declarations that came after it.
     if (trust_ != nullptr &&
         (trust_->is_broken || std::ranges::any_of(diagnostics_.kept, [this](const Diagnostics::Kept& entry) {
@@ -140,8 +138,7 @@ void Attempt::on_end() {
         outcome = Outcome::trust_misled;
         return;
     }
-    References references = read_references(*compiler_->getASTContext().getTranslationUnitDecl(), instances_, request_,
-                                            *locator_, *identities_, *unchecked_sides_);
+    References references = read_references(unit, instances_, request_, *locator_, *identities_, *unchecked_sides_);
     std::optional<BodyReuse::Spared> placed = reuse_ ? reuse_->finish(references, diagnostics_) : BodyReuse::Spared();
     if (!placed) {
         outcome = Outcome::memory_misled;
@@ -152,8 +149,8 @@ void Attempt::on_end() {
         const bool is_written = function != nullptr && !function->isTemplateInstantiation() && !function->isDefaulted();
         placed->emplace_back(&references.bodies[i], is_written ? function->getLocation() : clang::SourceLocation());
     }
-    outcome = hoisting_ == nullptr || is_hoisting_harmless(references, *placed) ? outcome : Outcome::hoisting_misled;
-    if (outcome != Outcome::done) {
+    if (hoisting_ != nullptr && !is_hoisting_harmless(unit, references, *placed)) {
+        outcome = Outcome::hoisting_misled;
         definitions = hoisting_->missed_definitions();
     } else {
         const auto bodies = std::views::keys(*placed);

@@ -37,9 +37,10 @@ private:
     void on_last_token() override;
     void on_requested(clang::FunctionDecl& instance) override;
     void on_instantiated(clang::FunctionDecl& instance) override;
-    void on_end() override;
+    void on_end(clang::TranslationUnitDecl& unit) override;
 
-    bool is_hoisting_harmless(const References& references, const BodyReuse::Spared& bodies) const;
+    bool is_hoisting_harmless(const clang::TranslationUnitDecl& unit, const References& references,
+                              const BodyReuse::Spared& bodies) const;
     std::string standard_header_of(const clang::Decl& declaration);
     void summarise();
 
@@ -49,7 +50,6 @@ private:
     const Shortcuts shortcuts_;
     NameTable names_;
     Diagnostics diagnostics_;
-    clang::CompilerInstance* compiler_ = nullptr;
     std::optional<Locator> locator_;
     std::optional<Identities> identities_;
     std::optional<BodyReuse> reuse_;

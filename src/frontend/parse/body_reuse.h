@@ -14,10 +14,9 @@ namespace gpucompat {
 class BodyReuse {
 public:
     /// `settings` stands for the flags that are not the preprocessor's.
-    BodyReuse(BodyMemory& memory, Digest settings, clang::CompilerInstance& compiler, Locator& locator,
-              NameTable& names, Identities& identities)
-        : memory_(memory), settings_(settings), compiler_(compiler), locator_(locator), names_(names),
-          identities_(identities) {}
+    BodyReuse(BodyMemory& memory, Digest settings, clang::CompilerInstance& compiler, NameTable& names,
+              Identities& identities)
+        : memory_(memory), settings_(settings), compiler_(compiler), names_(names), identities_(identities) {}
 
     /// Whether to skip a definition of the project's that is no template.
     bool skips(const clang::FunctionDecl& function, Digest digest);
@@ -42,7 +41,6 @@ private:
     BodyMemory& memory_;
     const Digest settings_;
     clang::CompilerInstance& compiler_;
-    Locator& locator_;
     NameTable& names_;
     Identities& identities_;
     llvm::DenseMap<const clang::FunctionDecl*, Digest> definitions_;

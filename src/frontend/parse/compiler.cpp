@@ -2,6 +2,7 @@
 
 #include "base/io/file.h"
 #include "base/io/resource.h"
+#include "base/syntax/text.h"
 #include "frontend/parse/invocation.h"
 
 #include <clang/Driver/CreateInvocationFromArgs.h>
@@ -93,7 +94,7 @@ private:
                 run_.on_last_token();
             }
         } while (!parser.ParseTopLevelDecl());
-        run_.on_end();
+        run_.on_end(*sema.getASTContext().getTranslationUnitDecl());
         // These have been looked at, and each parse that starts from here would load them all to do so again.
         sema.DeclsToCheckForDeferredDiags.clear();
         compiler.getASTConsumer().HandleTranslationUnit(sema.getASTContext());
@@ -145,6 +146,18 @@ void ClangRun::run(const std::string& file, const std::vector<std::string>& argu
     if (saved) {
         write_file(output, {saved->Data.data(), saved->Data.size()});
     }
+}
+
+std::string Listener::definition_of(const clang::MacroInfo& macro) const {
+    std::vector<std::string> parameters;
+    for (const clang::IdentifierInfo* const parameter : macro.params()) {
+        parameters.push_back(parameter->isStr("__VA_ARGS__") ? "" : parameter->getName().str());
+    }
+    std::string text = macro.isFunctionLike() ? '(' + join(parameters, ", ") + (macro.isVariadic() ? "...)" : ")") : "";
+    for (const clang::Token& token : macro.tokens()) {
+        text += ' ' + preprocessor_.getSpelling(token);
+    }
+    return text;
 }
 
 } // namespace gpucompat

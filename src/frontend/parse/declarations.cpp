@@ -25,7 +25,6 @@ public:
 
 private:
     void on_start(clang::CompilerInstance& compiler) override {
-        compiler_ = &compiler;
         locator_.emplace(compiler.getSourceManager(), [this](const std::string& path) {
             return FileIdentity{is_wanted_(path) ? Owner::project : Owner::system};
         });
@@ -41,16 +40,15 @@ private:
         }
     }
 
-    void on_end() override {
+    void on_end(clang::TranslationUnitDecl& unit) override {
         for (auto& [path, ranges] : skipped_->by_file()) {
             headers[path].skipped.push_back(std::move(ranges));
         }
-        read_(*compiler_->getASTContext().getTranslationUnitDecl(), *locator_, *this);
+        read_(unit, *locator_, *this);
     }
 
     std::function<bool(const std::string&)> is_wanted_;
     Read read_;
-    clang::CompilerInstance* compiler_ = nullptr;
     std::optional<Locator> locator_;
     SkippedRanges* skipped_ = nullptr;
 };

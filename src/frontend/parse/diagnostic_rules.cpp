@@ -16,10 +16,7 @@ constexpr std::string_view meaning_names[] = {"other",           "missing-header
                                               "directive",       "assertion",      "candidate",    "missing-body",
                                               "opening-bracket", "found"};
 
-struct NamedId {
-    unsigned id;
-    const char* name;
-};
+using NamedId = std::pair<unsigned, const char*>;
 
 /// Clang's library does not keep the names.
 constexpr NamedId named_ids[] = {
@@ -37,19 +34,18 @@ const Json& diagnostic_rules() {
     return rules;
 }
 
-std::string_view category_of(unsigned id) {
-    return clang::DiagnosticIDs::getCategoryNameFromID(clang::DiagnosticIDs::getCategoryNumberForDiag(id));
-}
-
 /// The rules of one list that are for the diagnostic's ID, and whose arguments it has.
 std::vector<const Json*> rules_for(const clang::Diagnostic& diagnostic, const char* list) {
     static std::map<std::pair<std::string_view, unsigned>, std::vector<const Json*>> known;
     const auto [slot, is_new] = known.try_emplace({list, diagnostic.getID()});
     if (is_new) {
-        const NamedId* const named = std::ranges::find(named_ids, diagnostic.getID(), &NamedId::id);
+        const NamedId* const named = std::ranges::find(named_ids, diagnostic.getID(), &NamedId::first);
+        const std::string_view category = clang::DiagnosticIDs::getCategoryNameFromID(
+            clang::DiagnosticIDs::getCategoryNumberForDiag(diagnostic.getID()));
         for (const Json& rule : diagnostic_rules().at(list)) {
-            if (rule.contains("category") ? rule.at("category") == category_of(diagnostic.getID())
-                                          : named != std::end(named_ids) && matches_any(named->name, rule.at("ids"))) {
+            if (rule.contains("category")
+                    ? rule.at("category") == category
+                    : named != std::end(named_ids) && matches_any(named->second, rule.at("ids"))) {
                 slot->second.push_back(&rule);
             }
         }

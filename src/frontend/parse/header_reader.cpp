@@ -202,12 +202,10 @@ private:
     /// The last byte of what starts at `open`. What one macro declares whole stays at that macro.
     static Position closing(Position open, Position end) {
         const bool is_braced = end.file != nullptr && end.offset > 0 && end.file->text()[end.offset - 1] == '}';
-        if (end.file != open.file || is_braced) {
-            return {end.file, end.offset - 1};
-        }
-        return open.file != nullptr && contains(open.file->text().substr(open.offset, end.offset - open.offset), "\n")
-                   ? Position{end.file, end.offset - 1}
-                   : open;
+        const bool is_apart =
+            end.file != open.file || is_braced ||
+            (open.file != nullptr && contains(open.file->text().substr(open.offset, end.offset - open.offset), "\n"));
+        return is_apart ? Position{end.file, end.offset - 1} : open;
     }
 
     void read_tag(const clang::Decl& declaration, Position site, const std::string& scope) {

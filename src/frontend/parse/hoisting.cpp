@@ -10,8 +10,7 @@ namespace gpucompat {
 
 Hoisting::Hoisting(const Precompiled& precompiled, clang::Preprocessor& preprocessor, Locator& locator,
                    const ParseRequest& request)
-    : precompiled(precompiled), preprocessor_(preprocessor), locator_(locator),
-      judges_sdk_headers_(request.judges_sdk_headers),
+    : Listener(preprocessor, locator), precompiled(precompiled), judges_sdk_headers_(request.judges_sdk_headers),
       awaited_(precompiled.definitions.begin(), precompiled.definitions.end()) {
     for (const Precompiled::File& file : precompiled.files) {
         const FileIdentity& identity = arrivals_.emplace_back(Arrival{request.identify(file.path)}).identity;
@@ -61,11 +60,7 @@ void Hoisting::arrive(std::size_t first, clang::SourceLocation at) {
 
 /// Headers other than the standard ones have to come in the precompiled order, with no stranger among them. One that is
 /// not found does nothing.
-void Hoisting::InclusionDirective(clang::SourceLocation hash, const clang::Token& /*keyword*/, llvm::StringRef spelled,
-                                  bool /*is_angled*/, clang::CharSourceRange /*range*/,
-                                  clang::OptionalFileEntryRef found, llvm::StringRef /*folder*/,
-                                  llvm::StringRef /*relative*/, const clang::Module* /*module*/, bool /*is_imported*/,
-                                  clang::SrcMgr::CharacteristicKind /*kind*/) {
+void Hoisting::on_include(clang::SourceLocation hash, llvm::StringRef spelled, clang::OptionalFileEntryRef found) {
     const Locator::File& included = locator_.file(found);
     const Arrival* const arrival = found ? arrival_of(included.key) : nullptr;
     const bool is_projects = locator_.file(hash).owner == Owner::project;
@@ -93,7 +88,7 @@ void Hoisting::MacroDefined(const clang::Token& name, const clang::MacroDirectiv
         (macro.getNumTokens() == 1 && macro.getReplacementToken(0).getIdentifierInfo() == identifier)) {
         return;
     }
-    const std::string line = identifier->getName().str() + definition_of(macro, preprocessor_);
+    const std::string line = identifier->getName().str() + definition_of(macro);
     const auto [slot, is_new] = changed_.try_emplace(hash_of(identifier->getName()), line);
     slot->second = is_new || slot->second == line ? line : "";
     // A header that was precompiled after it may have changed it in turn.
@@ -143,12 +138,6 @@ bool Hoisting::is_before(clang::SourceLocation first, clang::SourceLocation seco
            sources.isBeforeInTranslationUnit(sources.getExpansionLoc(first), sources.getExpansionLoc(second));
 }
 
-bool Hoisting::is_spelled_in_order(Digest name) const {
-    return std::ranges::any_of(precompiled.files, [name](const Precompiled::File& file) {
-        return file.origin == Precompiled::Origin::ordered && file.spells(name);
-    });
-}
-
 bool Hoisting::is_harmless(const clang::DeclContext& scope) const {
     for (std::size_t i = 0; i < arrivals_.size() && scope.isTranslationUnit(); ++i) {
         if (is_spoilt_ || (precompiled.files[i].origin == Precompiled::Origin::ordered && !arrivals_[i].has_come)) {
@@ -170,9 +159,12 @@ bool Hoisting::is_harmless(const clang::DeclContext& scope) const {
         const bool is_early = is_before(begin, last_ordered_);
         const auto* const named = llvm::dyn_cast<clang::NamedDecl>(declaration);
         const Digest name = named != nullptr ? hash_of(named->getNameAsString()) : 0;
-        const bool may_collide =
-            llvm::isa<clang::UsingDirectiveDecl>(declaration) ||
-            (std::ranges::binary_search(precompiled.names.keys, name) && is_spelled_in_order(name));
+        const auto spells_in_order = [name](const Precompiled::File& file) {
+            return file.origin == Precompiled::Origin::ordered && file.spells(name);
+        };
+        const bool may_collide = llvm::isa<clang::UsingDirectiveDecl>(declaration) ||
+                                 (std::ranges::binary_search(precompiled.names.keys, name) &&
+                                  std::ranges::any_of(precompiled.files, spells_in_order));
         // The C library's headers do not mind extern "C".
         const auto* const linkage = llvm::dyn_cast<clang::LinkageSpecDecl>(declaration);
         if (linkage != nullptr ? (holds_include && is_early) || !is_harmless(*linkage)

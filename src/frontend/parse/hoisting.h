@@ -1,7 +1,6 @@
 #pragma once
 
-#include "frontend/parse/locator.h"
-#include "frontend/parse/macro_uses.h"
+#include "frontend/parse/compiler.h"
 #include "frontend/parse/precompile/precompiled.h"
 #include "frontend/parse/reuse/body.h"
 
@@ -13,7 +12,7 @@ inline constexpr const char* layer_source = "/gpucompat-built-in/hoisted.h";
 /// A precompiled header puts its files before the source's first line. This follows where a plain parse would have
 /// read each, and tells whether the difference can matter: code must use nothing of a file that comes later or never,
 /// and do nothing to one that comes later.
-class Hoisting : public MacroUses {
+class Hoisting : public Listener {
 public:
     Hoisting(const Precompiled& precompiled, clang::Preprocessor& preprocessor, Locator& locator,
              const ParseRequest& request);
@@ -43,22 +42,16 @@ private:
         std::size_t inclusion = no_index;
     };
 
-    void InclusionDirective(clang::SourceLocation hash, const clang::Token& keyword, llvm::StringRef spelled,
-                            bool is_angled, clang::CharSourceRange range, clang::OptionalFileEntryRef found,
-                            llvm::StringRef folder, llvm::StringRef relative, const clang::Module* module,
-                            bool is_imported, clang::SrcMgr::CharacteristicKind kind) override;
+    void on_include(clang::SourceLocation hash, llvm::StringRef spelled, clang::OptionalFileEntryRef found) override;
     void MacroDefined(const clang::Token& name, const clang::MacroDirective* directive) override;
     void MacroUndefined(const clang::Token& name, const clang::MacroDefinition& definition,
                         const clang::MacroDirective* directive) override;
     void PragmaDirective(clang::SourceLocation at, clang::PragmaIntroducerKind introducer) override;
     void on_use(const clang::Token& name, const clang::MacroInfo& macro) override;
-    bool is_spelled_in_order(Digest name) const;
     void arrive(std::size_t first, clang::SourceLocation at);
     const Arrival* arrival_of(Digest key) const;
     bool is_before(clang::SourceLocation first, clang::SourceLocation second) const;
 
-    clang::Preprocessor& preprocessor_;
-    Locator& locator_;
     const bool judges_sdk_headers_;
     std::vector<Arrival> arrivals_;
     std::unordered_map<Digest, std::size_t> indices_;

@@ -10,14 +10,7 @@ void add(Identities::Identity& whole, const Identities::Identity& part) {
     whole = {mix(whole.id, part.id), mix(whole.depends_on, part.depends_on), whole.is_local || part.is_local};
 }
 
-Digest next_parse() {
-    static Digest count = 0;
-    return ++count;
-}
-
 } // namespace
-
-Identities::Identities(NameTable* names) : names_(names), parse_(next_parse()) {}
 
 Identities::Identity Identities::of_name(const clang::NamedDecl& declaration) {
     const clang::IdentifierInfo* const name = TokenLog::outermost(declaration).getIdentifier();

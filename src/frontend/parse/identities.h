@@ -16,7 +16,7 @@ public:
     };
 
     /// `names` is whole by the first question, or null.
-    explicit Identities(NameTable* names);
+    explicit Identities(NameTable* names) : names_(names) {}
 
     Identity of(const clang::NamedDecl& declaration);
 
@@ -25,8 +25,9 @@ private:
     Identity of(llvm::ArrayRef<clang::TemplateArgument> arguments);
     Identity of_name(const clang::NamedDecl& declaration);
 
+    static inline Digest parse_count = 0;
     NameTable* names_;
-    const Digest parse_;
+    const Digest parse_ = ++parse_count;
     llvm::DenseMap<const void*, Identity> known_;
 };
 

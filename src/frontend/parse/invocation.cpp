@@ -136,9 +136,7 @@ std::vector<std::string> environment_directories() {
 
 std::set<std::string> searched_directories(const Words& arguments) {
     std::set<std::string> directories = {"/usr/local/include", "/usr/include"};
-    for (const std::string& folder : environment_directories()) {
-        directories.insert(folder);
-    }
+    std::ranges::move(environment_directories(), std::inserter(directories, directories.end()));
     std::ranges::transform(arguments, std::inserter(directories, directories.end()), directory_searched_by);
     directories.erase("");
     return directories;

@@ -9,13 +9,12 @@ namespace gpucompat {
 
 /// Has clang put off the bodies of templates in trusted files until they are instantiated, and watches for what the
 /// project does that reaches into those files.
-class LibraryTrust : public MacroUses {
+class LibraryTrust : public Listener {
 public:
-    enum class Templates { parsed, put_off };
+    LibraryTrust(clang::CompilerInstance& compiler, Locator& locator)
+        : Listener(compiler.getPreprocessor(), locator), compiler_(compiler) {}
 
-    LibraryTrust(clang::CompilerInstance& compiler, Locator& locator, Templates templates)
-        : compiler_(compiler), locator_(locator), templates_(templates) {}
-
+    bool puts_off_templates = true;
     bool is_inside = false; ///< The preprocessor is in a file whose bodies need no parse.
     bool is_broken = false; ///< A macro of the project's was expanded there.
 
@@ -26,24 +25,20 @@ private:
                             [this](const clang::Decl* each) { return locator_.file(*each).owner == Owner::project; });
     }
 
-    void LexedFileChanged(clang::FileID id, LexedFileChangeReason /*reason*/,
-                          clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*previous*/,
-                          clang::SourceLocation /*from*/) override {
+    void on_file(clang::FileID id, LexedFileChangeReason /*reason*/) override {
         const Locator::File& file = locator_.file(id);
         is_inside = file.is_trusted && (file.owner != Owner::sdk || !follows_using_directive());
-        compiler_.getLangOpts().DelayedTemplateParsing = is_inside && templates_ == Templates::put_off;
+        compiler_.getLangOpts().DelayedTemplateParsing = is_inside && puts_off_templates;
     }
 
     void on_use(const clang::Token& /*name*/, const clang::MacroInfo& macro) override {
-        if (is_inside && !compiler_.getPreprocessor().isParsingIfOrElifDirective()) {
+        if (is_inside && !preprocessor_.isParsingIfOrElifDirective()) {
             const Locator::File& home = locator_.file(macro.getDefinitionLoc());
             is_broken = is_broken || home.owner == Owner::project || home.path == layer_source;
         }
     }
 
     clang::CompilerInstance& compiler_;
-    Locator& locator_;
-    Templates templates_;
 };
 
 } // namespace gpucompat

@@ -10,7 +10,7 @@ namespace gpucompat {
 
 Preprocessing::Preprocessing(clang::Preprocessor& preprocessor, Locator& locator, const Hoisting* hoisting,
                              Facts& facts)
-    : preprocessor_(preprocessor), locator_(locator), hoisting_(hoisting), facts_(facts) {
+    : Listener(preprocessor, locator), hoisting_(hoisting), facts_(facts) {
     // A precompiled header takes the place of most of these lines.
     for (const std::string_view line : split(preprocessor.getPredefines(), '\n')) {
         const std::string_view rest = line.substr(line.find(' ') + 1);
@@ -24,9 +24,7 @@ Preprocessing::Preprocessing(clang::Preprocessor& preprocessor, Locator& locator
     }
 }
 
-void Preprocessing::LexedFileChanged(clang::FileID id, LexedFileChangeReason reason,
-                                     clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*previous*/,
-                                     clang::SourceLocation /*from*/) {
+void Preprocessing::on_file(clang::FileID id, LexedFileChangeReason reason) {
     if (reason == LexedFileChangeReason::ExitFile) {
         is_in_source_ = is_in_source_ || id == locator_.sources.getMainFileID();
     } else if (const Locator::File& file = locator_.file(id); !file.path.empty()) {
@@ -35,11 +33,7 @@ void Preprocessing::LexedFileChanged(clang::FileID id, LexedFileChangeReason rea
     }
 }
 
-void Preprocessing::InclusionDirective(clang::SourceLocation hash, const clang::Token& /*keyword*/,
-                                       llvm::StringRef spelled, bool /*is_angled*/, clang::CharSourceRange /*range*/,
-                                       clang::OptionalFileEntryRef found, llvm::StringRef /*folder*/,
-                                       llvm::StringRef /*relative*/, const clang::Module* /*module*/,
-                                       bool /*is_imported*/, clang::SrcMgr::CharacteristicKind /*kind*/) {
+void Preprocessing::on_include(clang::SourceLocation hash, llvm::StringRef spelled, clang::OptionalFileEntryRef found) {
     const Locator::File& includer = locator_.file(hash);
     const Locator::File& included = locator_.file(found);
     facts_.spelled_includes.emplace(spelled);
@@ -90,7 +84,7 @@ void Preprocessing::add_outside_macro(std::string_view name, std::vector<std::st
             continue;
         }
         (inclusion == no_index ? facts_.predefined : facts_.inclusions[*inclusion].defines)
-            .emplace(name, definition_of(*definition->getInfo(), preprocessor_));
+            .emplace(name, definition_of(*definition->getInfo()));
         for (const clang::Token& token : definition->getInfo()->tokens()) {
             if (token.getIdentifierInfo() != nullptr) {
                 wanted.emplace_back(token.getIdentifierInfo()->getName());

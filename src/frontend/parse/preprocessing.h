@@ -5,7 +5,7 @@
 namespace gpucompat {
 
 /// Listens to what the preprocessor does, and puts that into the facts.
-class Preprocessing : public MacroUses {
+class Preprocessing : public Listener {
 public:
     /// A file that this parse read.
     struct Read {
@@ -24,20 +24,14 @@ public:
     std::set<std::string> probed_includes; ///< By __has_include.
 
 private:
-    void LexedFileChanged(clang::FileID id, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind kind,
-                          clang::FileID previous, clang::SourceLocation from) override;
-    void InclusionDirective(clang::SourceLocation hash, const clang::Token& keyword, llvm::StringRef spelled,
-                            bool is_angled, clang::CharSourceRange range, clang::OptionalFileEntryRef found,
-                            llvm::StringRef folder, llvm::StringRef relative, const clang::Module* module,
-                            bool is_imported, clang::SrcMgr::CharacteristicKind kind) override;
+    void on_file(clang::FileID id, LexedFileChangeReason reason) override;
+    void on_include(clang::SourceLocation hash, llvm::StringRef spelled, clang::OptionalFileEntryRef found) override;
     void HasInclude(clang::SourceLocation at, llvm::StringRef spelled, bool is_angled,
                     clang::OptionalFileEntryRef found, clang::SrcMgr::CharacteristicKind kind) override;
     void MacroDefined(const clang::Token& name, const clang::MacroDirective* directive) override;
     void on_use(const clang::Token& name, const clang::MacroInfo& macro) override;
     void add_outside_macro(std::string_view name, std::vector<std::string_view>& wanted);
 
-    clang::Preprocessor& preprocessor_;
-    Locator& locator_;
     const Hoisting* hoisting_;
     Facts& facts_;
     bool is_in_source_ = false;

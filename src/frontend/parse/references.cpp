@@ -1,7 +1,6 @@
 #include "frontend/parse/references.h"
 
 #include "frontend/parse/names.h"
-#include "frontend/parse/sides.h"
 #include "knowledge/rules/device_limits.h"
 
 #include <clang/AST/ASTLambda.h>
@@ -16,7 +15,7 @@ namespace {
 /// Whether it is an instance of a kernel template that this unit cannot instantiate.
 bool lacks_definition(const clang::FunctionDecl& function) {
     const clang::FunctionDecl* const pattern = function.getTemplateInstantiationPattern();
-    return pattern != nullptr && function.getPrimaryTemplate() != nullptr && is_kernel(function) &&
+    return pattern != nullptr && function.getPrimaryTemplate() != nullptr && marks_of(function).global &&
            (!pattern->isDefined() ||
             function.getTemplateSpecializationKind() == clang::TSK_ExplicitInstantiationDeclaration);
 }
@@ -108,7 +107,7 @@ private:
         at_.is_checked = true;
         if (at_.sides.device && !is_template) {
             at_.body->is_for_device = true;
-            if (is_kernel(function)) {
+            if (marks_of(function).global) {
                 at_.body->kernel = {locator_.spot(function.getLocation()), function.getNameAsString(),
                                     parameter_bytes(function)};
             }

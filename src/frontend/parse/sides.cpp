@@ -19,10 +19,6 @@ Marks marks_anywhere(const clang::FunctionDecl& function) {
 
 } // namespace
 
-bool is_kernel(const clang::FunctionDecl& function) {
-    return marks_of(function).global;
-}
-
 Sides sides_of_body(const clang::FunctionDecl& function) {
     const Marks marks = marks_anywhere(function);
     if (marks.any()) {

@@ -35,7 +35,6 @@ private:
     std::set<const Locator::File*> files_;
 };
 
-bool is_kernel(const clang::FunctionDecl& function);
 std::size_t parameter_bytes(const clang::FunctionDecl& kernel);
 
 } // namespace gpucompat

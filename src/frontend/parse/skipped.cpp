@@ -2,9 +2,7 @@
 
 namespace gpucompat {
 
-void SkippedRanges::LexedFileChanged(clang::FileID id, LexedFileChangeReason reason,
-                                     clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*previous*/,
-                                     clang::SourceLocation /*from*/) {
+void SkippedRanges::on_file(clang::FileID id, LexedFileChangeReason reason) {
     if (reason == LexedFileChangeReason::EnterFile && locator_.file(id).owner == Owner::project) {
         ++reads_[locator_.file(id).path].times;
     }

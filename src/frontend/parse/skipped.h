@@ -1,16 +1,13 @@
 #pragma once
 
-#include "frontend/parse/locator.h"
-
-#include <clang/Lex/Preprocessor.h>
+#include "frontend/parse/compiler.h"
 
 namespace gpucompat {
 
 /// Listens for the ranges that the preprocessor skips in the project's files.
-class SkippedRanges : public clang::PPCallbacks {
+class SkippedRanges : public Listener {
 public:
-    SkippedRanges(const clang::Preprocessor& preprocessor, Locator& locator)
-        : preprocessor_(preprocessor), locator_(locator) {}
+    using Listener::Listener;
 
     /// For each file that was read: the ranges that were skipped every time, in order.
     std::map<std::string, std::vector<ByteRange>> by_file() const;
@@ -21,12 +18,9 @@ private:
         std::map<std::size_t, int> depth_changes;
     };
 
-    void LexedFileChanged(clang::FileID id, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind kind,
-                          clang::FileID previous, clang::SourceLocation from) override;
+    void on_file(clang::FileID id, LexedFileChangeReason reason) override;
     void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation last_word) override;
 
-    const clang::Preprocessor& preprocessor_;
-    Locator& locator_;
     std::map<std::string, Reads> reads_;
 };
 

@@ -37,11 +37,10 @@ Footprint::Footprint(const UnitParse& parsed)
         spellings.emplace_back(implicit_cuda_header);
     }
     for (const Inclusion& inclusion : context.facts.inclusions) {
-        if (inclusion.owner != Owner::project && context.rules.history.family_of_header(inclusion.spelled) == family_) {
+        if (inclusion.owner != Owner::project && history_.family_of_header(inclusion.spelled) == family_ &&
+            !parsed.headers.is_fetched(inclusion.resolved)) {
             const std::string_view moved = layout_of(family_).moved_to(inclusion.spelled);
-            if (!parsed.headers.is_fetched(inclusion.resolved)) {
-                spellings.emplace_back(moved.empty() ? inclusion.spelled : moved);
-            }
+            spellings.emplace_back(moved.empty() ? inclusion.spelled : moved);
         }
     }
     // Another library's header may be what includes them.
@@ -170,13 +169,11 @@ std::span<const HistoryEntry* const> Footprint::entries_behind(std::string_view 
 }
 
 std::set<const HistoryHeader*> Footprint::headers_on(Release release) const {
-    std::set<const HistoryHeader*> seen(indirect_.begin(), indirect_.end());
-    std::set<const HistoryHeader*> followed;
+    std::set<const HistoryHeader*> seen;
     for (std::vector<const HistoryHeader*> pending = included_; !pending.empty();) {
         const HistoryHeader* const header = pending.back();
         pending.pop_back();
-        if (followed.insert(header).second) {
-            seen.insert(header);
+        if (seen.insert(header).second) {
             for (const HeaderStructure::Step& step :
                  structure_of(history_, *header, reference_for(*header, release)).steps) {
                 if (step.included != nullptr) {
@@ -185,6 +182,7 @@ std::set<const HistoryHeader*> Footprint::headers_on(Release release) const {
             }
         }
     }
+    seen.insert(indirect_.begin(), indirect_.end());
     return seen;
 }
 

@@ -31,16 +31,15 @@ std::vector<std::string> plain_type_behind(const HistoryEntry& entry, const std:
 } // namespace
 
 Likeness::Likeness(const UnitParse& parsed, const Footprint& footprint)
-    : parsed_(parsed), history_(parsed.context.rules.history), footprint_(footprint),
-      conditions_(parsed, footprint.mentions().touched_macros) {}
+    : parsed_(parsed), history_(parsed.context.rules.history), footprint_(footprint), mentions_(footprint.mentions()),
+      conditions_(parsed, mentions_.touched_macros) {}
 
 const std::vector<std::string>& Likeness::words_of(const HistoryEntry& entry) {
     const auto [slot, is_new] = words_.try_emplace(&entry);
     if (is_new) {
-        const Mentions& mentions = footprint_.mentions();
-        const bool has_any_value = entry.kind == EntryKind::enumerator && mentions.only_compared.contains(entry.name);
+        const bool has_any_value = entry.kind == EntryKind::enumerator && mentions_.only_compared.contains(entry.name);
         // The compiler's own calls pass every argument.
-        const Defaults defaults = mentions.implicit.contains(entry.name) ? Defaults::ignored : Defaults::marked;
+        const Defaults defaults = mentions_.implicit.contains(entry.name) ? Defaults::ignored : Defaults::marked;
         const std::string text = entry.kind == EntryKind::function ? types_of(describe_entry(entry), defaults)
                                  : has_any_value                   ? entry.name
                                                                    : entry.text;
@@ -57,9 +56,8 @@ const std::vector<std::string>& Likeness::words_of(const HistoryEntry& entry) {
 /// Whether the code would build as well if the SDK included this header of the system's. It does if the parse read it
 /// anyway. And the C++ library's keep their names to themselves, unlike the C library's.
 bool Likeness::can_only_help(std::string_view header) const {
-    const Mentions& mentions = footprint_.mentions();
-    return !mentions.has_errors && (parsed_.context.facts.spelled_includes.contains(std::string(header)) ||
-                                    (!contains(header, ".") && !header.starts_with('c') && !mentions.opens_std));
+    return !mentions_.has_errors && (parsed_.context.facts.spelled_includes.contains(std::string(header)) ||
+                                     (!contains(header, ".") && !header.starts_with('c') && !mentions_.opens_std));
 }
 
 void Likeness::follow_includes(Release release, std::string_view architecture) {
@@ -95,8 +93,7 @@ void Likeness::follow_includes(Release release, std::string_view architecture) {
         }
     }
     headers_.insert(footprint_.indirect().begin(), footprint_.indirect().end());
-    for (const std::vector<const HistoryHeader*>* const list :
-         {&footprint_.included(), &footprint_.mentions().probed}) {
+    for (const std::vector<const HistoryHeader*>* const list : {&footprint_.included(), &mentions_.probed}) {
         for (const HistoryHeader* const header : *list) {
             // To nvcc it is all one whether a header is in the cccl folder.
             const Presence presence = header_presence(history_, *header, release);
@@ -111,13 +108,12 @@ void Likeness::follow_includes(Release release, std::string_view architecture) {
 
 /// `#define cuCtxCreate cuCtxCreate_v2` is of no account to code that knows the function by its plain name alone.
 bool Likeness::only_renames(const HistoryEntry& macro) const {
-    const Mentions& mentions = footprint_.mentions();
-    if (macro.kind != EntryKind::macro || mentions.has_errors || mentions.touched_macros.contains(macro.name) ||
-        mentions.tested_macros.contains(macro.name) || parsed_.context.facts.declared_names.contains(macro.name)) {
+    if (macro.kind != EntryKind::macro || mentions_.has_errors || mentions_.touched_macros.contains(macro.name) ||
+        mentions_.tested_macros.contains(macro.name) || parsed_.context.facts.declared_names.contains(macro.name)) {
         return false;
     }
     const std::string_view target = trimmed(std::string_view(macro.text).substr(macro.name.size()));
-    return (target == macro.name || !mentions.names.contains(target)) &&
+    return (target == macro.name || !mentions_.names.contains(target)) &&
            std::ranges::any_of(history_.with_name(parsed_.context.release.family, macro.name),
                                [&](const HistoryEntry* other) {
                                    return other->kind == EntryKind::function &&
@@ -127,13 +123,12 @@ bool Likeness::only_renames(const HistoryEntry& macro) const {
 
 std::optional<Likeness::VisibleEntry> Likeness::if_visible(const HistoryEntry& entry, Release release,
                                                            std::string_view architecture) {
-    const Mentions& mentions = footprint_.mentions();
     // Borrowed headers are the same for every release. Only what is said of their names differs.
-    if (entry.header->path.empty() ? !mentions.is_judged(entry.name) : !headers_.contains(entry.header)) {
+    if (entry.header->path.empty() ? !mentions_.is_judged(entry.name) : !headers_.contains(entry.header)) {
         return std::nullopt;
     }
     const Dating dating = date_name(history_, *entry.header->component, entry.name, release);
-    if (!dating.is_settled && !dating.is_carried && mentions.names.contains(unqualified(entry.name))) {
+    if (!dating.is_settled && !dating.is_carried && mentions_.names.contains(unqualified(entry.name))) {
         parts_.insert(hash_of(entry.name));
     }
     if ((!dating.shows(entry) && dating.older_form != &entry) || only_renames(entry)) {
@@ -142,7 +137,7 @@ std::optional<Likeness::VisibleEntry> Likeness::if_visible(const HistoryEntry& e
     const Liveness liveness = conditions_.of_entry(entry, dating.like);
     // The message of an error tells a hidden declaration from one that is gone.
     if (liveness.is_dead) {
-        if (mentions.has_errors) {
+        if (mentions_.has_errors) {
             parts_.insert(~hash_of(entry.name));
         }
         return std::nullopt;
@@ -155,7 +150,6 @@ std::optional<Likeness::VisibleEntry> Likeness::if_visible(const HistoryEntry& e
 }
 
 void Likeness::follow_names(Release release, std::string_view architecture) {
-    const std::set<std::string, std::less<>>& mentioned = footprint_.mentions().names;
     std::unordered_set<std::string_view> reached;
     std::unordered_set<const HistoryEntry*> seen;
     std::vector<std::string_view> pending = footprint_.roots();
@@ -175,39 +169,34 @@ void Likeness::follow_names(Release release, std::string_view architecture) {
             pending.insert(pending.end(), words.begin(), words.end());
             // The message of an error spells out typedefs.
             std::vector<std::string> type = plain_type_behind(*entry, words);
-            const bool is_alias = !type.empty() && visible->circumstances == 0 && !footprint_.mentions().has_errors;
+            const bool is_alias = !type.empty() && visible->circumstances == 0 && !mentions_.has_errors;
             if (is_alias) {
                 aliases_.emplace(entry->name, std::move(type));
             }
-            if (!is_alias || mentioned.contains(entry->name)) {
+            if (!is_alias || mentions_.names.contains(entry->name)) {
                 visible_.push_back(*visible);
             }
         }
     }
 }
 
-std::uint64_t Likeness::hash_of_words(const std::vector<std::string>& words) const {
+std::string Likeness::without_aliases(const std::vector<std::string>& words, std::size_t level) const {
     std::string text;
-    const std::function<void(const std::vector<std::string>&, std::size_t)> add =
-        [&](const std::vector<std::string>& list, std::size_t level) {
-            for (std::size_t i = 0; i < list.size(); ++i) {
-                const bool is_tag =
-                    i > 0 && (list[i - 1] == "struct" || list[i - 1] == "enum" || list[i - 1] == "union");
-                if (const auto alias = aliases_.find(list[i]);
-                    alias != aliases_.end() && !is_tag && level < longest_typedef_chain) {
-                    add(alias->second, level + 1);
-                } else {
-                    text.append(list[i]).push_back(' ');
-                }
-            }
-        };
-    add(words, 0);
-    return hash_of(text);
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        const bool is_tag = i > 0 && is_one_of(words[i - 1], {"struct", "enum", "union"});
+        if (const auto alias = aliases_.find(words[i]);
+            alias != aliases_.end() && !is_tag && level < longest_typedef_chain) {
+            text += without_aliases(alias->second, level + 1);
+        } else {
+            text.append(words[i]).push_back(' ');
+        }
+    }
+    return text;
 }
 
 /// Where layout counts, so do a record's alignment and the order of its members.
 std::string Likeness::layout_part(const HistoryEntry& entry) const {
-    if (!footprint_.mentions().depends_on_layout()) {
+    if (!mentions_.depends_on_layout()) {
         return {};
     }
     const auto is_earlier_field = [&](const VisibleEntry& other) {
@@ -221,7 +210,7 @@ std::string Likeness::layout_part(const HistoryEntry& entry) const {
 
 /// It also counts which members stand in a union or a struct without a name.
 void Likeness::follow_nesting(Release release) {
-    if (!footprint_.mentions().depends_on_layout()) {
+    if (!mentions_.depends_on_layout()) {
         return;
     }
     for (const auto& [record, circumstances] : visible_) {
@@ -268,11 +257,11 @@ void Likeness::add_visible() {
             hash_of(fmt::format("{}|{}|{}|{}|{}|{}", entry->name, layout_part(*entry), static_cast<int>(entry->kind),
                                 entry->nodiscard, collides, language == Language::hip ? entry->space : ""));
         std::vector<std::string> words = words_of(*entry);
-        const std::uint64_t shape = joined_hash(head, hash_of_words(words));
+        const std::uint64_t shape = joined_hash(head, hash_of(without_aliases(words)));
         // Code that calls a function only on the host cannot tell whether it has a device side too, unless an error's
         // message names it.
-        const bool is_for_host = language == Language::cuda && !footprint_.mentions().has_errors &&
-                                 !entry->deprecated && !facts.called_on_device.contains(entry->name) &&
+        const bool is_for_host = language == Language::cuda && !mentions_.has_errors && !entry->deprecated &&
+                                 !facts.called_on_device.contains(entry->name) &&
                                  !facts.called_on_device.contains(entry->link);
         Entity& entity = (is_for_host && entry->space == "device" ? device_only : entities)[shape];
         entity.circumstances.insert(circumstances);
@@ -280,7 +269,7 @@ void Likeness::add_visible() {
             // A declaration for the device need not repeat the default arguments.
             on_host.insert(shape);
             if (std::erase(words, "=") > 0) {
-                on_host.insert(joined_hash(head, hash_of_words(words)));
+                on_host.insert(joined_hash(head, hash_of(without_aliases(words))));
             }
         }
         for (const std::string_view side :
@@ -311,7 +300,7 @@ HeaderImage Likeness::image_on(Release release, std::string_view architecture) {
     follow_nesting(release);
     follow_macros(release);
     add_visible();
-    std::uint64_t key = footprint_.mentions().computes_with_version ? hash_of(id_of(release)) : 0;
+    std::uint64_t key = mentions_.computes_with_version ? hash_of(id_of(release)) : 0;
     for (const std::uint64_t part : parts_) {
         key = joined_hash(key, part);
     }

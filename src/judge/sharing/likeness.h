@@ -42,12 +42,13 @@ private:
     std::string layout_part(const HistoryEntry& entry) const;
     bool can_only_help(std::string_view header) const;
     bool only_renames(const HistoryEntry& macro) const;
-    std::uint64_t hash_of_words(const std::vector<std::string>& words) const;
+    std::string without_aliases(const std::vector<std::string>& words, std::size_t level = 0) const;
     const std::vector<std::string>& words_of(const HistoryEntry& entry);
 
     const UnitParse& parsed_;
     const History& history_;
     const Footprint& footprint_;
+    const Mentions& mentions_;
     HeaderConditions conditions_;
     std::unordered_map<const HistoryEntry*, std::vector<std::string>> words_;
 

@@ -26,83 +26,63 @@ bool changes_macro(const SourceFile& file, const Directive& line, std::size_t to
     return line.first_token == token && (line.name == "undef" || (line.name == "define" && !is_idle));
 }
 
-class MentionReader {
-public:
-    MentionReader(const Context& context, const ConstantExpressions& constants, Mentions& mentions)
-        : context_(context), history_(context.rules.history), mentions_(mentions), constants_(constants) {}
-
-    void run() {
-        for (const auto& [path, skipped] : context_.facts.project_files) {
-            if (const SourceFile* const file = context_.sources.find(path)) {
-                read(*file);
-            }
-        }
+void read_name(const SourceFile& file, std::size_t i, const Context& context, const ConstantExpressions& constants,
+               Mentions& mentions) {
+    const Token& token = file.tokens()[i];
+    const std::string_view before = file.spelling(i - 1);
+    const bool is_new = !mentions.names.contains(token.text) && mentions.names.emplace(token.text).second;
+    if (before == "." || before == "->" || before == "::" ||
+        (is_new && !context.facts.declared_names.contains(token.text))) {
+        mentions.members.emplace(token.text);
     }
-
-private:
-    void read(const SourceFile& file) {
-        for (std::size_t i = 0; i < file.tokens().size(); ++i) {
-            const Token& token = file.tokens()[i];
-            if (token.kind == TokenKind::header_name && token.text.size() > 2 && file.spelling(i - 1) == "(") {
-                std::ranges::copy(
-                    history_.find_header(context_.release.family, token.text.substr(1, token.text.size() - 2)),
-                    std::back_inserter(mentions_.probed));
-            }
-            // A condition that was tested lies in the range that it skips.
-            const Directive* const directive =
-                token.directive == no_index ? nullptr : &file.directives()[token.directive];
-            const bool is_condition =
-                directive != nullptr && (directive->name.starts_with("if") || directive->name.starts_with("elif"));
-            if (token.kind != TokenKind::identifier ||
-                (!is_condition && !context_.is_active(file.path(), token.offset))) {
-                continue;
-            }
-            if (is_condition) {
-                mentions_.tested_macros.insert(token.text);
-            } else if (directive != nullptr && changes_macro(file, *directive, i)) {
-                mentions_.touched_macros.insert(token.text);
-            }
-            if (context_.rules.catalog.version_macro(token.text) == nullptr) {
-                read_name(file, i);
-            }
-        }
+    const bool is_compared =
+        token.directive == no_index && (before == "==" || before == "!=") && !constants.may_hold(file, i);
+    if (is_new && is_compared) {
+        mentions.only_compared.insert(token.text);
+    } else if (!is_compared) {
+        mentions.only_compared.erase(token.text);
     }
+    mentions.opens_std = mentions.opens_std || (token.text == "std" && before == "namespace");
+    // A structured binding takes every member, in order.
+    std::size_t next = i + 1;
+    while (token.text == "auto" && is_one_of(file.spelling(next), {"&", "&&", "const"})) {
+        ++next;
+    }
+    mentions.computes_with_layout |= token.text == "auto" && file.spelling(next) == "[";
+    if (token.directive == no_index && has_value_list(file, i)) {
+        mentions.initialised.insert(token.text);
+    }
+    if (before == "::" && !context.rules.history.with_name(context.release.family, qualified_at(file, i)).empty()) {
+        mentions.qualified_names.push_back({&file, i});
+    }
+}
 
-    void read_name(const SourceFile& file, std::size_t i) {
+void read_mentions(const SourceFile& file, const Context& context, const ConstantExpressions& constants,
+                   Mentions& mentions) {
+    for (std::size_t i = 0; i < file.tokens().size(); ++i) {
         const Token& token = file.tokens()[i];
-        const std::string_view before = file.spelling(i - 1);
-        const bool is_new = !mentions_.names.contains(token.text) && mentions_.names.emplace(token.text).second;
-        if (before == "." || before == "->" || before == "::" ||
-            (is_new && !context_.facts.declared_names.contains(token.text))) {
-            mentions_.members.emplace(token.text);
+        if (token.kind == TokenKind::header_name && token.text.size() > 2 && file.spelling(i - 1) == "(") {
+            std::ranges::copy(
+                context.rules.history.find_header(context.release.family, token.text.substr(1, token.text.size() - 2)),
+                std::back_inserter(mentions.probed));
         }
-        const bool is_compared =
-            token.directive == no_index && (before == "==" || before == "!=") && !constants_.may_hold(file, i);
-        if (is_new && is_compared) {
-            mentions_.only_compared.insert(token.text);
-        } else if (!is_compared) {
-            mentions_.only_compared.erase(token.text);
+        // A condition that was tested lies in the range that it skips.
+        const Directive* const directive = token.directive == no_index ? nullptr : &file.directives()[token.directive];
+        const bool is_condition =
+            directive != nullptr && (directive->name.starts_with("if") || directive->name.starts_with("elif"));
+        if (token.kind != TokenKind::identifier || (!is_condition && !context.is_active(file.path(), token.offset))) {
+            continue;
         }
-        mentions_.opens_std = mentions_.opens_std || (token.text == "std" && before == "namespace");
-        // A structured binding takes every member, in order.
-        std::size_t next = i + 1;
-        while (token.text == "auto" && is_one_of(file.spelling(next), {"&", "&&", "const"})) {
-            ++next;
+        if (is_condition) {
+            mentions.tested_macros.insert(token.text);
+        } else if (directive != nullptr && changes_macro(file, *directive, i)) {
+            mentions.touched_macros.insert(token.text);
         }
-        mentions_.computes_with_layout |= token.text == "auto" && file.spelling(next) == "[";
-        if (token.directive == no_index && has_value_list(file, i)) {
-            mentions_.initialised.insert(token.text);
-        }
-        if (before == "::" && !history_.with_name(context_.release.family, qualified_at(file, i)).empty()) {
-            mentions_.qualified_names.push_back({&file, i});
+        if (context.rules.catalog.version_macro(token.text) == nullptr) {
+            read_name(file, i, context, constants, mentions);
         }
     }
-
-    const Context& context_;
-    const History& history_;
-    Mentions& mentions_;
-    const ConstantExpressions& constants_;
-};
+}
 
 /// Whether the token asks for a size, an alignment or an offset, of anything but a number or a pointer.
 bool measures_record(TokenRef at) {
@@ -143,7 +123,11 @@ bool is_only_renamed(const std::string& link, const Context& context, const Ment
 Mentions::Mentions(const UnitParse& parsed) {
     const Context& context = parsed.context;
     const ConstantExpressions constants(context);
-    MentionReader(context, constants, *this).run();
+    for (const auto& [path, skipped] : context.facts.project_files) {
+        if (const SourceFile* const file = context.sources.find(path)) {
+            read_mentions(*file, context, constants, *this);
+        }
+    }
     computes_with_version = constants.depend_on(
         [&](TokenRef token) { return context.rules.catalog.version_macro(token.spelling()) != nullptr; });
     computes_with_layout |= constants.depend_on(measures_record);

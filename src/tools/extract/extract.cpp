@@ -2,6 +2,7 @@
 
 #include "base/io/file.h"
 #include "base/io/json.h"
+#include "base/syntax/text.h"
 #include "knowledge/rules/components.h"
 #include "knowledge/rules/release_range.h"
 #include "tools/extract/weave.h"
@@ -16,7 +17,7 @@ namespace {
 
 struct FamilyWeave {
     std::map<std::string, ReleaseSet> components;
-    std::map<std::string, std::map<std::string, std::string>> versions;
+    Json index = {{"schema", 1}}; ///< As yet without the headers.
     std::map<std::string, ReleaseSet> headers;
     std::map<std::string, std::vector<WovenEntry>> entries;
     std::map<std::string, std::map<Entry, ReleaseSet>> names;
@@ -26,8 +27,11 @@ void add_release(FamilyWeave& weave, const Toolkit& toolkit, const ReleaseFacts&
     const Release release = toolkit.release;
     for (const std::string& component : facts.components) {
         weave.components[component].insert(release);
+        Json& entry = weave.index["components"][component];
+        entry["releases"].push_back(version_of(release));
+        entry["headers"] = Json::object();
         if (const auto version = toolkit.components.find(component); version != toolkit.components.end()) {
-            weave.versions[component][version_of(release)] = version->second;
+            entry["versions"][version_of(release)] = version->second;
         }
     }
     for (const auto& [path, entries] : facts.outlines) {
@@ -44,28 +48,20 @@ void add_release(FamilyWeave& weave, const Toolkit& toolkit, const ReleaseFacts&
     }
 }
 
-std::string format_entries(const std::vector<WovenEntry>& entries, const ReleaseSet& among) {
-    std::vector<std::string> lines(entries.size());
-    std::ranges::transform(entries, lines.begin(), [&](const WovenEntry& woven) {
-        return format_entry(woven.entry, format_releases(woven.releases, among));
-    });
+template <typename Entries>
+std::string format_entries(const Entries& entries, const ReleaseSet& among) {
+    std::vector<std::string> lines;
+    lines.reserve(entries.size());
+    for (const auto& [entry, releases] : entries) {
+        lines.push_back(format_entry(entry, format_releases(releases, among)));
+    }
     return fmt::format("{{\"schema\":1,\"entries\":[\n{}\n]}}\n", fmt::join(lines, ",\n"));
 }
 
 /// Each range is written against the releases on which its component was installed: absent is not removed.
 void add_files(std::map<std::string, std::string>& files, Family family, const FamilyWeave& weave) {
     const FamilyLayout& layout = layout_of(family);
-    Json index = {{"schema", 1}};
-    for (const auto& [component, releases] : weave.components) {
-        Json& entry = index["components"][component];
-        for (const Release release : releases) {
-            entry["releases"].push_back(version_of(release));
-        }
-        if (weave.versions.contains(component)) {
-            entry["versions"] = weave.versions.at(component);
-        }
-        entry["headers"] = Json::object();
-    }
+    Json index = weave.index;
     for (const auto& [path, releases] : weave.headers) {
         const std::string& component = layout.component_of(path)->name;
         const ReleaseSet& among = weave.components.at(component);
@@ -75,15 +71,8 @@ void add_files(std::map<std::string, std::string>& files, Family family, const F
         }
     }
     for (const auto& [component, names] : weave.names) {
-        std::vector<WovenEntry> entries;
-        entries.reserve(names.size());
-        for (const auto& [entry, releases] : names) {
-            entries.push_back({entry, releases});
-        }
-        std::string name = component;
-        std::ranges::replace(name, ' ', '-');
-        files[fmt::format("{}/names/{}.json", id_of(family), name)] =
-            format_entries(entries, weave.components.at(component));
+        files[fmt::format("{}/names/{}.json", id_of(family), replaced(component, " ", "-"))] =
+            format_entries(names, weave.components.at(component));
     }
     files[id_of(family) + "/index.json"] = index.dump(1) + '\n';
 }

@@ -3,7 +3,8 @@
 #include "base/syntax/if_tree.h"
 #include "base/syntax/lexer.h"
 #include "base/syntax/text.h"
-#include "tools/extract/deprecation.h"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -85,9 +86,77 @@ std::vector<Entry> interleave(const ParsedHeader& header, const FamilyLayout& la
     return entries;
 }
 
+struct MacroDefinition {
+    std::string_view header;
+    std::string_view text;
+    std::set<std::string> switches; ///< Those that the conditions over it test.
+};
+
+using DefinitionsByName = std::multimap<std::string_view, MacroDefinition>;
+
+DefinitionsByName definitions_in(const Outlines& outlines, const std::vector<std::string>& switches) {
+    DefinitionsByName definitions;
+    for (const auto& [path, entries] : outlines) {
+        std::vector<std::set<std::string>> tested = {{}};
+        for (const Entry& entry : entries) {
+            if (entry.kind == EntryKind::if_) {
+                tested.push_back(tested.back());
+                for (const Token& token : lex(entry.text).tokens) {
+                    if (matches_any(token.text, switches)) {
+                        tested.back().emplace(token.text);
+                    }
+                }
+            } else if (entry.kind == EntryKind::endif) {
+                tested.pop_back();
+            } else if (entry.kind == EntryKind::macro) {
+                definitions.emplace(entry.name, MacroDefinition{path, entry.text, tested.back()});
+            }
+        }
+    }
+    return definitions;
+}
+
+/// Many headers define one macro each for itself, so the header's own definition comes first.
+std::set<std::string> switches_behind(std::string_view macros, std::string_view header,
+                                      const DefinitionsByName& definitions) {
+    std::set<std::string> found;
+    std::set<std::string_view> seen;
+    for (std::vector<std::string_view> pending = split(macros, ' '); !pending.empty();) {
+        const std::string_view name = pending.back();
+        pending.pop_back();
+        if (!seen.insert(name).second) {
+            continue;
+        }
+        const auto [first, end] = definitions.equal_range(name);
+        const bool has_own = std::any_of(first, end, [&](const auto& each) { return each.second.header == header; });
+        for (const auto& [defined, definition] : std::ranges::subrange(first, end)) {
+            if (!has_own || definition.header == header) {
+                found.insert(definition.switches.begin(), definition.switches.end());
+                std::ranges::transform(lex(definition.text).tokens, std::back_inserter(pending), &Token::text);
+            }
+        }
+    }
+    return found;
+}
+
+/// A parse leaves in `Entry::silenced_by` the macros that spell a deprecated declaration's attributes. This puts in
+/// their place the `switches`, given as patterns, that their definitions depend on.
+void resolve_deprecation_switches(Outlines& outlines, const std::vector<std::string>& switches) {
+    const DefinitionsByName definitions = definitions_in(outlines, switches);
+    for (auto& [path, entries] : outlines) {
+        for (Entry& entry : entries) {
+            if (!entry.silenced_by.empty()) {
+                entry.silenced_by =
+                    fmt::to_string(fmt::join(switches_behind(entry.silenced_by, path, definitions), " "));
+            }
+        }
+    }
+}
+
 /// The reserved macros that a header, or its .hpp twin, defines for its own use and takes back.
 std::set<std::string> private_macros(const Outlines& outlines) {
-    std::map<std::string, bool> taken_back;
+    std::set<std::string> names;
+    std::set<std::string> left_defined;
     for (const auto& [path, entries] : outlines) {
         std::map<std::string, bool> here;
         for (const Entry& entry : entries) {
@@ -98,18 +167,14 @@ std::set<std::string> private_macros(const Outlines& outlines) {
             }
         }
         for (const auto& [name, is_undone] : here) {
-            if (is_undone || !outlines.contains(path + "pp")) {
-                bool& everywhere = taken_back.try_emplace(name, true).first->second;
-                everywhere = everywhere && is_undone;
+            if (is_undone) {
+                names.insert(name);
+            } else if (!outlines.contains(path + "pp")) {
+                left_defined.insert(name);
             }
         }
     }
-    std::set<std::string> names;
-    for (const auto& [name, is_undone] : taken_back) {
-        if (is_undone) {
-            names.insert(name);
-        }
-    }
+    std::erase_if(names, [&](const std::string& name) { return left_defined.contains(name); });
     // Those that a condition or a lasting macro needs stay.
     for (std::size_t before = 0; before != names.size();) {
         before = names.size();

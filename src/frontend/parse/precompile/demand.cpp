@@ -23,16 +23,12 @@ std::string demand_key(const Unit& unit, std::span<const std::string> headers) {
     return key;
 }
 
-std::string standard_key(const Unit& unit) {
-    return std::to_string(static_cast<int>(unit.language));
-}
-
 } // namespace
 
 HeaderDemand::HeaderDemand(const std::map<const Unit*, std::size_t>& releases, IncludeGraph& includes) {
     for (const auto& [unit, count] : releases) {
         const LeadingHeaders headers = leading_headers(*unit, includes);
-        counts_[digest_of(standard_key(*unit))] += headers.has_standard ? count : 0;
+        standard_parses_[unit->language] += headers.has_standard ? count : 0;
         for (std::size_t length = 0; length <= headers.ordered.size(); ++length) {
             ++counts_[digest_of(demand_key(*unit, std::span(headers.ordered).first(length)))];
         }
@@ -40,15 +36,11 @@ HeaderDemand::HeaderDemand(const std::map<const Unit*, std::size_t>& releases, I
 }
 
 bool HeaderDemand::wants_standard_headers(const Unit& unit) const {
-    return count_of(standard_key(unit)) >= parses_to_break_even;
+    return standard_parses_.contains(unit.language) && standard_parses_.at(unit.language) >= parses_to_break_even;
 }
 
 std::size_t HeaderDemand::units_starting_with(const Unit& unit, std::span<const std::string> headers) const {
-    return count_of(demand_key(unit, headers));
-}
-
-std::size_t HeaderDemand::count_of(const std::string& key) const {
-    const auto found = counts_.find(digest_of(key));
+    const auto found = counts_.find(digest_of(demand_key(unit, headers)));
     return found == counts_.end() ? 0 : found->second;
 }
 

@@ -19,8 +19,7 @@ public:
     std::size_t units_starting_with(const Unit& unit, std::span<const std::string> headers) const;
 
 private:
-    std::size_t count_of(const std::string& key) const;
-
+    std::map<Language, std::size_t> standard_parses_;
     std::map<std::string, std::size_t> counts_; ///< By the digest of a key.
 };
 

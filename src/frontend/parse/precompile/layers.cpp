@@ -4,13 +4,11 @@
 #include "base/io/file.h"
 #include "base/io/resource.h"
 #include "base/syntax/text.h"
-#include "knowledge/rules/history.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>
-#include <set>
 
 namespace gpucompat {
 namespace {
@@ -86,22 +84,23 @@ private:
         return has_error;
     }
 
-    /// Folders count in a key only if they shadow a header, which the layer's seal shows.
-    StoredLayer& layer_for(Arguments arguments, const std::function<bool(const std::string&)>& is_keyed_folder,
-                           std::string key) {
+    /// The project's folders, and those under `unkeyed`, count in a key only if they shadow a header, which the layer's
+    /// seal shows.
+    StoredLayer& layer_for(Arguments arguments, std::string key, std::span<const std::filesystem::path> unkeyed = {}) {
+        const auto is_keyed = [&](const std::string& folder) {
+            return request_.identify(folder + "/.").owner != Owner::project &&
+                   std::ranges::none_of(unkeyed,
+                                        [&](const std::filesystem::path& own) { return is_within(folder, own); });
+        };
         key += fmt::format("\n{} {}\n", static_cast<int>(unit_.compiler), request_.judges_sdk_headers);
         for (const std::string& argument : arguments) {
-            if (const std::string folder = directory_searched_by(argument); folder.empty() || is_keyed_folder(folder)) {
+            if (const std::string folder = directory_searched_by(argument); folder.empty() || is_keyed(folder)) {
                 key.append(argument).push_back('\0');
             }
         }
         ParseRequest request = request_;
         request.arguments = std::move(arguments);
         return layers_.emplace_back(source_.store, std::move(request), key);
-    }
-
-    bool is_outside_project(const std::string& folder) const {
-        return request_.identify(folder + "/.").owner != Owner::project;
     }
 
     /// It serves every release and architecture, as it leaves out the toolkit and the macros that it does not test.
@@ -115,12 +114,7 @@ private:
         });
         // As CUDA, clang lists every function in it, and loads them all at the end of each parse that starts from it.
         std::ranges::replace(arguments, std::string("-xcuda"), std::string("-xc++"));
-        const auto is_keyed = [this](const std::string& folder) {
-            return is_outside_project(folder) &&
-                   std::ranges::none_of(headers_.include_directories,
-                                        [&](const std::filesystem::path& own) { return is_within(folder, own); });
-        };
-        StoredLayer& layer = layer_for(std::move(arguments), is_keyed, "standard");
+        StoredLayer& layer = layer_for(std::move(arguments), "standard", headers_.include_directories);
         if (!layer.load() && source_.demand.wants_standard_headers(unit_)) {
             const std::vector<std::string_view> names = split(resource("prelude/precompiled.txt"), '\n');
             layer.build({.headers = {names.begin(), names.end()}});
@@ -151,9 +145,8 @@ private:
             return below(served);
         }
         const std::span<const std::string> headers = std::span(leading_.ordered).first(count);
-        StoredLayer& layer = layer_for(
-            arguments_, [this](const std::string& folder) { return is_outside_project(folder); },
-            fmt::format("{} {}", leading_.has_standard, fmt::join(headers, " ")));
+        StoredLayer& layer =
+            layer_for(arguments_, fmt::format("{} {}", leading_.has_standard, fmt::join(headers, " ")));
         const std::size_t units = source_.demand.units_starting_with(unit_, headers);
         if (!layer.load() && units > served) {
             layer.build({below(units), Precompiled::Origin::ordered, {headers.begin(), headers.end()}});
@@ -163,10 +156,9 @@ private:
 
     /// A layer with the headers of `plain`, and the project's #define lines before them.
     const Precompiled* with_definitions(const Precompiled& plain, const std::vector<std::string>& definitions) {
-        StoredLayer& layer = layer_for(
-            arguments_, [this](const std::string& folder) { return is_outside_project(folder); },
-            fmt::format("{} {}\n{}", leading_.has_standard, fmt::join(plain.headers, " "),
-                        fmt::join(definitions, "\n")));
+        StoredLayer& layer =
+            layer_for(arguments_, fmt::format("{} {}\n{}", leading_.has_standard, fmt::join(plain.headers, " "),
+                                              fmt::join(definitions, "\n")));
         if (!layer.load()) {
             layer.build({with_ordered_headers(0, 1), Precompiled::Origin::ordered, plain.headers, definitions});
         }
