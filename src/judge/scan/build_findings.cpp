@@ -146,12 +146,10 @@ void BuildVerdict::place_in_build_files(Finding& finding) {
 
 void BuildVerdict::finish() {
     std::set<std::pair<Place, Release>> sure;
-    for (const Finding& finding : report_.findings) {
+    for (Finding& finding : report_.findings) {
         for (const Release target : finding.severity == Severity::error ? finding.targets : ReleaseSet()) {
             sure.emplace(finding.place, target);
         }
-    }
-    for (Finding& finding : report_.findings) {
         const Family family = finding.targets.begin()->family;
         if (builds_ != nullptr && finding.severity == Severity::error &&
             (platform_of(family) == family || family == Family::torch)) {

@@ -112,16 +112,14 @@ private:
         ReleaseSet alike;
         const Pass& first = *passes.front();
         const Release own = first.context.release;
-        if (std::ranges::all_of(pending, [this](Release release) { return is_parsed(release); })) {
+        if (std::ranges::all_of(pending, [this](Release release) { return is_parsed(release); }) ||
+            has_real_templates(first.parsed)) {
             return alike;
         }
         // Real headers serve only as far as the history describes them.
         const bool lacks_component = std::ranges::any_of(first.facts.inclusions, [&](const Inclusion& inclusion) {
             return inclusion.resolved.empty() && workspace_.rules.history.family_of_header(inclusion.spelled);
         });
-        if (has_real_templates(first.parsed)) {
-            return alike;
-        }
         if (is_parsed(own) && (workspace_.rules.history.is_past_headers(own) || lacks_component ||
                                !first.footprint().limits_on(own, Footprint::Scope::described).empty())) {
             return alike;

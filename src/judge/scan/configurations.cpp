@@ -12,18 +12,6 @@ namespace gpucompat {
 
 namespace {
 
-Workspace with_unit(const Workspace& workspace, const Unit& unit) {
-    return {workspace.rules,
-            workspace.targets,
-            workspace.sources,
-            workspace.parser_overlay,
-            workspace.includes,
-            workspace.root,
-            unit,
-            workspace.role,
-            workspace.shortcuts};
-}
-
 void merge_into(Inputs& whole, Inputs part) {
     whole.files.merge(part.files);
     whole.directories.merge(part.directories);
@@ -60,23 +48,23 @@ bool may_differ_unseen(const SourceFile& file, std::size_t token, Family family,
 
 } // namespace
 
-Checked check_configurations(const Workspace& workspace, const ReleaseSet& releases, const BehaviourRules& behaviour,
+Checked check_configurations(Workspace workspace, const ReleaseSet& releases, const BehaviourRules& behaviour,
                              Caching caching) {
-    Workspace first = workspace;
-    first.may_amend = workspace.unit.flag_source != FlagSource::database;
-    Checked checked = check_unit(first, releases, behaviour, caching);
-    const Unit unit = checked.amended.value_or(workspace.unit);
+    workspace.may_amend = workspace.unit.flag_source != FlagSource::database;
+    Checked checked = check_unit(workspace, releases, behaviour, caching);
+    workspace.may_amend = false;
     if (checked.amended) {
+        workspace.unit = std::move(*checked.amended);
         Inputs inputs = std::move(checked.dependencies);
-        checked = check_unit(with_unit(workspace, unit), releases, behaviour, caching);
+        checked = check_unit(workspace, releases, behaviour, caching);
         merge_into(checked.dependencies, std::move(inputs));
     }
     for (const std::vector<std::string>& switches : checked.untried_switches) {
-        Unit other = unit;
+        Workspace other = workspace;
         for (const std::string& name : switches) {
-            other.arguments.push_back("-D" + name);
+            other.unit.arguments.push_back("-D" + name);
         }
-        Checked tried = check_unit(with_unit(workspace, other), releases, behaviour, caching);
+        Checked tried = check_unit(other, releases, behaviour, caching);
         add_as_warnings(checked.report, std::move(tried.report), fmt::format("-D{}", fmt::join(switches, " -D")));
         merge_into(checked.dependencies, std::move(tried.dependencies));
     }

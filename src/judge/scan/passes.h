@@ -25,7 +25,7 @@ struct Workspace {
     const Overlay& parser_overlay; ///< That of `sources`, with the spellings that only nvcc takes put into clang's.
     IncludeGraph& includes;
     std::filesystem::path root;
-    const Unit& unit;
+    Unit unit;
     Role role = Role::source;
     Shortcuts* shortcuts = nullptr; ///< Null where each parse must be a plain one.
     bool may_amend = false;         ///< Whether the unit's flags are a guess that a parse may still improve.

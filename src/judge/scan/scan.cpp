@@ -250,7 +250,8 @@ private:
                 options_.on_progress(progress_.first, progress_.second);
             }
         };
-        run_workers(jobs.size(), worker_count(), work, on_result, {.shared_memory = usable_memory()},
+        const unsigned workers = options_.jobs != 0 ? options_.jobs : std::max(1U, std::thread::hardware_concurrency());
+        run_workers(jobs.size(), workers, work, on_result, {.shared_memory = usable_memory()},
                     [&](std::size_t index) { tell_progress(jobs[index].way->unit); });
         return crashed;
     }
@@ -264,21 +265,17 @@ private:
         }
     }
 
-    unsigned worker_count() const {
-        return options_.jobs != 0 ? options_.jobs : std::max(1U, std::thread::hardware_concurrency());
-    }
-
     Report run_job(const Job& job, Shortcuts* shortcuts) {
-        const Workspace workspace{rules_,
-                                  targets_,
-                                  sources_,
-                                  parser_overlay_,
-                                  *project_.includes,
-                                  project_.root,
-                                  job.way->unit,
-                                  job.way->is_lone_header ? Role::lone_header : Role::source,
-                                  shortcuts};
-        Checked checked = check_configurations(workspace, job.releases, behaviour_, options_.caching);
+        Workspace workspace{rules_,
+                            targets_,
+                            sources_,
+                            parser_overlay_,
+                            *project_.includes,
+                            project_.root,
+                            job.way->unit,
+                            job.way->is_lone_header ? Role::lone_header : Role::source,
+                            shortcuts};
+        Checked checked = check_configurations(std::move(workspace), job.releases, behaviour_, options_.caching);
         if (options_.caching == Caching::on) {
             cache_.keep(key_of(job) + (options_.overlay.empty() ? "" : overlaid), checked.report, checked.dependencies,
                         started_, targets_.drafts());

@@ -18,8 +18,9 @@ namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
 
-bool has_family(const std::vector<Toolkit>& toolkits, Family family) {
-    return std::ranges::any_of(toolkits, [family](const Toolkit& toolkit) { return toolkit.release.family == family; });
+const Toolkit* first_of_family(const std::vector<Toolkit>& toolkits, Family family) {
+    const auto found = std::ranges::find(toolkits, family, [](const Toolkit& each) { return each.release.family; });
+    return found == toolkits.end() ? nullptr : &*found;
 }
 
 std::set<Family> families_in(const Project& project) {
@@ -63,18 +64,6 @@ void tell_of_default(const ReleaseSet& releases, const ScanOptions& options) {
     }
 }
 
-void require_standard_libraries(const Project& project) {
-    std::set<StandardLibrary> checked;
-    for (const std::vector<Unit>* const units : {&project.units, &project.headers}) {
-        for (const Unit& unit : *units) {
-            const StandardLibrary library = unit.language == Language::c ? StandardLibrary::c : StandardLibrary::cxx;
-            if (!unit.families.empty() && checked.insert(library).second) {
-                require_headers_of(library, host_gcc(), searched_directories(unit.arguments));
-            }
-        }
-    }
-}
-
 } // namespace
 
 bool is_judged_on(const Unit& unit, Family family) {
@@ -95,9 +84,8 @@ void Targets::find_toolkits(const ScanOptions& options, const Project& project) 
         std::ranges::move(identify_toolkits(root), std::back_inserter(toolkits_));
     }
     in_use_ = toolkits_.size();
-    const auto named =
-        std::ranges::find(toolkits_, Family::torch, [](const Toolkit& each) { return each.release.family; });
-    pytorch_ = named != toolkits_.end() ? *named : active_pytorch();
+    const Toolkit* const named = first_of_family(toolkits_, Family::torch);
+    pytorch_ = named != nullptr ? *named : active_pytorch();
     if (pytorch_) {
         toolkits_.push_back(*pytorch_);
     }
@@ -113,7 +101,7 @@ void Targets::find_toolkits(const ScanOptions& options, const Project& project) 
     std::move(stored.rbegin(), stored.rend(), std::back_inserter(others));
     for (const Toolkit& toolkit : others) {
         // The active PyTorch is judged with each toolkit, and is no target of its own unless it is named.
-        if (toolkit.release.family != Family::torch && !has_family(toolkits_, toolkit.release.family)) {
+        if (toolkit.release.family != Family::torch && first_of_family(toolkits_, toolkit.release.family) == nullptr) {
             toolkits_.insert(toolkits_.begin() + static_cast<std::ptrdiff_t>(in_use_++), toolkit);
         }
     }
@@ -124,9 +112,7 @@ Targets::Targets(const ScanOptions& options, const Project& project, const Rules
     : rules_(rules), root_(project.root) {
     find_toolkits(options, project);
     ReleaseSet at_hand;
-    for (const Toolkit& toolkit : toolkits_) {
-        at_hand.insert(toolkit.release);
-    }
+    std::ranges::transform(toolkits_, std::inserter(at_hand, at_hand.end()), &Toolkit::release);
     releases_ = rules.catalog.parse_targets(options.targets, at_hand);
     if (releases_.empty()) {
         const std::set<Family> used = families_in(project);
@@ -145,12 +131,16 @@ Targets::Targets(const ScanOptions& options, const Project& project, const Rules
             tell_of_default(releases_, options);
         }
     }
+    std::set<StandardLibrary> required;
     for (const std::vector<Unit>* const units : {&project.units, &project.headers}) {
         for (const Unit& unit : *units) {
             sdk_includes_.insert(unit.sdk_includes.begin(), unit.sdk_includes.end());
+            const StandardLibrary library = unit.language == Language::c ? StandardLibrary::c : StandardLibrary::cxx;
+            if (!unit.families.empty() && required.insert(library).second) {
+                require_headers_of(library, host_gcc(), searched_directories(unit.arguments));
+            }
         }
     }
-    require_standard_libraries(project);
     ReleaseSet parsed = releases_;
     if (!releases_of(Family::torch).empty()) {
         parsed.insert(companion(Family::cuda));
@@ -195,9 +185,8 @@ ReleaseSet Targets::releases_of(Family family) const {
 }
 
 Release Targets::companion(Family family) const {
-    const auto at_hand =
-        std::ranges::find(toolkits_, family, [](const Toolkit& toolkit) { return toolkit.release.family; });
-    return at_hand != toolkits_.end() ? at_hand->release : *rules_.history.extracted_releases(family).rbegin();
+    const Toolkit* const at_hand = first_of_family(toolkits_, family);
+    return at_hand != nullptr ? at_hand->release : *rules_.history.extracted_releases(family).rbegin();
 }
 
 HeaderSet Targets::own_headers(Release release, Evidence evidence) const {

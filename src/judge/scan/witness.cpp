@@ -83,12 +83,9 @@ void compare(const Pass& pass, const Pass& other, Judgement& judgement) {
                std::ranges::count(pass.facts.diagnostics, diagnostic.at, &Diagnostic::at) > 0;
     });
     for (OpenError& open_error : std::exchange(judgement.open_errors, {})) {
-        if (!hides_nothing || !builds_in(other, open_error, judgement)) {
-            judgement.open_errors.push_back(std::move(open_error));
-            continue;
-        }
-        open_error.is_about_sdk = true;
-        if (open_error.meaning != Meaning::missing_name && open_error.meaning != Meaning::redefinition &&
+        const bool builds = hides_nothing && builds_in(other, open_error, judgement);
+        open_error.is_about_sdk |= builds;
+        if (builds && open_error.meaning != Meaning::missing_name && open_error.meaning != Meaning::redefinition &&
             open_error.meaning != Meaning::directive) {
             judgement.findings.push_back(open_error.finding);
             judgement.findings.back().details.push_back("this line builds on " + title_of(other.context.release));

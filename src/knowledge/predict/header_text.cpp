@@ -116,70 +116,56 @@ private:
 } // namespace
 
 std::string header_text(const std::vector<ProjectedEntry>& entries, Release release, const Catalog& catalog) {
-    std::string text;
     std::vector<std::string> conditions;
     bool is_in_enumeration = false;
-    AnonymousRecords anonymous;
-    for (const ProjectedEntry& projected : entries) {
+    const auto usual_text_of = [&](const ProjectedEntry& projected) -> std::string {
         const Entry& entry = *projected.entry;
-        if (const std::optional<std::string> own = anonymous.text_of(entry)) {
-            text += *own + '\n';
-            continue;
-        }
         switch (entry.kind) {
         case EntryKind::function:
-            text += function_text(projected);
-            break;
+            return function_text(projected);
         case EntryKind::record:
         case EntryKind::enumeration:
             is_in_enumeration = entry.kind == EntryKind::enumeration;
-            text += with_attributes(entry.text, projected) + " {";
-            break;
+            return with_attributes(entry.text, projected) + " {";
         case EntryKind::scope:
-            text += cxx_only(entry, entry.text + " {");
-            break;
+            return cxx_only(entry, entry.text + " {");
         case EntryKind::end:
-            // A namespace is in C++ alone, where a stray semicolon does no harm.
-            text += cxx_only(entry, entry.cxx_only ? "}" : "};");
             is_in_enumeration = false;
-            break;
+            // A namespace is in C++ alone, where a stray semicolon does no harm.
+            return cxx_only(entry, entry.cxx_only ? "}" : "};");
         case EntryKind::enumerator:
             // The supplement knows some enumerators without their enumeration.
-            text += is_in_enumeration ? with_attributes(entry.text, projected) + ',' : "enum { " + entry.text + " };";
-            break;
+            return is_in_enumeration ? with_attributes(entry.text, projected) + ',' : "enum { " + entry.text + " };";
         case EntryKind::macro:
-            text += macro_text(entry, release, catalog);
-            break;
+            return macro_text(entry, release, catalog);
         case EntryKind::include:
-            text += "#include " + entry.text;
-            break;
+            return "#include " + entry.text;
         case EntryKind::undef:
-            text += "#undef " + entry.name;
-            break;
+            return "#undef " + entry.name;
         case EntryKind::pragma:
-            text += "#pragma " + entry.text;
-            break;
+            return "#pragma " + entry.text;
         case EntryKind::error:
         case EntryKind::warning:
-            text += fmt::format("#{} {}", entry.kind == EntryKind::error ? "error" : "warning",
-                                conditions.empty() ? "it must not be included" : "reached where " + conditions.back());
-            break;
+            return fmt::format("#{} {}", entry.kind == EntryKind::error ? "error" : "warning",
+                               conditions.empty() ? "it must not be included" : "reached where " + conditions.back());
         case EntryKind::if_:
             conditions.push_back(entry.text);
-            text += "#if " + entry.text;
-            break;
+            return "#if " + entry.text;
         case EntryKind::else_:
             conditions.back() = "!(" + conditions.back() + ')';
-            text += "#else";
-            break;
+            return "#else";
         case EntryKind::endif:
             conditions.pop_back();
-            text += "#endif";
-            break;
+            return "#endif";
         default:
-            text += with_attributes(entry.text, projected) + (entry.text.ends_with(':') ? "" : ";");
-            break;
+            return with_attributes(entry.text, projected) + (entry.text.ends_with(':') ? "" : ";");
         }
+    };
+    std::string text;
+    AnonymousRecords anonymous;
+    for (const ProjectedEntry& projected : entries) {
+        const std::optional<std::string> own = anonymous.text_of(*projected.entry);
+        text += own ? *own : usual_text_of(projected);
         text += '\n';
     }
     return fmt::format("#include <{}>\n{}", generated_prelude, text);

@@ -185,21 +185,18 @@ private:
         for (const auto& [name, entry] : vanished) {
             enumerations += entry->text.starts_with("typedef enum {") ? entry->text : "";
         }
-        std::erase_if(vanished, [&](const std::pair<const std::string_view, const HistoryEntry*>& each) {
-            return each.second->kind == EntryKind::enumerator && contains(enumerations, ' ' + each.second->text);
-        });
+        std::vector<ProjectedEntry> added;
+        for (const auto& [name, entry] : vanished) {
+            if (entry->kind != EntryKind::enumerator || !contains(enumerations, ' ' + entry->text)) {
+                added.push_back({entry, false});
+            }
+        }
+        std::ranges::stable_partition(added,
+                                      [](ProjectedEntry each) { return each.entry->kind != EntryKind::function; });
         // The last one may be an #endif that is not the guard's, but a repeated declaration does no harm.
         const bool is_guarded = !entries_.empty() && entries_.front().entry->kind == EntryKind::if_ &&
                                 entries_.front().entry->text.starts_with("!defined") &&
                                 entries_.back().entry->kind == EntryKind::endif;
-        std::vector<ProjectedEntry> added;
-        for (const bool is_type : {true, false}) {
-            for (const auto& [name, entry] : vanished) {
-                if ((entry->kind != EntryKind::function) == is_type) {
-                    added.push_back({entry, false});
-                }
-            }
-        }
         entries_.insert(is_guarded ? guard_end() : entries_.end(), added.begin(), added.end());
     }
 

@@ -6,9 +6,10 @@
 #include "knowledge/rules/compilers.h"
 #include "knowledge/rules/release_range.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace gpucompat {
 namespace {
@@ -181,12 +182,8 @@ ReleaseSet Catalog::parse_targets(std::string_view list, const ReleaseSet& at_ha
             selected = {*one};
         }
         if (selected.empty()) {
-            std::string versions;
-            for (const Release release : known) {
-                versions += ' ' + version_of(release);
-            }
-            throw Error(
-                fmt::format("unknown target '{}'; the releases of {} are{}", item, title_of(*family), versions));
+            throw Error(fmt::format("unknown target '{}'; the releases of {} are {}", item, title_of(*family),
+                                    fmt::join(std::views::transform(known, version_of), " ")));
         }
         targets.merge(selected);
     }

@@ -166,7 +166,13 @@ Dating date_name(const History& history, const HistoryComponent& component, cons
         return {.older_form = added.by <= release ? &*added.older_form : nullptr,
                 .is_settled = release <= added.after || added.by <= release};
     }
-    Dating dating = apply_facts(history, component, name, release, [&](ReleaseMask before, ReleaseMask after) {
+    // RCCL has NCCL's version macros, whose values do not follow from ROCm's release.
+    if (const VersionMacro* const macro = history.catalog.version_macro(name);
+        macro != nullptr && macro->family == component.family) {
+        const ReleaseMask after = component.at_or_after(release);
+        return {.like = after != 0 ? after : component.at_or_before(release)};
+    }
+    return apply_facts(history, component, name, release, [&](ReleaseMask before, ReleaseMask after) {
         const std::vector<const HistoryEntry*> entries = history.with_name(component.family, name);
         if (std::ranges::all_of(entries, [=](const HistoryEntry* entry) {
                 return ((entry->releases & before) != 0) == ((entry->releases & after) != 0);
@@ -184,13 +190,6 @@ Dating date_name(const History& history, const HistoryComponent& component, cons
         }
         return shapes[0] != shapes[1];
     });
-    // RCCL has NCCL's version macros, whose values do not follow from ROCm's release.
-    if (const VersionMacro* const macro = history.catalog.version_macro(name);
-        macro != nullptr && macro->family == component.family) {
-        const ReleaseMask after = component.at_or_after(release);
-        return {.like = after != 0 ? after : component.at_or_before(release)};
-    }
-    return dating;
 }
 
 Dating date_header(const History& history, const HistoryHeader& header, Release release) {

@@ -5,6 +5,7 @@
 #include "knowledge/rules/signature.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace gpucompat {
 namespace {
@@ -63,15 +64,6 @@ bool is_known(const History& history, Family family, std::string_view name) {
     return history.may_know(family, unqualified(name)) &&
            (!history.with_identifier(family, unqualified(name)).empty() ||
             !history.facts(family, std::string(name)).empty() || !history.with_name(family, name).empty());
-}
-
-std::vector<Declaration> values_of(std::map<std::string, Declaration> declarations) {
-    std::vector<Declaration> values;
-    values.reserve(declarations.size());
-    for (auto& [identity, declaration] : declarations) {
-        values.push_back(std::move(declaration));
-    }
-    return values;
 }
 
 /// Nothing if a compiler and a program both see the two alike.
@@ -191,13 +183,9 @@ bool History::is_past_headers(Release release) const {
 }
 
 std::vector<std::string> History::names(Family family) const {
-    std::vector<std::string> names;
-    for (const std::string_view name : all_names(family)) {
-        if (is_public(*this, family, name)) {
-            names.emplace_back(name);
-        }
-    }
-    return names;
+    std::vector<std::string_view> names = all_names(family);
+    std::erase_if(names, [&](std::string_view name) { return !is_public(*this, family, name); });
+    return {names.begin(), names.end()};
 }
 
 std::vector<Change> History::diff(Release from, Release to) const {
@@ -212,7 +200,9 @@ std::vector<Change> History::diff(Release from, Release to) const {
         std::map<std::string, Declaration> before = declarations_on(*this, name, from);
         std::map<std::string, Declaration> after = declarations_on(*this, name, to);
         if (const std::optional<ChangeKind> kind = compare(before, after)) {
-            changes.push_back({*kind, std::move(name), values_of(std::move(before)), values_of(std::move(after))});
+            Change& change = changes.emplace_back(Change{*kind, std::move(name)});
+            std::ranges::move(std::views::values(before), std::back_inserter(change.before));
+            std::ranges::move(std::views::values(after), std::back_inserter(change.after));
         }
     }
     return changes;
@@ -233,9 +223,8 @@ std::optional<Family> History::family_of_header(std::string_view spelled) const 
 }
 
 Presence History::presence_of_header(std::string_view spelled, Release release) const {
-    const std::vector<const HistoryHeader*> headers = find_header(release.family, spelled);
     std::set<Presence> answers;
-    for (const HistoryHeader* const header : headers) {
+    for (const HistoryHeader* const header : find_header(release.family, spelled)) {
         answers.insert(header_presence(*this, *header, release));
     }
     return answers.contains(Presence::present)                      ? Presence::present

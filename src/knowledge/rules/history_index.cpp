@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -36,10 +35,7 @@ std::string_view identifier_of(std::string_view name) {
 
 HistoryEntry older_form(const DatedFact& fact, const HistoryHeader* header) {
     constexpr std::string_view define = "#define ";
-    HistoryEntry entry;
-    entry.name = fact.symbol;
-    entry.header = header;
-    entry.text = trimmed(fact.before);
+    HistoryEntry entry = {{.name = fact.symbol, .text = std::string(trimmed(fact.before))}, header};
     if (entry.text.ends_with(';')) {
         entry.text.pop_back();
     }
@@ -67,11 +63,7 @@ std::optional<HistoryEntry> bare_name(const DatedFact& fact, const History& hist
     if (headers.empty()) {
         return std::nullopt;
     }
-    HistoryEntry entry;
-    entry.kind = EntryKind::name;
-    entry.name = fact.symbol;
-    entry.header = headers.front();
-    return entry;
+    return HistoryEntry{{.kind = EntryKind::name, .name = fact.symbol}, headers.front()};
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "knowledge/rules/migration_reader.h"
 
 #include "base/io/resource.h"
+#include "base/model/report_names.h"
 #include "base/syntax/text.h"
 #include "gpucompat/error.h"
 
@@ -13,55 +14,35 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-EditKind edit_kind(const std::string& name) {
-    static const std::map<std::string, EditKind> kinds = {
-        {"call", EditKind::call},
-        {"name", EditKind::name},
-        {"read", EditKind::read},
-        {"header", EditKind::header},
-        {"drop-base", EditKind::drop_base},
-        {"define-beside", EditKind::define_beside},
-        {"test-beside", EditKind::test_beside},
-        {"expand-alias", EditKind::expand_alias},
-        {"convert-arguments", EditKind::convert_arguments},
-        {"guard-definition", EditKind::guard_definition},
-        {"add-include", EditKind::add_include},
-        {"references-to-objects", EditKind::references_to_objects},
-        {"build-value", EditKind::build_value},
-        {"ptx-operand", EditKind::ptx_operand},
-    };
-    return kinds.at(name);
-}
+/// In the order of `EditKind`.
+constexpr std::string_view edit_names[] = {"call",
+                                           "name",
+                                           "read",
+                                           "header",
+                                           "drop-base",
+                                           "define-beside",
+                                           "test-beside",
+                                           "expand-alias",
+                                           "convert-arguments",
+                                           "guard-definition",
+                                           "add-include",
+                                           "references-to-objects",
+                                           "build-value",
+                                           "ptx-operand"};
 
+/// Unless it names its own, those that are about a use.
 std::set<FindingKind> finding_kinds(const Json& migration) {
-    static const std::map<std::string, FindingKind> known = {
-        {"missing-name", FindingKind::missing_name},
-        {"missing-member", FindingKind::missing_member},
-        {"signature", FindingKind::signature},
-        {"type", FindingKind::type},
-        {"header", FindingKind::header},
-        {"missing-include", FindingKind::missing_include},
-        {"redefinition", FindingKind::redefinition},
-        {"refused", FindingKind::refused},
-        {"deprecated", FindingKind::deprecated},
-        {"flag", FindingKind::flag},
-    };
+    const Strings of_uses = {"missing-name", "missing-member",  "signature", "type",
+                             "header",       "missing-include", "deprecated"};
     std::set<FindingKind> kinds;
-    for (const auto& [name, kind] : known) {
-        const bool named =
-            migration.contains("kinds") && std::count(migration["kinds"].begin(), migration["kinds"].end(), name) > 0;
-        const bool is_about_use =
-            kind != FindingKind::redefinition && kind != FindingKind::refused && kind != FindingKind::flag;
-        if (named || (!migration.contains("kinds") && is_about_use)) {
-            kinds.insert(kind);
-        }
-    }
+    std::ranges::transform(migration.value("kinds", of_uses), std::inserter(kinds, kinds.end()),
+                           value_named<FindingKind>);
     return kinds;
 }
 
 /// Code is a string, or a list of lines.
 std::string code_of(const Json& code) {
-    return code.is_string() ? code.get<std::string>() : fmt::format("{}", fmt::join(code.get<Strings>(), "\n"));
+    return code.is_string() ? code.get<std::string>() : join(code.get<Strings>(), "\n");
 }
 
 void substitute(Json& value, const std::string& mark, const std::string& text) {
@@ -136,7 +117,8 @@ Form read_form(const Json& form, EditKind edit, Family family) {
 
 Rewrite read_rewrite(const Json& rewrite, Family family) {
     Rewrite result;
-    result.edit = edit_kind(rewrite.at("edit"));
+    result.edit = static_cast<EditKind>(std::ranges::find(edit_names, rewrite.at("edit").get<std::string>()) -
+                                        std::begin(edit_names));
     result.caveat = rewrite.value("unsafe", "");
     result.settings = rewrite.value("settings", result.settings);
     if (result.edit == EditKind::references_to_objects) {

@@ -8,23 +8,17 @@
 namespace gpucompat {
 namespace {
 
-constexpr std::string_view type_words[] = {"void",  "bool",     "char",       "short",   "int",
-                                           "long",  "float",    "double",     "signed",  "unsigned",
-                                           "const", "volatile", "__restrict", "restrict"};
-constexpr std::string_view name_introducers[] = {"struct", "enum", "union", "class", "typename", "::"};
-constexpr std::string_view storage_words[] = {"extern", "static", "inline", "typedef", "friend"};
-
-bool is_among(std::string_view word, std::span<const std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
+bool is_type_word(std::string_view word) {
+    return is_one_of(word, {"void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned",
+                            "const", "volatile", "__restrict", "restrict"});
 }
 
-struct Span {
-    std::size_t first = 0;
-    std::size_t end = 0;
-};
+bool is_storage_word(std::string_view word) {
+    return is_one_of(word, {"extern", "static", "inline", "typedef", "friend"});
+}
 
 /// The first token in `span` that is `wanted` and stands in no brackets, or the span's end.
-std::size_t find_outside_brackets(const SourceFile& text, Span span, std::string_view wanted) {
+std::size_t find_outside_brackets(const SourceFile& text, TokenRange span, std::string_view wanted) {
     int depth = 0;
     for (std::size_t i = span.first; i < span.end; ++i) {
         const std::string_view token = text.spelling(i);
@@ -40,22 +34,23 @@ std::size_t find_outside_brackets(const SourceFile& text, Span span, std::string
 }
 
 /// The token that names what `span` declares, or `no_index` if it only has a type.
-std::size_t declared_name(const SourceFile& text, Span span) {
+std::size_t declared_name(const SourceFile& text, TokenRange span) {
     std::size_t end = find_outside_brackets(text, span, "[");
     if (const std::size_t open = find_outside_brackets(text, span, "("); open < end) {
         end = std::min(text.matching_bracket(open), span.end);
     }
     const std::size_t last = end - 1;
     if (end <= span.first + 1 || text.tokens()[last].kind != TokenKind::identifier ||
-        is_among(text.spelling(last), type_words) || is_among(text.spelling(last - 1), name_introducers) ||
+        is_type_word(text.spelling(last)) ||
+        is_one_of(text.spelling(last - 1), {"struct", "enum", "union", "class", "typename", "::"}) ||
         (last == span.first + 1 && text.spelling(span.first) == "const")) {
         return no_index;
     }
     return last;
 }
 
-std::string type_in(const SourceFile& text, Span span, std::size_t name) {
-    while (span.first < span.end && is_among(text.spelling(span.first), storage_words)) {
+std::string type_in(const SourceFile& text, TokenRange span, std::size_t name) {
+    while (span.first < span.end && is_storage_word(text.spelling(span.first))) {
         ++span.first;
     }
     return name == no_index ? text.joined(span.first, span.end)
@@ -83,8 +78,8 @@ std::size_t parameter_list(const SourceFile& text, std::string_view name) {
     return no_index;
 }
 
-std::vector<Span> parameter_spans(const SourceFile& text, std::size_t open) {
-    std::vector<Span> spans;
+std::vector<TokenRange> parameter_spans(const SourceFile& text, std::size_t open) {
+    std::vector<TokenRange> spans;
     const std::size_t close = text.matching_bracket(open);
     if (close == no_index || text.joined(open + 1, close) == "void") {
         return spans;
@@ -102,7 +97,7 @@ void describe_function(const SourceFile& text, std::string_view name, Declaratio
     if (open == no_index) {
         return;
     }
-    for (const Span span : parameter_spans(text, open)) {
+    for (const TokenRange span : parameter_spans(text, open)) {
         const std::size_t equals = find_outside_brackets(text, span, "=");
         const std::size_t own = declared_name(text, {span.first, equals});
         declaration.parameters.push_back({type_in(text, {span.first, equals}, own), std::string(text.spelling(own)),
@@ -110,7 +105,7 @@ void describe_function(const SourceFile& text, std::string_view name, Declaratio
     }
     std::size_t first = 0;
     for (std::size_t i = 0; i < open; ++i) {
-        first = is_among(text.spelling(i), storage_words) ? i + 1 : first;
+        first = is_storage_word(text.spelling(i)) ? i + 1 : first;
     }
     declaration.type = text.joined(first, open - 1);
 }
@@ -186,9 +181,9 @@ std::string without_defaults(const Entry& function) {
     const SourceFile text("", function.text);
     const std::size_t open = parameter_list(text, unqualified(function.name));
     std::string plain = function.text;
-    std::vector<Span> spans = open == no_index ? std::vector<Span>() : parameter_spans(text, open);
+    std::vector<TokenRange> spans = open == no_index ? std::vector<TokenRange>() : parameter_spans(text, open);
     std::ranges::reverse(spans);
-    for (const Span span : spans) {
+    for (const TokenRange span : spans) {
         if (const std::size_t equals = find_outside_brackets(text, span, "="); equals < span.end) {
             const std::size_t from = text.tokens()[equals - 1].end();
             plain.erase(from, text.tokens()[span.end - 1].end() - from);
