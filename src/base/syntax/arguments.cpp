@@ -6,10 +6,6 @@ namespace gpucompat {
 
 namespace {
 
-bool is_keyword(std::string_view token) {
-    return is_one_of(token, {"return", "if", "else", "while", "for", "switch", "do", "case", "sizeof", "throw"});
-}
-
 /// The last token of the group that starts at `token`: a bracket's partner, or the token itself.
 std::size_t end_of_group(const SourceFile& file, std::size_t token) {
     if (is_one_of(file.spelling(token), {"(", "[", "{"})) {
@@ -24,7 +20,8 @@ std::size_t end_of_group(const SourceFile& file, std::size_t token) {
 
 bool is_identifier(const SourceFile& file, std::size_t token) {
     return token < file.tokens().size() && file.tokens()[token].kind == TokenKind::identifier &&
-           !is_keyword(file.spelling(token));
+           !is_one_of(file.spelling(token),
+                      {"return", "if", "else", "while", "for", "switch", "do", "case", "sizeof", "throw"});
 }
 
 std::size_t closing_angle(const SourceFile& file, std::size_t open) {

@@ -18,12 +18,9 @@ constexpr std::pair<std::string_view, std::string_view> operator_words[] = {
     {"bitand", "&"}, {"bitor", "|"}, {"xor", "^"}, {"compl", "~"}};
 
 std::string_view symbolic(std::string_view spelling) {
-    for (const auto& [word, symbol] : operator_words) {
-        if (word == spelling) {
-            return symbol;
-        }
-    }
-    return spelling;
+    const auto word =
+        std::ranges::find(operator_words, spelling, &std::pair<std::string_view, std::string_view>::first);
+    return word == std::end(operator_words) ? spelling : word->second;
 }
 
 class Parser {
@@ -263,12 +260,8 @@ Value chosen(const Value& test, const Value& if_true, const Value& if_false) {
 } // namespace
 
 int precedence_of(std::string_view spelling) {
-    for (const auto& [op, precedence] : precedences) {
-        if (op == spelling) {
-            return precedence;
-        }
-    }
-    return 0;
+    const auto op = std::ranges::find(precedences, spelling, &std::pair<std::string_view, int>::first);
+    return op == std::end(precedences) ? 0 : op->second;
 }
 
 Condition::Condition(const Expansion& expansion) {

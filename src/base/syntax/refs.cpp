@@ -1,12 +1,6 @@
 #include "base/syntax/refs.h"
 
-#include <algorithm>
-
 namespace gpucompat {
-
-std::string_view DirectiveRef::subject() const {
-    return subject_of(*file, directive());
-}
 
 std::string DirectiveRef::text() const {
     const std::string rest = file->joined(directive().first_token, directive().end_token);

@@ -14,7 +14,7 @@ struct DirectiveRef {
     explicit operator bool() const { return index != no_index; }
     const Directive& directive() const { return file->directives()[index]; }
     /// The token after its name: the macro of a #define or #ifdef, or the header of an #include. May be empty.
-    std::string_view subject() const;
+    std::string_view subject() const { return subject_of(*file, directive()); }
     std::string_view header() const { return header_named_by(*file, directive()); }
     /// "#if CUDA_VERSION >= 12000"
     std::string text() const;

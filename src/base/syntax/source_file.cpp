@@ -8,13 +8,8 @@
 namespace gpucompat {
 
 SourceFile::SourceFile(std::string path, std::string text, Tables tables)
-    : path_(std::move(path)), text_(std::move(text)) {
-    const std::size_t start = mark_length(text_);
-    Lexed lexed = lex(text_, start, tables);
-    tokens_ = std::move(lexed.tokens);
-    comments_ = std::move(lexed.comments);
-    directives_ = std::move(lexed.directives);
-    line_starts_.push_back(start);
+    : path_(std::move(path)), text_(std::move(text)), lexed_(lex(text_, mark_length(text_), tables)),
+      line_starts_{mark_length(text_)} {
     for (std::size_t at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1)) {
         line_starts_.push_back(at + 1);
     }
@@ -43,20 +38,20 @@ std::string_view SourceFile::line_text(unsigned line) const {
 }
 
 std::size_t SourceFile::token_at(std::size_t offset) const {
-    return static_cast<std::size_t>(std::ranges::upper_bound(tokens_, offset, {}, &Token::end) - tokens_.begin());
+    return static_cast<std::size_t>(std::ranges::upper_bound(tokens(), offset, {}, &Token::end) - tokens().begin());
 }
 
 std::string_view SourceFile::spelling(std::size_t index) const {
-    return index < tokens_.size() ? tokens_[index].text : std::string_view();
+    return index < tokens().size() ? tokens()[index].text : std::string_view();
 }
 
 std::string SourceFile::joined(std::size_t first, std::size_t end) const {
     std::string text;
     for (std::size_t i = first; i < end; ++i) {
-        if (i > first && tokens_[i - 1].end() < tokens_[i].offset) {
+        if (i > first && tokens()[i - 1].end() < tokens()[i].offset) {
             text += ' ';
         }
-        text += tokens_[i].text;
+        text += tokens()[i].text;
     }
     return text;
 }
@@ -69,17 +64,17 @@ std::size_t SourceFile::matching_bracket(std::size_t index) const {
         return no_index;
     }
     const std::string_view partner = brackets.substr((which + 3) % 6, 1);
-    const std::size_t directive = tokens_[index].directive;
+    const std::size_t directive = tokens()[index].directive;
     std::size_t depth = 0;
     // Going back past the first token wraps round, which also ends the loop.
-    for (std::size_t i = index; i < tokens_.size(); which < 3 ? ++i : --i) {
-        if (tokens_[i].directive != directive) {
+    for (std::size_t i = index; i < tokens().size(); which < 3 ? ++i : --i) {
+        if (tokens()[i].directive != directive) {
             if (directive != no_index) {
                 break;
             }
-        } else if (tokens_[i].text == own) {
+        } else if (tokens()[i].text == own) {
             ++depth;
-        } else if (tokens_[i].text == partner && --depth == 0) {
+        } else if (tokens()[i].text == partner && --depth == 0) {
             return i;
         }
     }

@@ -38,6 +38,12 @@ struct Directive {
     std::size_t end_token = 0;   ///< One past its last token.
 };
 
+struct Lexed {
+    std::vector<Token> tokens;
+    std::vector<Token> comments;
+    std::vector<Directive> directives;
+};
+
 /// Tokens take twenty times the room of a table of numbers, such as an embedded binary.
 enum class Tables {
     kept,
@@ -54,9 +60,9 @@ public:
 
     const std::string& path() const { return path_; }
     std::string_view text() const { return text_; }
-    const std::vector<Token>& tokens() const { return tokens_; } ///< Without the comments.
-    const std::vector<Token>& comments() const { return comments_; }
-    const std::vector<Directive>& directives() const { return directives_; }
+    const std::vector<Token>& tokens() const { return lexed_.tokens; } ///< Without the comments.
+    const std::vector<Token>& comments() const { return lexed_.comments; }
+    const std::vector<Directive>& directives() const { return lexed_.directives; }
 
     unsigned line_of(std::size_t offset) const;
     unsigned column_of(std::size_t offset) const;
@@ -76,9 +82,7 @@ public:
 private:
     std::string path_;
     std::string text_;
-    std::vector<Token> tokens_;
-    std::vector<Token> comments_;
-    std::vector<Directive> directives_;
+    Lexed lexed_;
     std::vector<std::size_t> line_starts_;
 };
 

@@ -16,9 +16,8 @@ namespace {
 
 /// The header's name in the #include at `site`.
 TokenRef header_name_at(TokenRef site) {
-    const std::size_t directive =
-        site.token < site.file->tokens().size() ? site.file->tokens()[site.token].directive : no_index;
-    return directive == no_index ? site : TokenRef{site.file, site.file->directives()[directive].first_token};
+    const DirectiveRef line = site.token < site.file->tokens().size() ? site.directive_ref() : DirectiveRef();
+    return line ? TokenRef{site.file, line.directive().first_token} : site;
 }
 
 Finding header_finding(const Context& context, TokenRef site) {
@@ -142,11 +141,8 @@ bool judge_inclusion(const UnitParse& parsed, const Inclusion& inclusion, Judgem
         judgement.findings.push_back(std::move(*removal));
         return true;
     }
-    const std::optional<std::string> why = explain_absence(parsed, inclusion.spelled);
-    if (site && why) {
-        Finding finding = header_finding(context, *site);
-        finding.symbol = inclusion.spelled;
-        finding.message = *why;
+    if (const std::optional<std::string> why = explain_absence(parsed, inclusion.spelled); site && why) {
+        Finding finding = finding_for(context, header_name_at(*site), FindingKind::header, inclusion.spelled, *why);
         parsed.guards.blame_guard(finding);
         judgement.findings.push_back(std::move(finding));
         return true;

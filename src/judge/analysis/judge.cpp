@@ -1,7 +1,6 @@
 #include "judge/analysis/judge.h"
 
 #include "base/syntax/arguments.h"
-#include "base/syntax/lexer.h"
 #include "base/syntax/text.h"
 #include "judge/analysis/architecture.h"
 #include "judge/analysis/findings.h"
@@ -230,9 +229,9 @@ private:
             return;
         }
         const bool is_in_doubt = header_is_broken_ || judgement_.trust == Trust::partial;
-        const bool is_lacking = presence == Presence::absent ||
-                                (presence == Presence::unknown && kind == FindingKind::missing_member) ||
-                                (presence == Presence::unknown && is_in_reach(context_, symbol));
+        const bool is_lacking =
+            presence == Presence::absent ||
+            (presence == Presence::unknown && (kind == FindingKind::missing_member || is_in_reach(context_, symbol)));
         if (!having.empty() && is_lacking &&
             (!is_in_doubt || kind == FindingKind::missing_member || is_in_reach(context_, symbol))) {
             report(absent_name(context_, site, symbol, kind, having));
@@ -307,10 +306,9 @@ private:
 
     /// The history has no macros of the components that it keeps by name, but they start with the namespace: CUB_MAX.
     bool is_library_macro(const std::string& name) const {
-        std::string prefix = name.substr(0, name.find('_'));
+        const std::string prefix = lowercase(name.substr(0, name.find('_')));
         const bool is_capitals =
-            prefix != name && std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
-        std::ranges::transform(prefix, prefix.begin(), [](char c) { return static_cast<char>(c | ' '); });
+            contains(name, "_") && std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
         return is_capitals && prefix != id_of(family_) && is_sdk_scope(prefix) &&
                std::ranges::any_of(context_.facts.sdk_headers,
                                    [&](const std::string& header) { return header.starts_with(prefix + '/'); });
@@ -460,9 +458,8 @@ private:
         const std::string path = (context_.root / finding.place.file).string();
         const SourceFile& file = *context_.sources.find(path);
         const std::size_t token = file.token_at(file.offset_of(finding.place.line, finding.place.column));
-        const Finding plain = context_.finding_at(path, 0, FindingKind::signature);
-        finding.kind = plain.kind;
-        finding.rule = plain.rule;
+        finding.kind = FindingKind::signature;
+        finding.rule = context_.finding_at(path, 0, finding.kind).rule;
         describe_signature(finding, context_.release, context_.rules, argument_count(file, token), complaint);
     }
 

@@ -25,8 +25,7 @@ std::optional<std::string> reason_unchecked(const UnitParse& parsed, const Judge
                            parsed.unit.flag_source == FlagSource::inferred ? "" : " with the build's flags",
                            errors.front().finding.message);
     }
-    const bool may_have_dropped_code =
-        !errors.empty() || !judgement.passed_over.empty() || judgement.has_broken_library;
+    const bool may_have_dropped_code = !errors.empty() || !has_all_headers;
     const std::optional<std::string> name = may_have_dropped_code ? unjudged_name(parsed, targets) : std::nullopt;
     if (!name) {
         return std::nullopt;
@@ -46,22 +45,16 @@ void judge_guarded_errors(const UnitParse& parsed, Judgement& judgement) {
         }
         return;
     }
-    std::vector<OpenError> open;
     std::vector<Finding> guarded;
     for (const OpenError& error : judgement.open_errors) {
         // A flag that was not inferred may well supply a name.
-        Finding finding = error.finding;
-        if ((judgement.trust == Trust::full || !error.is_about_name()) && parsed.guards.blame_guard(finding)) {
-            guarded.push_back(std::move(finding));
-        } else {
-            open.push_back(error);
+        const bool may_be_guarded = judgement.trust == Trust::full || !error.is_about_name();
+        if (!may_be_guarded || !parsed.guards.blame_guard(guarded.emplace_back(error.finding))) {
+            return; // The others may be echoes of this one, which stands on every release.
         }
     }
-    // Otherwise they may be echoes of one that stands on every release.
-    if (open.empty()) {
-        judgement.open_errors.clear();
-        std::ranges::move(guarded, std::back_inserter(judgement.findings));
-    }
+    judgement.open_errors.clear();
+    std::ranges::move(guarded, std::back_inserter(judgement.findings));
 }
 
 } // namespace gpucompat

@@ -1,3 +1,4 @@
+// The SDK's names in code that clang may have dropped because of another error.
 #include "base/syntax/arguments.h"
 #include "base/syntax/text.h"
 #include "judge/analysis/findings.h"
@@ -6,30 +7,50 @@
 #include "knowledge/rules/history.h"
 #include "knowledge/rules/pytorch.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace gpucompat {
 namespace {
 
+/// Which of the project's tokens reach the compiler, and what the parse made of them.
+struct SeenTokens {
+    explicit SeenTokens(const Context& parse) : context(parse) {
+        for (const SourceOffset& spot : context.facts.macro_expansions) {
+            if (const std::optional<TokenRef> site = site_at(context, spot)) {
+                expansions.insert(*site);
+                expanded_names.insert(site->spelling());
+            }
+        }
+        for (const Use& use : context.facts.uses) {
+            uses.emplace(use.at.file, use.at.offset);
+        }
+    }
+
+    bool is_compiled_name(const SourceFile& file, const Token& token) const {
+        const Directive* const line = token.directive == no_index ? nullptr : &file.directives()[token.directive];
+        return token.kind == TokenKind::identifier &&
+               (line == nullptr ||
+                (line->name == "define" && expanded_names.contains(file.spelling(line->first_token)))) &&
+               context.is_active(file.path(), token.offset);
+    }
+
+    const Context& context;
+    std::set<TokenRef> expansions;
+    std::set<std::string_view> expanded_names;
+    std::set<std::pair<std::string_view, std::size_t>> uses;
+};
+
 class Sweep {
 public:
     Sweep(const UnitParse& parsed, Judgement& judgement)
-        : parsed_(parsed), context_(parsed.context), judgement_(judgement) {
-        for (const SourceOffset& spot : context_.facts.macro_expansions) {
-            if (const std::optional<TokenRef> site = site_at(context_, spot)) {
-                expansions_.emplace(site->file, site->token);
-                expanded_names_.insert(site->spelling());
-            }
-        }
-        for (const Use& use : context_.facts.uses) {
-            used_.emplace(use.at.file, use.at.offset);
-        }
-    }
+        : parsed_(parsed), context_(parsed.context), judgement_(judgement) {}
 
     void run(const SourceFile& file) {
         for (std::size_t i = 0; i < file.tokens().size(); ++i) {
             const Token& token = file.tokens()[i];
-            if (token.kind != TokenKind::identifier || !is_compiled(file, token)) {
+            if (!seen_.is_compiled_name(file, token)) {
                 continue;
             }
             if (parsed_.unit.pytorch) {
@@ -38,8 +59,7 @@ public:
             if (!is_known(token.text)) {
                 continue;
             }
-            const std::string_view before = file.spelling(i - 1);
-            if (before == "." || before == "->") {
+            if (is_one_of(file.spelling(i - 1), {".", "->"})) {
                 check_member({&file, i});
             } else if (!context_.facts.declared_names.contains(token.text) && !may_be_only_text(file, i)) {
                 check_name({&file, i});
@@ -52,16 +72,6 @@ private:
         const History& history = context_.rules.history;
         return !history.with_identifier(context_.release.family, word).empty() ||
                is_bare_name(history.facts(context_.release.family, std::string(word)));
-    }
-
-    bool is_compiled(const SourceFile& file, const Token& token) const {
-        if (token.directive != no_index) {
-            const Directive& directive = file.directives()[token.directive];
-            if (directive.name != "define" || !expanded_names_.contains(file.spelling(directive.first_token))) {
-                return false;
-            }
-        }
-        return context_.is_active(file.path(), token.offset);
     }
 
     /// A name that is pasted, or is a macro's whole argument, may never reach the compiler as a name.
@@ -77,7 +87,7 @@ private:
         }
         const std::string_view callee = file.spelling(callees[0]);
         const bool is_sdk_call = !context_.rules.history.with_name(context_.release.family, callee).empty();
-        return !is_sdk_call && (expansions_.contains({&file, callees[0]}) || judgement_.trust == Trust::partial);
+        return !is_sdk_call && (seen_.expansions.contains({&file, callees[0]}) || judgement_.trust == Trust::partial);
     }
 
     void add(Finding finding) {
@@ -92,7 +102,7 @@ private:
 
     void check_absence(TokenRef site, const std::string& symbol, FindingKind kind) {
         const History& history = context_.rules.history;
-        if (!used_.contains({site.file->path(), site.offset()}) &&
+        if (!seen_.uses.contains({site.file->path(), site.offset()}) &&
             history.presence(symbol, context_.release) == Presence::absent && is_in_reach(context_, symbol)) {
             add(absent_name(context_, site, symbol, kind, history.releases_with(symbol, context_.release.family)));
         }
@@ -106,11 +116,10 @@ private:
             add(std::move(*removal));
         }
         for (const RefusedArgument& refused : pytorch_facts().refused_arguments) {
-            const std::vector<std::size_t> callees = name == refused.method &&
-                                                             site.file->spelling(site.token + 2) == ")" &&
-                                                             site.file->spelling(site.token + 3) == ","
-                                                         ? enclosing_callees(*site.file, site.token)
-                                                         : std::vector<std::size_t>();
+            const bool is_argument = name == refused.method && site.file->spelling(site.token + 2) == ")" &&
+                                     site.file->spelling(site.token + 3) == ",";
+            const std::vector<std::size_t> callees =
+                is_argument ? enclosing_callees(*site.file, site.token) : std::vector<std::size_t>();
             const std::string macro(callees.empty() ? "" : site.file->spelling(callees[0]));
             const auto is_there = [&](const Diagnostic& each) {
                 return each.is_error && each.at.file == site.file->path() &&
@@ -151,7 +160,7 @@ private:
         const bool is_scope =
             site.file->spelling(site.token + 1) == "::" &&
             !names_.names_at(*site.file, std::min(site.token + 2, site.file->tokens().size() - 1)).empty();
-        if (!is_scope && !expansions_.contains({site.file, site.token})) {
+        if (!is_scope && !seen_.expansions.contains(site)) {
             check_absence(site, name, FindingKind::missing_name);
         }
         const std::optional<std::size_t> count = argument_count(*site.file, site.token);
@@ -172,8 +181,7 @@ private:
         const auto is_here = [&](const Declaration& form) { return form.releases.contains(context_.release); };
         if (std::ranges::any_of(forms, is_here) && !takes_count(forms, context_.release, *count) &&
             std::ranges::any_of(forms, fits_somewhere) && is_in_reach(context_, name)) {
-            Finding finding = context_.finding_at(site.file->path(), site.offset(), FindingKind::signature);
-            finding.symbol = name;
+            Finding finding = finding_for(context_, site, FindingKind::signature, name, "");
             describe_signature(finding, context_.release, context_.rules, count,
                                "the number of arguments does not fit");
             add(std::move(finding));
@@ -184,10 +192,63 @@ private:
     const Context& context_;
     Judgement& judgement_;
     ApiDifferences names_{context_.rules.history, context_.rules.catalog, {context_.release}};
-    std::set<std::pair<const SourceFile*, std::size_t>> expansions_;
-    std::set<std::string_view> expanded_names_;
-    std::set<std::pair<std::string_view, std::size_t>> used_;
+    SeenTokens seen_{context_};
     std::map<std::string, std::vector<Declaration>> forms_;
+};
+
+/// What of the SDK's clang is known to have looked at.
+class Judged {
+public:
+    Judged(const UnitParse& parsed, const ReleaseSet& targets)
+        : context_(parsed.context), differences_(context_.rules.history, context_.rules.catalog, targets) {
+        for (const Use& call : context_.facts.resolved_calls) {
+            calls_.emplace(call.at.file, call.at.offset);
+            called_.insert(context_.rules.history.plain_name(call.name));
+        }
+    }
+
+    void note_records(const SourceFile& file) { differences_.note_records(file); }
+
+    /// The name at the token, if it needed a judgement that it did not get.
+    std::optional<std::string> missed_at(const SourceFile& file, std::size_t index) {
+        const Token& token = file.tokens()[index];
+        if (!seen_.is_compiled_name(file, token) || context_.facts.declared_names.contains(token.text)) {
+            return std::nullopt;
+        }
+        const bool is_call = file.spelling(index + 1) == "(";
+        const std::pair<std::string_view, std::size_t> place(file.path(), token.offset);
+        // Clang places what a macro's body holds at the macro's use.
+        if (is_call ? calls_.contains(place) || (token.directive != no_index && called_.contains(token.text))
+                    : seen_.uses.contains(place)) {
+            return std::nullopt;
+        }
+        for (std::string& name : differences_.names_at(file, index)) {
+            const bool is_sdk_name = platform_by_prefix(name) || contains(name, "::") || name.starts_with("__");
+            const bool is_method = is_call && (file.spelling(index - 1) == "." || file.spelling(index - 1) == "->");
+            if (is_sdk_name && !is_method &&
+                (context_.rules.history.presence(name, context_.release) == Presence::absent ||
+                 differences_.changes_form(name, argument_count(file, index)))) {
+                return std::move(name);
+            }
+        }
+        return std::nullopt;
+    }
+
+    bool was_missed(const std::string& pasted) {
+        const std::vector<Diagnostic>& diagnostics = context_.facts.diagnostics;
+        return !called_.contains(pasted) && !context_.facts.declared_names.contains(pasted) &&
+               std::ranges::count(diagnostics, pasted, &Diagnostic::name) == 0 &&
+               !context_.rules.history.with_name(context_.release.family, pasted).empty() &&
+               (context_.rules.history.presence(pasted, context_.release) == Presence::absent ||
+                differences_.changes_form(pasted, std::nullopt));
+    }
+
+private:
+    const Context& context_;
+    ApiDifferences differences_;
+    SeenTokens seen_{context_};
+    std::set<std::pair<std::string_view, std::size_t>> calls_;
+    std::set<std::string, std::less<>> called_;
 };
 
 } // namespace
@@ -212,6 +273,29 @@ void sweep_tokens(const UnitParse& parsed, Judgement& judgement) {
             sweep.run(*file);
         }
     }
+}
+
+std::optional<std::string> unjudged_name(const UnitParse& parsed, const ReleaseSet& targets) {
+    const Context& context = parsed.context;
+    Judged judged(parsed, targets);
+    std::vector<const SourceFile*> files;
+    for (const auto& [path, skipped] : context.facts.project_files) {
+        if (const SourceFile* const file = context.sources.find(path)) {
+            judged.note_records(*file);
+            files.push_back(file);
+        }
+    }
+    for (const SourceFile* const file : files) {
+        for (std::size_t i = 0; i < file->tokens().size(); ++i) {
+            if (const std::optional<std::string> name = judged.missed_at(*file, i)) {
+                const Place place = context.place_of(file->path(), file->tokens()[i].offset);
+                return fmt::format("{} at {}:{}", *name, place.file, place.line);
+            }
+        }
+    }
+    const std::set<std::string>& pasted = context.facts.pasted_names;
+    const auto missed = std::ranges::find_if(pasted, [&](const std::string& name) { return judged.was_missed(name); });
+    return missed == pasted.end() ? std::nullopt : std::optional(*missed + ", which a macro pastes together,");
 }
 
 } // namespace gpucompat

@@ -1,7 +1,6 @@
 #include "judge/analysis/tokens.h"
 
 #include "base/syntax/text.h"
-#include "knowledge/rules/dating.h"
 
 #include <algorithm>
 

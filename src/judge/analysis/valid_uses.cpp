@@ -12,7 +12,8 @@ namespace {
 
 std::optional<Finding> deprecation(const UnitParse& parsed, const Diagnostic& diagnostic) {
     const Context& context = parsed.context;
-    const std::optional<TokenRef> site = site_at(context, diagnostic.at);
+    const std::optional<TokenRef> site =
+        diagnostic.meaning == Meaning::deprecated ? site_at(context, diagnostic.at) : std::nullopt;
     if (!site || std::ranges::count(diagnostic.notes, Owner::sdk,
                                     [](const DiagnosticNote& note) { return note.at.owner; }) == 0) {
         return std::nullopt;
@@ -66,9 +67,6 @@ std::string describe_own_call(const WrongSideCall& call) {
 
 void judge_deprecations(const UnitParse& parsed, Judgement& judgement) {
     for (const Diagnostic& diagnostic : parsed.context.facts.diagnostics) {
-        if (diagnostic.at.owner != Owner::project || diagnostic.meaning != Meaning::deprecated) {
-            continue;
-        }
         if (std::optional<Finding> finding = deprecation(parsed, diagnostic)) {
             judgement.findings.push_back(std::move(*finding));
         }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace gpucompat {
 namespace {
@@ -84,15 +85,13 @@ std::vector<std::string> timeline(const std::string& name, Family family, const 
         width = std::max(width, describe_eras(releases, known).size());
     }
     std::vector<std::string> lines;
-    for (const auto& [declaration, releases] : rows) {
+    for (const auto& [declaration, releases] : rows | std::views::take(longest_timeline)) {
         std::string text = declaration.text;
         if (declaration.kind == EntityKind::function) {
             text.erase(0, std::min(text.find('(', text.find(unqualified(name))), text.size()));
         }
-        if (lines.size() < longest_timeline) {
-            lines.push_back(fmt::format("{:<{}}  {}{}", describe_eras(releases, known), width, text,
-                                        declaration.cxx_only ? "  (C++)" : ""));
-        }
+        lines.push_back(fmt::format("{:<{}}  {}{}", describe_eras(releases, known), width, text,
+                                    declaration.cxx_only ? "  (C++)" : ""));
     }
     return lines;
 }

@@ -1,5 +1,7 @@
 #include "judge/behaviour/old_numbering.h"
 
+#include "base/syntax/text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,10 +12,6 @@ namespace {
 
 long long decimal_in(std::string_view word) {
     return std::strtoll(std::string(word).c_str(), nullptr, 10);
-}
-
-bool is_comparison(std::string_view word) {
-    return word == "<" || word == "<=" || word == ">" || word == ">=" || word == "==" || word == "!=";
 }
 
 class NumberingSearch {
@@ -62,8 +60,9 @@ private:
     }
 
     std::string comparison_fault(std::string_view operation, std::string_view number) const {
+        const bool is_comparison = is_one_of(operation, {"<", "<=", ">", ">=", "==", "!="});
         const std::optional<Release> meant =
-            is_comparison(operation) ? catalog_.in_older_encoding(macro_, decimal_in(number)) : std::nullopt;
+            is_comparison ? catalog_.in_older_encoding(macro_, decimal_in(number)) : std::nullopt;
         return meant ? fmt::format("{} is {}, not {}", title_of(*meant), macro_.value_on(*meant), number) : "";
     }
 

@@ -38,7 +38,7 @@ public:
                 std::ranges::for_each(macros_around(symbol), [this](const Loader& loader) { match_loader(loader); });
             } else if (rule_.pattern == BehaviourPattern::mentioned) {
                 for (const std::size_t at : code_.mentions(symbol)) {
-                    warn(at, symbol, "this uses " + symbol);
+                    warn(code_.token(at), symbol, "this uses " + symbol);
                 }
             } else {
                 match_calls(symbol);
@@ -48,10 +48,6 @@ public:
     }
 
 private:
-    Finding& warn(std::size_t at, std::string_view symbol, std::string_view what) {
-        return warn(code_.token(at), symbol, what);
-    }
-
     Finding& warn(const Token& token, std::string_view symbol, std::string_view what) {
         Finding& finding =
             findings_.emplace_back(context_.finding_at(code_.file().path(), token.offset, FindingKind::behaviour));
@@ -132,9 +128,9 @@ private:
             }
             const TokenRange rest = code_.rest_of_function(arguments.back().end + 1);
             if (rule_.pattern == BehaviourPattern::null_result && trusts_pointer(call, result, rest)) {
-                warn(call, symbol, fmt::format("`{}` is called without a test", code_.word(result)));
+                warn(code_.token(call), symbol, fmt::format("`{}` is called without a test", code_.word(result)));
             } else if (rule_.pattern == BehaviourPattern::status_only && ignores_result(call, result, rest)) {
-                warn(call, symbol, "this code goes by the status alone");
+                warn(code_.token(call), symbol, "this code goes by the status alone");
             }
         }
     }
@@ -194,7 +190,7 @@ private:
     void check_value(std::size_t at, const std::string& symbol) {
         const std::string use = use_as_number(at);
         if (!use.empty() && !code_.is_under_version_test(at) && reported_.insert(at).second) {
-            Finding& finding = warn(at, symbol, use);
+            Finding& finding = warn(code_.token(at), symbol, use);
             if (!rule_.names.empty()) {
                 finding.details.insert(finding.details.begin(), numbers_of(rule_.names.front()));
             }
@@ -256,11 +252,10 @@ private:
                         token.text == function ? file->matching_bracket(token.index + 1) : no_index;
                     const std::size_t parameter =
                         close == no_index ? no_index : macro.parameter(file->spelling(close - 1));
-                    if (parameter != no_index &&
-                        (file->spelling(close - 2) == "#" || file->spelling(close - 2) == ",")) {
+                    const bool is_quoted = file->spelling(close - 2) == "#";
+                    if (parameter != no_index && (is_quoted || file->spelling(close - 2) == ",")) {
                         loaders.push_back(
-                            {line.subject(), parameter + 1,
-                             file->spelling(close - 2) == "#" ? TokenKind::identifier : TokenKind::string});
+                            {line.subject(), parameter + 1, is_quoted ? TokenKind::identifier : TokenKind::string});
                     }
                 }
             }
@@ -297,15 +292,14 @@ private:
                 }
             }
             // A file that also names the newer symbol knows of it, and the plain name is its fallback.
-            const bool is_aware =
-                std::ranges::any_of(symbols, [&](const std::pair<const std::string, ReleaseSet>& entry) {
-                    return contains(code_.file().text(), entry.first);
-                });
+            const bool is_aware = std::ranges::any_of(
+                symbols, [&](const auto& entry) { return contains(code_.file().text(), entry.first); });
             if (is_aware || symbols.empty() || code_.is_under_version_test(call)) {
                 continue;
             }
             for (const auto& [symbol, releases] : symbols) {
-                Finding& finding = warn(argument.first, name, fmt::format("they make {} mean {}", name, symbol));
+                Finding& finding =
+                    warn(code_.token(argument.first), name, fmt::format("they make {} mean {}", name, symbol));
                 std::erase_if(finding.targets, [&](Release release) { return !releases.contains(release); });
             }
         }

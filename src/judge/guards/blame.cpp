@@ -2,6 +2,7 @@
 
 #include "base/io/digest.h"
 #include "base/io/file.h"
+#include "base/syntax/text.h"
 #include "judge/guards/threshold.h"
 
 #include <fmt/format.h>
@@ -139,8 +140,7 @@ bool Blame::blame_assertion(Finding& finding, TokenRef site) {
     const SourceFile& file = *site.file;
     std::size_t first = site.token;
     std::size_t end = site.token;
-    while (first > 0 && file.spelling(first) != "static_assert" && file.spelling(first) != "_Static_assert" &&
-           file.spelling(first) != ";") {
+    while (first > 0 && !is_one_of(file.spelling(first), {"static_assert", "_Static_assert", ";"})) {
         --first;
     }
     while (end < file.tokens().size() && file.spelling(end) != ";") {

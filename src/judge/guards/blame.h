@@ -29,7 +29,6 @@ private:
     using IsBroken = std::function<bool(const Replay&)>;
 
     std::optional<TokenRef> site_of_finding(const Finding& finding) const;
-    const std::vector<Skipped>& skipped();
     std::vector<TokenRef> declarations_of(std::string_view symbol, TokenRef use);
     const Remedy* remedy_for(const IsBroken& is_broken, const ReleaseSet& bad);
     std::optional<Chain> chain_by_release(TokenRef site);

@@ -2,8 +2,6 @@
 
 #include "base/syntax/text.h"
 #include "judge/guards/declarations.h"
-#include "judge/guards/declared_when.h"
-#include "judge/guards/involved_names.h"
 #include "judge/guards/threshold.h"
 
 #include <fmt/format.h>
@@ -33,13 +31,14 @@ std::optional<TokenRef> callee_around(TokenRef site) {
     return std::nullopt;
 }
 
-/// What a guard leaves out, as the subject of "is".
+/// What a guard leaves out: "X is declared only".
 std::string left_out(const Finding& finding, TokenRef declaration) {
     if (is_inclusion(declaration)) {
-        return fmt::format("{}, which declares {},", declaration.directive_ref().subject(), finding.symbol);
+        return fmt::format("{}, which declares {}, is included only", declaration.directive_ref().subject(),
+                           finding.symbol);
     }
     const bool is_missing = finding.kind == FindingKind::missing_name || finding.kind == FindingKind::missing_member;
-    return is_missing ? finding.symbol : fmt::format("{}; another form of {}", finding.message, finding.symbol);
+    return (is_missing ? "" : finding.message + "; another form of ") + finding.symbol + " is declared only";
 }
 
 Note declaration_note(const UnitText& text, std::string_view symbol, TokenRef declaration) {
@@ -48,9 +47,58 @@ Note declaration_note(const UnitText& text, std::string_view symbol, TokenRef de
                                             : fmt::format("{} is declared here", unqualified(symbol))};
 }
 
+/// The name that `using A = ...;` or `typedef ... A;` declares, if the token is part of such a statement.
+std::string_view alias_around(TokenRef site) {
+    const SourceFile& file = *site.file;
+    const auto is_boundary = [&](std::size_t i) {
+        return i >= file.tokens().size() || is_one_of(file.spelling(i), {";", "{", "}"}) ||
+               file.tokens()[i].directive != no_index;
+    };
+    std::size_t first = site.token;
+    std::size_t last = site.token;
+    while (!is_boundary(first - 1)) {
+        --first;
+    }
+    while (!is_boundary(last + 1)) {
+        ++last;
+    }
+    return file.spelling(first) == "using"     ? file.spelling(first + 1)
+           : file.spelling(first) == "typedef" ? file.spelling(last)
+                                               : "";
+}
+
+/// The project's own names that an error at `site` may turn on: the macro that stands there, those that are
+/// `involved` in it, and the aliases of those.
+std::set<std::string_view> involved_names(Scenarios& scenarios, TokenRef site,
+                                          const std::vector<std::string>& involved) {
+    const Replay& parsed = scenarios.parsed();
+    const std::set<std::string, std::less<>>& declared = scenarios.context().facts.declared_names;
+    std::set<std::string_view> own;
+    for (const std::string& qualified : involved) {
+        for (const MacroToken& token : macro_tokens(qualified)) {
+            if (const auto name = declared.find(token.text); name != declared.end()) {
+                own.insert(*name);
+            }
+        }
+    }
+    std::set<std::string_view> names = own;
+    for (const SourceFile* const file : parsed.files()) {
+        for (std::size_t i = 0; i < file->tokens().size() && !own.empty(); ++i) {
+            if (own.contains(file->spelling(i)) && parsed.is_active({file, i})) {
+                names.insert(alias_around({file, i}));
+            }
+        }
+    }
+    if (parsed.macro(site.spelling(), parsed.time_at(site))) {
+        names.insert(site.spelling());
+    }
+    names.erase("");
+    return names;
+}
+
 } // namespace
 
-const std::vector<Blame::Skipped>& Blame::skipped() {
+std::vector<TokenRef> Blame::declarations_of(std::string_view symbol, TokenRef use) {
     if (!skipped_) {
         std::vector<const Replay*> replays = scenarios_.alternatives();
         for (const Remedy& remedy : remedies_) {
@@ -64,12 +112,8 @@ const std::vector<Blame::Skipped>& Blame::skipped() {
             skipped_->push_back({replay, std::move(ranges)});
         }
     }
-    return *skipped_;
-}
-
-std::vector<TokenRef> Blame::declarations_of(std::string_view symbol, TokenRef use) {
     std::vector<TokenRef> declarations;
-    for (const Skipped& part : skipped()) {
+    for (const Skipped& part : *skipped_) {
         std::ranges::copy(skipped_declarations(scenarios_, *part.replay, part.ranges, symbol, use),
                           std::back_inserter(declarations));
     }
@@ -108,8 +152,7 @@ void Blame::accuse_narrower_declaration(Finding& finding, const std::vector<Toke
     }
     const ReleaseSet used = scenarios_.releases_where_active(use);
     const TokenRef first = declarations.front();
-    const std::string subject =
-        fmt::format("{} is {} only", left_out(finding, first), is_inclusion(first) ? "included" : "declared");
+    const std::string subject = left_out(finding, first);
     finding.message = declared.empty() ? fmt::format("{} for other values of {}", subject, chain.macro)
                                        : fmt::format("{} on {}, but used on {}", subject, scenarios_.describe(declared),
                                                      scenarios_.describe(used));
@@ -120,12 +163,9 @@ void Blame::accuse_narrower_declaration(Finding& finding, const std::vector<Toke
     }
     const std::string when = declared_when(scenarios_, declarations, use);
     finding.cause = cause_id(scenarios_.text().place_of(first_token_of(chain.guard)).file, chain.guard.text());
-    finding.guard = GuardFault{GuardFaultKind::narrower_declaration,
-                               chain.macro,
-                               scenarios_.text().place_of(chain.macro_site),
-                               std::string(chain.macro_site.file->spelling(chain.macro_site.token)),
-                               "",
-                               when};
+    finding.guard = GuardFault{GuardFaultKind::narrower_declaration, chain.macro,
+                               scenarios_.text().place_of(chain.macro_site), std::string(chain.macro_site.spelling())};
+    finding.guard->declared_when = when;
     finding.details = {when.empty() ? "guard this use as the declaration is guarded"
                                     : fmt::format("put this use under `#if {}`", when),
                        fmt::format("or move the declaration out from under `{}`", chain.guard.text())};
@@ -152,8 +192,7 @@ bool Blame::trace_name(Finding& finding, TokenRef use) {
         const TokenRef declaration = declared == declarations.end() ? declarations.front() : *declared;
         const TokenRef turned = declared == declarations.end() ? use : declaration;
         if (const std::optional<Chain> chain = trace_chain(scenarios_, turned, scenarios_.parsed(), *remedy->replay)) {
-            finding.message = fmt::format("{} is {} only in code that is skipped", left_out(finding, declaration),
-                                          is_inclusion(declaration) ? "included" : "declared");
+            finding.message = left_out(finding, declaration) + " in code that is skipped";
             finding.details.clear();
             finding.notes = {declaration_note(scenarios_.text(), finding.symbol, declaration)};
             accuse(finding, *remedy, *chain);
@@ -183,7 +222,7 @@ bool Blame::trace_missing_name(Finding& finding) {
         return false;
     }
     Finding call = scenarios_.context().finding_at(callee->file->path(), callee->offset(), finding.kind);
-    call.symbol = callee->file->spelling(callee->token);
+    call.symbol = callee->spelling();
     call.message = finding.message;
     if (!trace_name(call, *callee)) {
         return false;

@@ -194,7 +194,7 @@ private:
 
     void search_macro_call(TokenRef site) {
         const MacroLookup lookup = replay_.macros_at(replay_.time_at(site));
-        const Macro* const macro = lookup(site.file->spelling(site.token));
+        const Macro* const macro = lookup(site.spelling());
         const std::size_t last = macro != nullptr && macro->form == MacroForm::function
                                      ? site.file->matching_bracket(site.token + 1)
                                      : site.token;

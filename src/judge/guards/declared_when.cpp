@@ -1,4 +1,4 @@
-#include "judge/guards/declared_when.h"
+#include "judge/guards/declarations.h"
 
 #include "base/syntax/condition.h"
 #include "base/syntax/text.h"
@@ -32,7 +32,7 @@ std::string all_of(std::vector<std::string> terms) {
             term = fmt::format("({})", term);
         }
     }
-    return fmt::format("{}", fmt::join(terms, " && "));
+    return join(terms, " && ");
 }
 
 /// What the branches on the way to `declaration` ask, but for include guards and those around the use as well.
@@ -62,18 +62,16 @@ std::string condition_for(Scenarios& scenarios, const Replay& replay, TokenRef d
 } // namespace
 
 std::string declared_when(Scenarios& scenarios, const std::vector<TokenRef>& declarations, TokenRef use) {
-    std::vector<std::string> choices;
+    std::set<std::string> choices;
     const std::vector<const Replay*>& replays = scenarios.alternatives();
     for (const TokenRef declaration : declarations) {
         const auto replay =
             std::ranges::find_if(replays, [&](const Replay* one) { return one->is_active(declaration); });
-        const std::string choice = replay == replays.end() ? "" : condition_for(scenarios, **replay, declaration, use);
-        if (!choice.empty() && std::ranges::find(choices, choice) == choices.end()) {
-            choices.push_back(choice);
-        }
+        choices.insert(replay == replays.end() ? "" : condition_for(scenarios, **replay, declaration, use));
     }
-    std::ranges::sort(choices);
-    const std::string text = choices.size() > 1 ? fmt::format("({})", fmt::join(choices, ") || (")) : all_of(choices);
+    choices.erase("");
+    const std::string joined = fmt::to_string(fmt::join(choices, ") || ("));
+    const std::string text = choices.size() > 1 ? '(' + joined + ')' : joined;
     const bool is_exact = std::ranges::all_of(scenarios.releases(), [&](Release release) {
         const Replay& replay = scenarios.on(release);
         return !replay.is_active(use) ||

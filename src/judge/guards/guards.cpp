@@ -1,57 +1,191 @@
 #include "judge/guards/guards.h"
 
+#include "base/io/digest.h"
+#include "base/syntax/condition.h"
 #include "judge/guards/blame.h"
-#include "judge/guards/hidden_code.h"
-#include "judge/guards/outcomes.h"
-#include "judge/guards/warnings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
 
 namespace gpucompat {
+namespace {
 
-struct Guards::State {
-    explicit State(const Context& context) : scenarios(context) {}
+std::set<std::string_view> names_in(const MacroChanges& changes) {
+    std::set<std::string_view> names(changes.undefined.begin(), changes.undefined.end());
+    for (const MacroDefinitions* const definitions : {&changes.redefined, &changes.predefined}) {
+        for (const auto& [name, text] : *definitions) {
+            names.insert(name);
+        }
+    }
+    return names;
+}
 
-    Blame& blame() { return prepared_blame ? *prepared_blame : prepared_blame.emplace(scenarios); }
+std::string key_of_changes(const MacroChanges& changes) {
+    std::string text;
+    for (const MacroDefinitions* const definitions : {&changes.redefined, &changes.predefined}) {
+        for (const auto& [name, definition] : *definitions) {
+            text += fmt::format("{}{}\n", name, definition);
+        }
+        text += '\n';
+    }
+    return "?" + digest_of(fmt::format("{}{}", text, fmt::join(changes.undefined, "\n")));
+}
 
-    Scenarios scenarios;
-    Outcomes outcomes{scenarios};
-    std::optional<Blame> prepared_blame;
-};
+/// Adds the names in a directive, and those that they may stand for.
+void add_names(const Replay& replay, DirectiveRef line, std::set<std::string_view>& names) {
+    MacroTokens pending = macro_tokens(*line.file, line.directive().first_token, line.directive().end_token);
+    while (!pending.empty()) {
+        const MacroToken token = pending.back();
+        pending.pop_back();
+        if (token.kind == TokenKind::identifier && names.insert(token.text).second) {
+            if (const Macro* const macro = replay.macro(token.text, no_index)) {
+                pending.insert(pending.end(), macro->body.begin(), macro->body.end());
+            }
+        }
+    }
+}
 
-Guards::Guards(const Context& context) : state_(std::make_unique<State>(context)) {}
+bool changes_nothing(Scenarios& scenarios, const MacroChanges& changes, const std::set<std::string_view>& changed) {
+    const Replay& parsed = scenarios.parsed();
+    std::set<const Decision*> reached;
+    for (const std::string_view name : changed) {
+        const std::span<const Decision* const> decisions = scenarios.decisions_on(name);
+        reached.insert(decisions.begin(), decisions.end());
+    }
+    return std::ranges::all_of(reached, [&](const Decision* decision) {
+        const MacroLookup lookup = [&](std::string_view name) -> const Macro* {
+            const Binding* const binding = parsed.binding(name, decision->time);
+            if (!changed.contains(name) || (binding != nullptr && binding->origin == MacroOrigin::project)) {
+                return parsed.macro(name, decision->time);
+            }
+            if (const auto predefined = changes.predefined.find(name); predefined != changes.predefined.end()) {
+                return &scenarios.text().macro(predefined->second);
+            }
+            return binding == nullptr || changes.undefined.contains(name)
+                       ? nullptr
+                       : &scenarios.text().macro(changes.redefined.find(name)->second);
+        };
+        const Expansion expansion = expand_macros(parsed.condition_of(decision->line), lookup);
+        return decision->is_evaluated && Condition(expansion).holds() == decision->is_taken;
+    });
+}
+
+/// Where other headers are included than in the parse, the facts do not tell all macros that are defined.
+bool may_misjudge(Scenarios& scenarios, const Replay& replay, const MacroChanges& changes,
+                  const std::set<std::string_view>& changed) {
+    UnitText& text = scenarios.text();
+    const History& history = scenarios.context().rules.history;
+    bool includes_outside_header = false;
+    for (const DirectiveRef line : replay.new_inclusions()) {
+        const std::string_view spelled = line.header();
+        if (text.guess_header(line) == nullptr) {
+            const bool is_standard = line.subject().starts_with('<') && spelled.find('/') == std::string_view::npos;
+            if (!is_standard && !history.family_of_header(spelled)) {
+                return true; // It may be the project's own, with conditions of its own.
+            }
+            includes_outside_header = true;
+        }
+    }
+    const std::set<std::string_view> outside = scenarios.parsed().outside_macros();
+    for (const Decision& decision : replay.decisions()) {
+        const std::vector<MacroUse>& uses = decision.expansion.uses;
+        const bool is_reached =
+            std::ranges::any_of(uses, [&](const MacroUse& use) { return changed.contains(use.name.text); });
+        const bool is_new = !text.context().facts.project_files.contains(decision.line.file->path()) &&
+                            !text.outline(*decision.line.file).defines_own_macro(decision.line.index);
+        for (const MacroUse& use : uses) {
+            const std::string_view name = use.name.text;
+            if (use.macro != nullptr || changes.undefined.contains(name)) {
+                continue;
+            }
+            if (is_new || outside.contains(name) ||
+                (includes_outside_header &&
+                 ((is_reached && name.starts_with('_')) || !history.declarations(name).empty()))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+Guards::Guards(const Context& context) : scenarios_(std::make_unique<Scenarios>(context)) {
+    const Replay& parsed = scenarios_->parsed();
+    const std::set<const SourceFile*> replayed(parsed.files().begin(), parsed.files().end());
+    for (const auto& [path, skipped] : context.facts.project_files) {
+        const SourceFile* const file = context.sources.find(path);
+        for (std::size_t i = 0; file != nullptr && i < file->directives().size(); ++i) {
+            const DirectiveRef line = {file, i};
+            const std::string_view name = line.directive().name;
+            const bool is_computed = name.starts_with("include") && line.header().empty();
+            if (is_computed ||
+                (!replayed.contains(file) && (name == "define" || scenarios_->text().outline(*file).opens_branch(i)))) {
+                add_names(parsed, line, beyond_replay_);
+            }
+        }
+    }
+    // The replay takes for undefined what a file that it never enters brings in.
+    for (const Inclusion& inclusion : context.facts.inclusions) {
+        if (!replayed.contains(context.sources.find(inclusion.at.file))) {
+            std::ranges::copy(std::views::keys(inclusion.defines), std::inserter(beyond_replay_, beyond_replay_.end()));
+        }
+    }
+}
 
 Guards::~Guards() = default;
 
-std::string Guards::outcomes(const MacroChanges& changes) const {
-    return state_->outcomes.key(changes);
+std::set<std::string> Guards::tested_macros() const {
+    std::set<std::string> names(beyond_replay_.begin(), beyond_replay_.end());
+    for (const Decision& decision : scenarios_->parsed().decisions()) {
+        for (const MacroUse& use : decision.expansion.uses) {
+            names.emplace(use.name.text);
+        }
+    }
+    return names;
 }
 
-std::set<std::string> Guards::tested_macros() const {
-    return state_->outcomes.tested_macros();
+std::string Guards::outcomes(const MacroChanges& changes) const {
+    const std::set<std::string_view> changed = names_in(changes);
+    if (std::ranges::any_of(changed, [&](std::string_view name) { return beyond_replay_.contains(name); })) {
+        return key_of_changes(changes);
+    }
+    if (changes_nothing(*scenarios_, changes, changed)) {
+        return "";
+    }
+    const std::unique_ptr<Replay> replay = scenarios_->replay({changes, {}, {}});
+    if (!replay->is_guessed() && same_branches(*replay, scenarios_->parsed())) {
+        return "";
+    }
+    if (replay->is_guessed() || may_misjudge(*scenarios_, *replay, changes, changed)) {
+        return key_of_changes(changes);
+    }
+    std::string branches;
+    for (const Decision& decision : replay->decisions()) {
+        branches += decision.is_taken ? '1' : '0';
+    }
+    return digest_of(branches);
+}
+
+Blame& Guards::blame() const {
+    if (!blame_) {
+        blame_ = std::make_unique<Blame>(*scenarios_);
+    }
+    return *blame_;
 }
 
 bool Guards::trace_missing_name(Finding& finding) const {
-    return state_->scenarios.tests_release() && state_->blame().trace_missing_name(finding);
+    return scenarios_->tests_release() && blame().trace_missing_name(finding);
 }
 
 bool Guards::blame_guard(Finding& finding) const {
-    return (finding.kind == FindingKind::refused || state_->scenarios.tests_release()) &&
-           state_->blame().blame_guard(finding);
+    return (finding.kind == FindingKind::refused || scenarios_->tests_release()) && blame().blame_guard(finding);
 }
 
 bool Guards::blame_chosen_definition(Finding& finding, const std::vector<std::string>& involved) const {
-    return state_->scenarios.tests_release() && state_->blame().blame_chosen_definition(finding, involved);
-}
-
-std::vector<Finding> Guards::check_guards(FlagSource flags) const {
-    return guard_warnings(state_->scenarios, flags);
-}
-
-std::vector<HiddenCode> Guards::hidden_code(const IsFixed& fixed) const {
-    return find_hidden_code(state_->scenarios, fixed);
-}
-
-std::vector<std::string> Guards::demanded_switches(const IsFixed& fixed) const {
-    return find_demanded_switches(state_->scenarios, fixed);
+    return scenarios_->tests_release() && blame().blame_chosen_definition(finding, involved);
 }
 
 } // namespace gpucompat

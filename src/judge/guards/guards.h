@@ -28,6 +28,9 @@ struct HiddenCode {
     std::vector<Finding> notes; ///< One for each file in which they hide GPU code.
 };
 
+class Blame;
+class Scenarios;
+
 /// The #if conditions of one parse. Make one for each parse and keep it: it replays the project's directives once,
 /// and works out the rest when it is first asked. What `context` refers to must outlive it.
 class Guards {
@@ -68,8 +71,12 @@ public:
     std::vector<std::string> demanded_switches(const IsFixed& fixed) const;
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    Blame& blame() const;
+
+    std::unique_ptr<Scenarios> scenarios_;
+    /// What is named by directives that a replay cannot follow: those of a forced include, and computed #includes.
+    std::set<std::string_view> beyond_replay_;
+    mutable std::unique_ptr<Blame> blame_;
 };
 
 } // namespace gpucompat

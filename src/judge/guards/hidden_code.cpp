@@ -1,6 +1,7 @@
-#include "judge/guards/hidden_code.h"
-
+// What macros that nobody defined do to the parse: they hide code from it, or lead it to an #error.
 #include "base/syntax/condition.h"
+#include "base/syntax/text.h"
+#include "judge/guards/scenarios.h"
 #include "knowledge/rules/conventions.h"
 
 #include <fmt/format.h>
@@ -10,6 +11,8 @@
 namespace gpucompat {
 namespace {
 
+constexpr std::size_t most_demands = 8;
+
 using Features = std::set<std::string_view>;
 
 struct Hidden {
@@ -17,6 +20,15 @@ struct Hidden {
     std::size_t lines = 0;
     bool has_gpu_code = false;
 };
+
+/// Whether the macro is undefined where it was asked about, and is one that a build for the parse's platform may
+/// define.
+bool is_open_switch(const MacroUse& use, Scenarios& scenarios, const IsFixed& fixed) {
+    const std::string_view name = use.name.text;
+    const SwitchName kind = classify_switch(name, platform_of(scenarios.context().release.family));
+    return use.macro == nullptr && kind != SwitchName::reserved && kind != SwitchName::other_platform && !fixed(name) &&
+           !scenarios.is_version_macro(name) && scenarios.context().rules.history.declarations(name).empty();
+}
 
 class HiddenCodeFinder {
 public:
@@ -157,9 +169,9 @@ private:
         finding.rule = id_of(context_.release.family) + "/hidden-gpu-code";
         finding.severity = Severity::note;
         finding.symbol = *features.begin();
-        finding.message = fmt::format("{} {} not defined, which hides {} line{} with GPU code from the scan",
-                                      fmt::join(features, " and "), features.size() > 1 ? "are" : "is", hidden.lines,
-                                      hidden.lines == 1 ? "" : "s");
+        finding.message =
+            fmt::format("{} {} not defined, which hides {} with GPU code from the scan", fmt::join(features, " and "),
+                        features.size() > 1 ? "are" : "is", counted(hidden.lines, "line"));
         finding.details = {
             fmt::format("to check that code too, end the command with `-- -D{}`", fmt::join(features, " -D"))};
         return finding;
@@ -172,17 +184,64 @@ private:
     std::set<std::string_view> defined_somewhere_;
 };
 
-} // namespace
-
-bool is_open_switch(const MacroUse& use, Scenarios& scenarios, const IsFixed& fixed) {
-    const std::string_view name = use.name.text;
-    const SwitchName kind = classify_switch(name, platform_of(scenarios.context().release.family));
-    return use.macro == nullptr && kind != SwitchName::reserved && kind != SwitchName::other_platform && !fixed(name) &&
-           !scenarios.is_version_macro(name) && scenarios.context().rules.history.declarations(name).empty();
+/// Each macro and value that may turn a condition on the way to the #error, in the order of the text.
+std::vector<std::pair<std::string, std::string>> choices_for(DirectiveRef error, const Replay& replay,
+                                                             Scenarios& scenarios, const IsFixed& fixed) {
+    std::vector<std::pair<std::string, std::string>> choices;
+    const IfTree& tree = scenarios.text().outline(*error.file);
+    const std::size_t branch = tree.around(error.index);
+    for (std::size_t i = branch == no_index ? no_index : tree.group_of(branch); i <= branch && i != no_index;
+         i = tree.end_of(i)) {
+        const Decision* const decision = replay.decision_at({error.file, i});
+        for (const MacroUse& use : decision != nullptr ? decision->expansion.uses : std::vector<MacroUse>()) {
+            if (scenarios.follows_release(use.name.text)) {
+                return {};
+            }
+            if (use.name.file != nullptr && is_open_switch(use, scenarios, fixed)) {
+                const bool is_compared = use.name.file->spelling(use.name.index + 1) == "==";
+                choices.emplace_back(use.name.text, is_compared ? use.name.file->spelling(use.name.index + 2) : "1");
+            }
+        }
+    }
+    return choices;
 }
 
-std::vector<HiddenCode> find_hidden_code(Scenarios& scenarios, const IsFixed& fixed) {
-    return HiddenCodeFinder(scenarios, fixed).run();
+} // namespace
+
+std::vector<HiddenCode> Guards::hidden_code(const IsFixed& fixed) const {
+    return HiddenCodeFinder(*scenarios_, fixed).run();
+}
+
+std::vector<std::string> Guards::demanded_switches(const IsFixed& fixed) const {
+    std::vector<std::string> definitions;
+    ReplayChanges chosen;
+    std::unique_ptr<Replay> current;
+    std::set<DirectiveRef> seen;
+    while (seen.size() < most_demands) {
+        const Replay& replay = current ? *current : scenarios_->parsed();
+        const auto next =
+            std::ranges::find_if(replay.error_lines(), [&](DirectiveRef line) { return !seen.contains(line); });
+        if (next == replay.error_lines().end()) {
+            break;
+        }
+        const DirectiveRef error = *seen.insert(*next).first;
+        if (const ReleaseSet refused = scenarios_->releases_where_active(first_token_of(error));
+            !refused.empty() && refused != scenarios_->releases()) {
+            continue;
+        }
+        for (const auto& [name, value] : choices_for(error, replay, *scenarios_, fixed)) {
+            ReplayChanges more = chosen;
+            more.macros.predefined[name] = ' ' + value;
+            if (std::unique_ptr<Replay> tried = scenarios_->replay(more);
+                std::ranges::count(tried->error_lines(), error) == 0) {
+                definitions.push_back(value == "1" ? name : name + '=' + value);
+                chosen = std::move(more);
+                current = std::move(tried);
+                break;
+            }
+        }
+    }
+    return definitions;
 }
 
 } // namespace gpucompat

@@ -24,9 +24,7 @@ std::optional<MacroFault> fault_in(Scenarios& scenarios, const Decision& decisio
     if (platform_of(family) != platform_of(context.release.family)) {
         return std::nullopt;
     }
-    MacroFault fault;
-    fault.macro = name;
-    fault.decision = &decision;
+    MacroFault fault = {.macro = name, .decision = &decision};
     fault.site = use.name.file != nullptr ? TokenRef{use.name.file, use.name.index} : first_token_of(decision.line);
     fault.source = known != nullptr ? known->source : MacroSource::header;
     if (use.macro == nullptr) {
@@ -95,12 +93,7 @@ std::string advice_for(const MacroFault& fault) {
 }
 
 GuardFault fault_of(const MacroFault& fault, const UnitText& text) {
-    return {fault.kind,
-            std::string(fault.macro),
-            text.place_of(fault.site),
-            std::string(fault.site.file->spelling(fault.site.token)),
-            "",
-            ""};
+    return {fault.kind, std::string(fault.macro), text.place_of(fault.site), std::string(fault.site.spelling())};
 }
 
 } // namespace gpucompat

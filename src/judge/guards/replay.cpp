@@ -10,18 +10,10 @@ namespace {
 constexpr std::size_t max_replay_depth = 200;
 constexpr std::size_t max_directives = 500'000;
 
-bool same_spelling(const MacroTokens& a, const MacroTokens& b) {
-    return std::ranges::equal(a, b, {}, &MacroToken::text, &MacroToken::text);
-}
-
 } // namespace
 
-Replay::Replay(UnitText& text) : text_(text) {
-    run();
-}
-
-Replay::Replay(UnitText& text, const Replay& parsed, ReplayChanges changes)
-    : text_(text), parsed_(&parsed), changes_(std::move(changes)) {
+Replay::Replay(UnitText& text, const Replay* parsed, ReplayChanges changes)
+    : text_(text), parsed_(parsed), changes_(std::move(changes)) {
     if (const std::optional<MacroRewrite>& rewrite = changes_.rewrite) {
         rewritten_line_ = rewrite->old.start().directive_ref();
         if (rewritten_line_.directive().name == "define") {
@@ -29,10 +21,6 @@ Replay::Replay(UnitText& text, const Replay& parsed, ReplayChanges changes)
                                            form_of(*rewritten_line_.file, rewritten_line_.directive()));
         }
     }
-    run();
-}
-
-void Replay::run() {
     const Context& context = text_.context();
     bind_outside(context.facts.predefined, MacroOrigin::command, {});
     bind_outside(changes_.macros.predefined, MacroOrigin::command, {});
@@ -131,15 +119,14 @@ void Replay::include(DirectiveRef line, std::size_t earlier_visits, std::size_t 
     const std::span<const Inclusion* const> known = text_.inclusions_at(line);
     const Inclusion* inclusion = known.empty() ? nullptr : known[std::min(earlier_visits, known.size() - 1)];
     if (inclusion == nullptr && parsed_ != nullptr) {
+        new_inclusions_.push_back(line);
         if (const SourceFile* const header = text_.guess_header(line)) {
-            new_inclusions_.push_back(line);
             enter(*header, line, depth + 1);
             return;
         }
         const std::vector<Inclusion>& all = text_.context().facts.inclusions;
         const auto same = std::ranges::find(all, line.header(), &Inclusion::spelled);
         inclusion = same == all.end() ? nullptr : &*same;
-        new_inclusions_.push_back(line);
     }
     if (inclusion == nullptr) {
         return;
@@ -149,15 +136,6 @@ void Replay::include(DirectiveRef line, std::size_t earlier_visits, std::size_t 
     } else if (const SourceFile* const header = text_.context().sources.find(inclusion->resolved)) {
         enter(*header, line, depth + 1);
     }
-}
-
-std::optional<bool> Replay::outcome_in_parse(const Decision& decision) const {
-    const Decision* const parsed = parsed_->decision_at(decision.line);
-    if (parsed == nullptr || parsed->is_evaluated || !decision.expansion.is_complete ||
-        !same_spelling(parsed->expansion.tokens, decision.expansion.tokens)) {
-        return std::nullopt;
-    }
-    return parsed->is_taken;
 }
 
 bool Replay::decide(DirectiveRef branch, Step& step) {
@@ -174,13 +152,15 @@ bool Replay::decide(DirectiveRef branch, Step& step) {
         decision.is_taken = text_.was_taken(branch) && (is_only_visit || value.value_or(true));
         decision.is_evaluated = value == decision.is_taken;
     } else {
-        const std::optional<bool> as_parsed = outcome_in_parse(decision);
         const Decision* const parsed = parsed_->decision_at(branch);
-        const bool was_misjudged =
-            parsed != nullptr && !parsed->is_evaluated && Condition(parsed->expansion).holds().has_value();
-        decision.is_taken = as_parsed.value_or(value.value_or(false));
-        decision.is_evaluated = !as_parsed && value && !was_misjudged;
-        is_guessed_ = is_guessed_ || (!as_parsed && !decision.is_evaluated);
+        const bool was_followed = parsed != nullptr && !parsed->is_evaluated;
+        const bool is_as_parsed = was_followed && decision.expansion.is_complete &&
+                                  std::ranges::equal(parsed->expansion.tokens, decision.expansion.tokens, {},
+                                                     &MacroToken::text, &MacroToken::text);
+        const bool was_misjudged = was_followed && Condition(parsed->expansion).holds().has_value();
+        decision.is_taken = is_as_parsed ? parsed->is_taken : value.value_or(false);
+        decision.is_evaluated = !is_as_parsed && value && !was_misjudged;
+        is_guessed_ = is_guessed_ || (!is_as_parsed && !decision.is_evaluated);
     }
     if (step.decision == no_index || (decision.is_taken && !step.is_taken)) {
         step.decision = decisions_.size();
@@ -247,7 +227,8 @@ std::vector<DirectiveRef> Replay::path_to(TokenRef site) const {
         for (std::size_t i = outline.around_token(site.token); i != no_index; i = outline.around(i)) {
             path.push_back({file, i});
         }
-        const DirectiveRef from = included_from(*file);
+        const auto visit = visits_.find(file);
+        const DirectiveRef from = visit == visits_.end() ? DirectiveRef() : visit->second.included_from;
         if (from) {
             path.push_back(from);
             site = first_token_of(from);
@@ -268,11 +249,6 @@ std::optional<long long> Replay::value_of(std::string_view name, std::size_t tim
 const Decision* Replay::decision_at(DirectiveRef branch) const {
     const Step* const step = step_at(branch);
     return step == nullptr || step->decision == no_index ? nullptr : &decisions_[step->decision];
-}
-
-DirectiveRef Replay::included_from(const SourceFile& file) const {
-    const auto visit = visits_.find(&file);
-    return visit == visits_.end() ? DirectiveRef() : visit->second.included_from;
 }
 
 std::size_t Replay::time_at(TokenRef site) const {

@@ -44,10 +44,9 @@ struct Decision {
 /// some changes. It knows each macro's definition at every point.
 class Replay {
 public:
-    /// Follows the parse wherever that and the evaluator disagree.
-    explicit Replay(UnitText& text);
-    /// `parsed` answers the conditions that cannot be evaluated and that expand as they did there.
-    Replay(UnitText& text, const Replay& parsed, ReplayChanges changes);
+    /// Without `parsed`, it follows the parse wherever that and the evaluator disagree. Otherwise `parsed` answers the
+    /// conditions that cannot be evaluated and that expand as they did there.
+    explicit Replay(UnitText& text, const Replay* parsed = nullptr, ReplayChanges changes = {});
     Replay(const Replay&) = delete;
     Replay& operator=(const Replay&) = delete;
 
@@ -69,8 +68,6 @@ public:
     std::vector<DirectiveRef> path_to(TokenRef site) const;
     /// The decision that took the branch, or else its first. Null if its condition was not reached.
     const Decision* decision_at(DirectiveRef branch) const;
-    /// The #include through which the file was first entered. None for the main file.
-    DirectiveRef included_from(const SourceFile& file) const;
     /// The time at which an active token was read.
     std::size_t time_at(TokenRef site) const;
 
@@ -94,18 +91,16 @@ private:
         std::size_t visits = 0;
     };
     struct Visit {
-        DirectiveRef included_from;
+        DirectiveRef included_from; ///< The #include through which it was first entered. None for the main file.
         std::size_t time = 0;
         bool is_once = false;
         std::vector<Step> steps;
     };
 
-    void run();
     void enter(const SourceFile& file, DirectiveRef from, std::size_t depth);
     void carry_out(DirectiveRef line, Visit& visit, std::size_t depth);
     void include(DirectiveRef line, std::size_t earlier_visits, std::size_t depth);
     bool decide(DirectiveRef branch, Step& step);
-    std::optional<bool> outcome_in_parse(const Decision& decision) const;
     void bind(std::string_view name, MacroOrigin origin, DirectiveRef line, std::string_view text = {});
     void bind_outside(const MacroDefinitions& definitions, MacroOrigin origin, DirectiveRef line);
     MacroTokens rewritten(DirectiveRef line, std::size_t first) const;

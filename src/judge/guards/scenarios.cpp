@@ -165,7 +165,7 @@ ReplayChanges Scenarios::supposing_right(const std::set<std::string_view>& names
 }
 
 std::unique_ptr<Replay> Scenarios::replay(ReplayChanges changed) {
-    return std::make_unique<Replay>(text_, parsed_, std::move(changed));
+    return std::make_unique<Replay>(text_, &parsed_, std::move(changed));
 }
 
 std::unique_ptr<Replay> Scenarios::replay(Release release, const MacroRewrite& rewrite) {
@@ -221,10 +221,7 @@ std::span<const Decision* const> Scenarios::decisions_on(std::string_view name) 
         decisions_on_.emplace();
         for (const Decision& decision : parsed_.decisions()) {
             for (const MacroUse& use : decision.expansion.uses) {
-                std::vector<const Decision*>& decisions = (*decisions_on_)[use.name.text];
-                if (decisions.empty() || decisions.back() != &decision) {
-                    decisions.push_back(&decision);
-                }
+                (*decisions_on_)[use.name.text].push_back(&decision);
             }
         }
     }

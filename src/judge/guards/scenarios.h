@@ -43,7 +43,7 @@ public:
 
     ReleaseSet releases_where_active(TokenRef site);
 
-    /// The decisions of the parse that depend on `name`.
+    /// The decisions of the parse that depend on `name`, once for each time that they ask about it.
     std::span<const Decision* const> decisions_on(std::string_view name);
 
     /// Whether a reached condition depends on a macro that follows the release.

@@ -62,13 +62,10 @@ std::optional<MacroRewrite> with_factors(const VersionTest& test, const VersionM
                (site.file->spelling(site.token - 1) != "*" && site.file->spelling(site.token + 1) != "*");
     });
     if (factors.size() != 2 || test.literals.size() != 4 || factors[0].directive_ref() != factors[1].directive_ref() ||
-        factors[0].token >= factors[1].token) {
+        factors[0].token >= factors[1].token || factors[0].spelling().size() <= factors[1].spelling().size()) {
         return std::nullopt;
     }
     const SourceFile& file = *factors[0].file;
-    if (file.spelling(factors[0].token).size() <= file.spelling(factors[1].token).size()) {
-        return std::nullopt;
-    }
     const std::size_t gap = file.tokens()[factors[0].token].end();
     return MacroRewrite{{&file, factors[0].token, factors[1].token + 1},
                         fmt::format("{}{}{}", encoding.per_major, file.text().substr(gap, factors[1].offset() - gap),
@@ -136,9 +133,9 @@ private:
             return check_digits(test);
         }
         const VersionMacro& encoding = *test.encoding;
-        const ReleaseSet& known = scenarios_.context().rules.catalog.releases(encoding.family);
-        if (const std::optional<Release> meant =
-                scenarios_.context().rules.catalog.in_older_encoding(encoding, test.number)) {
+        const Catalog& catalog = scenarios_.context().rules.catalog;
+        const ReleaseSet& known = catalog.releases(encoding.family);
+        if (const std::optional<Release> meant = catalog.in_older_encoding(encoding, test.number)) {
             const long long right = encoding.value_on(*meant);
             const std::optional<MacroRewrite> rewrite = with_number(test, right, scenarios_.text());
             const bool is_plain =
@@ -276,12 +273,8 @@ std::vector<Suspect> suspect_tests(Scenarios& scenarios) {
 }
 
 GuardFault fault_of(const Suspect& suspect, const UnitText& text) {
-    return {suspect.kind,
-            suspect.macro,
-            text.place_of(suspect.rewrite.old.start()),
-            written(suspect.rewrite.old),
-            suspect.intent == Intent::plain ? suspect.rewrite.text : "",
-            ""};
+    return {suspect.kind, suspect.macro, text.place_of(suspect.rewrite.old.start()), written(suspect.rewrite.old),
+            suspect.intent == Intent::plain ? suspect.rewrite.text : ""};
 }
 
 std::vector<std::string> advice_for(const Suspect& suspect) {
@@ -300,8 +293,7 @@ ReleaseSet releases_changed_by(const MacroRewrite& rewrite, Scenarios& scenarios
 }
 
 std::optional<MacroRewrite> with_number(const VersionTest& test, long long number, UnitText& text) {
-    if (test.literals.size() == 1 &&
-        test.literals[0].file->spelling(test.literals[0].token).starts_with(std::to_string(test.number))) {
+    if (test.literals.size() == 1 && test.literals[0].spelling().starts_with(std::to_string(test.number))) {
         const TokenRef literal = test.literals[0];
         return MacroRewrite{{literal.file, literal.token, literal.token + 1}, std::to_string(number)};
     }

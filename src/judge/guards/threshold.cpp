@@ -28,8 +28,7 @@ std::optional<CodeRange> release_arguments(const VersionTest& test) {
 std::optional<long long> number_between(Scenarios& scenarios, const VersionTest& test, Release before, Release from) {
     const bool is_past = test.relation == ">" || test.relation == "<=";
     if (!test.encoding) {
-        const Release named = is_past ? before : from;
-        return scenarios.on(named).value_of(test.macro, no_index);
+        return scenarios.on(is_past ? before : from).value_of(test.macro, no_index);
     }
     const VersionMacro& encoding = *test.encoding;
     if (is_past) {
@@ -94,14 +93,13 @@ std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vect
     }
     const ReleaseSet run(first, end);
     for (const VersionTest& test : tests) {
-        const std::string_view op = test.operator_site.file->spelling(test.operator_site.token);
+        const std::string_view op = test.operator_site.spelling();
         const auto opposite = std::ranges::find(opposites, op, &std::pair<std::string_view, std::string_view>::first);
         if (opposite == std::end(opposites)) {
             continue;
         }
         const auto suspect = [&](MacroRewrite rewrite) {
-            return Suspect{
-                GuardFaultKind::threshold, Suspicion::evident, Intent::plain, test.macro, std::move(rewrite), ""};
+            return Suspect{.kind = GuardFaultKind::threshold, .macro = test.macro, .rewrite = std::move(rewrite)};
         };
         for (const auto& boundary : {end, first}) {
             if (boundary == all.begin() || boundary == all.end()) {

@@ -67,10 +67,6 @@ const SourceFile* UnitText::header_in(const std::vector<std::string>& folders, s
     return path ? source_at(*path) : nullptr;
 }
 
-bool UnitText::was_read(const SourceFile& file) const {
-    return context_.facts.project_files.contains(file.path());
-}
-
 bool UnitText::was_taken(DirectiveRef branch) {
     const auto skipped = context_.facts.project_files.find(branch.file->path());
     if (skipped == context_.facts.project_files.end()) {

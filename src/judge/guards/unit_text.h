@@ -30,8 +30,7 @@ public:
     /// The text of the SDK header that an #include would find, or null.
     const SourceFile* sdk_header(std::string_view spelled) const;
 
-    /// Whether the parse read that file, and whether it took that branch at least once.
-    bool was_read(const SourceFile& file) const;
+    /// Whether the parse took that branch at least once.
     bool was_taken(DirectiveRef branch);
 
     /// How often the parse came to an #include of that file.

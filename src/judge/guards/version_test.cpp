@@ -15,8 +15,7 @@ constexpr std::pair<std::string_view, std::string_view> mirrored_relations[] = {
 
 bool ends_operand(std::string_view spelling) {
     const int precedence = precedence_of(spelling);
-    return (precedence > 0 && precedence <= precedence_of("<")) || spelling == "," || spelling == "?" ||
-           spelling == ":" || spelling == "and" || spelling == "or";
+    return (precedence > 0 && precedence <= precedence_of("<")) || is_one_of(spelling, {",", "?", ":", "and", "or"});
 }
 
 /// The operands of the comparison at `site`, as they are written there.
@@ -25,9 +24,7 @@ std::pair<CodeRange, CodeRange> written_operands(TokenRef site) {
     const Directive& directive = site.directive_ref().directive();
     std::size_t start = directive.first_token;
     if (directive.name == "define") {
-        start = form_of(file, site.directive_ref().directive()) == MacroForm::function
-                    ? file.matching_bracket(start + 1) + 1
-                    : start + 1;
+        start = form_of(file, directive) == MacroForm::function ? file.matching_bracket(start + 1) + 1 : start + 1;
     }
     std::size_t first = site.token;
     while (first > start && file.spelling(first - 1) != "(" && !ends_operand(file.spelling(first - 1))) {

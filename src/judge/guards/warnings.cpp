@@ -1,5 +1,3 @@
-#include "judge/guards/warnings.h"
-
 #include "base/syntax/text.h"
 #include "judge/guards/chain.h"
 #include "judge/guards/declarations.h"
@@ -35,11 +33,11 @@ public:
     }
 
 private:
-    /// Nothing is added where there is a warning already.
-    void warn(TokenRef site, GuardFault fault, std::string message, std::vector<std::string> details) {
+    /// Nothing is added where there is a warning already, and the result is then null.
+    Finding* warn(TokenRef site, GuardFault fault, std::string message, std::vector<std::string> details) {
         Finding finding = context_.finding_at(site.file->path(), site.offset(), FindingKind::guard);
         if (std::ranges::find(findings_, finding.place, &Finding::place) != findings_.end()) {
-            return;
+            return nullptr;
         }
         finding.rule += fmt::format("-{}", rule_names[static_cast<std::size_t>(fault.kind)]);
         finding.severity = Severity::warning;
@@ -49,11 +47,12 @@ private:
         finding.message = std::move(message);
         finding.details = std::move(details);
         finding.guard = std::move(fault);
-        findings_.push_back(std::move(finding));
+        return &findings_.emplace_back(std::move(finding));
     }
 
-    void warn(const Suspect& suspect) {
-        warn(suspect.rewrite.old.start(), fault_of(suspect, scenarios_.text()), suspect.reason, advice_for(suspect));
+    Finding* warn(const Suspect& suspect) {
+        return warn(suspect.rewrite.old.start(), fault_of(suspect, scenarios_.text()), suspect.reason,
+                    advice_for(suspect));
     }
 
     bool is_undefined_by_mistake(const MacroFault& fault) {
@@ -141,7 +140,7 @@ private:
         for (const Use& use : context_.facts.uses) {
             const std::optional<TokenRef> site = site_of_use(use);
             const std::string name = context_.rules.history.plain_name(use.name);
-            if (site && site->file->spelling(site->token) == unqualified(name) && !site->directive_ref() &&
+            if (site && site->spelling() == unqualified(name) && !site->directive_ref() &&
                 !releases_lacking(name).empty() && scenarios_.releases_where_active(*site) == scenarios_.releases() &&
                 !has_stand_in(name, *site, *releases_lacking(name).begin())) {
                 hopeless_->insert(releases_lacking(name).begin(), releases_lacking(name).end());
@@ -191,10 +190,8 @@ private:
         }
         suspect->reason = fmt::format("this guard lets {} be used on {}, where it does not exist", name,
                                       scenarios_.describe(exposed));
-        const std::size_t count = findings_.size();
-        warn(*suspect);
-        if (findings_.size() > count) {
-            findings_.back().notes = {{scenarios_.text().place_of(site), fmt::format("{} is used here", name)}};
+        if (Finding* const finding = warn(*suspect)) {
+            finding->notes = {{scenarios_.text().place_of(site), fmt::format("{} is used here", name)}};
         }
     }
 
@@ -208,8 +205,7 @@ private:
             const std::string name = context_.rules.history.plain_name(use.name);
             const std::size_t branch = scenarios_.text().outline(*site->file).around_token(site->token);
             // Under another spelling, a macro of the project's may choose the name by release.
-            if (site->file->spelling(site->token) == unqualified(name) &&
-                checked.emplace(site->file, branch, name).second) {
+            if (site->spelling() == unqualified(name) && checked.emplace(site->file, branch, name).second) {
                 check_threshold(name, *site);
             }
         }
@@ -227,11 +223,11 @@ private:
 
 } // namespace
 
-std::vector<Finding> guard_warnings(Scenarios& scenarios, FlagSource flags) {
-    if (!scenarios.context().facts.reaches_sdk || !scenarios.tests_release()) {
+std::vector<Finding> Guards::check_guards(FlagSource flags) const {
+    if (!scenarios_->context().facts.reaches_sdk || !scenarios_->tests_release()) {
         return {};
     }
-    return Checker(scenarios, flags).run();
+    return Checker(*scenarios_, flags).run();
 }
 
 } // namespace gpucompat
