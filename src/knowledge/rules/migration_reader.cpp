@@ -14,21 +14,25 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-/// In the order of `EditKind`.
-constexpr std::string_view edit_names[] = {"call",
-                                           "name",
-                                           "read",
-                                           "header",
-                                           "drop-base",
-                                           "define-beside",
-                                           "test-beside",
-                                           "expand-alias",
-                                           "convert-arguments",
-                                           "guard-definition",
-                                           "add-include",
-                                           "references-to-objects",
-                                           "build-value",
-                                           "ptx-operand"};
+EditKind edit_kind(const std::string& name) {
+    static const std::map<std::string, EditKind> kinds = {
+        {"call", EditKind::call},
+        {"name", EditKind::name},
+        {"read", EditKind::read},
+        {"header", EditKind::header},
+        {"drop-base", EditKind::drop_base},
+        {"define-beside", EditKind::define_beside},
+        {"test-beside", EditKind::test_beside},
+        {"expand-alias", EditKind::expand_alias},
+        {"convert-arguments", EditKind::convert_arguments},
+        {"guard-definition", EditKind::guard_definition},
+        {"add-include", EditKind::add_include},
+        {"references-to-objects", EditKind::references_to_objects},
+        {"build-value", EditKind::build_value},
+        {"ptx-operand", EditKind::ptx_operand},
+    };
+    return kinds.at(name);
+}
 
 /// Unless it names its own, those that are about a use.
 std::set<FindingKind> finding_kinds(const Json& migration) {
@@ -117,8 +121,7 @@ Form read_form(const Json& form, EditKind edit, Family family) {
 
 Rewrite read_rewrite(const Json& rewrite, Family family) {
     Rewrite result;
-    result.edit = static_cast<EditKind>(std::ranges::find(edit_names, rewrite.at("edit").get<std::string>()) -
-                                        std::begin(edit_names));
+    result.edit = edit_kind(rewrite.at("edit"));
     result.caveat = rewrite.value("unsafe", "");
     result.settings = rewrite.value("settings", result.settings);
     if (result.edit == EditKind::references_to_objects) {

@@ -17,8 +17,13 @@ struct FamilyFacts {
     std::map<std::string, Release, std::less<>> complete_to;
 };
 
-/// In the order of `DatedChange`.
-constexpr std::string_view change_names[] = {"added", "removed", "changed", "deprecated"};
+DatedChange read_change(const std::string& word) {
+    static const std::map<std::string, DatedChange> changes = {{"added", DatedChange::added},
+                                                               {"removed", DatedChange::removed},
+                                                               {"changed", DatedChange::changed},
+                                                               {"deprecated", DatedChange::deprecated}};
+    return changes.at(word);
+}
 
 Release read_release(Family family, const Json& version) {
     return parse_version(family, version.get<std::string>()).value();
@@ -40,10 +45,11 @@ void read_facts(const Json& file, Family family, FamilyFacts& into) {
         into.complete_to[file.at("component")] = read_release(family, file.at("complete_to"));
     }
     for (const Json& group : file.at("facts")) {
-        const auto change = std::ranges::find(change_names, group.at("change").get<std::string>());
-        const DatedFact shared{.change = static_cast<DatedChange>(change - std::begin(change_names)),
+        const DatedFact shared{.symbol = {},
+                               .change = read_change(group.at("change")),
                                .after = read_release(family, group.at("after")),
                                .by = read_release(family, group.at("by")),
+                               .before = {},
                                .header = group.value("header", ""),
                                .source = read_sources(group.at("sources"), file.at("sources")),
                                .component = file.at("component")};
