@@ -43,10 +43,7 @@ std::string condition_from(const SourceFile& file, std::size_t depth,
 /// A wrapper goes just before the declaration that first needs it, and an include after the other includes.
 Placement place(const SourceFile& file, const SharedPreamble& shared) {
     std::vector<std::vector<BranchPath>> sites;
-    sites.reserve(shared.anchors.size());
-    for (const std::size_t anchor : shared.anchors) {
-        sites.push_back(open_branches(file, anchor));
-    }
+    std::ranges::transform(shared.anchors, std::back_inserter(sites), std::bind_front(open_branches, std::cref(file)));
     std::vector<Gap> gaps = gaps_before(file, std::ranges::min(shared.anchors));
     std::ranges::reverse(gaps);
     std::optional<Placement> nearest;
@@ -76,18 +73,12 @@ Placement place(const SourceFile& file, const SharedPreamble& shared) {
     return nearest.value_or(Placement{gaps.back(), ""});
 }
 
-bool is_blank_line(const SourceFile& file, std::size_t offset) {
-    return trimmed(file.line_text(file.line_of(offset))).empty();
-}
-
 class FileAssembler {
 public:
     explicit FileAssembler(const SourceFile& file) : file_(file) {}
 
     bool has_room_for(const Proposal& proposal) const {
-        return std::ranges::none_of(proposal.edits, [&](const TextEdit& edit) {
-            return std::ranges::any_of(edits_, [&](const OwnedEdit& other) { return clash(edit, other.edit); });
-        });
+        return std::ranges::find_first_of(edits_, proposal.edits, clash, &OwnedEdit::edit) == edits_.end();
     }
 
     void add(const Task& task, Proposal proposal) {
@@ -137,7 +128,8 @@ public:
             all.push_back({{gap.offset, gap.offset, with_line_ends(text, file_, gap.offset)}, shared.owners});
         }
         for (const auto& [offset, index] : last_block) {
-            all[index].edit.text += is_blank_line(file_, offset) ? "" : with_line_ends("\n", file_, offset);
+            const bool is_blank = trimmed(file_.line_text(file_.line_of(offset))).empty();
+            all[index].edit.text += is_blank ? "" : with_line_ends("\n", file_, offset);
         }
         all.insert(all.end(), edits_.begin(), edits_.end());
         std::ranges::stable_sort(all, {},
@@ -162,12 +154,11 @@ private:
     /// Numbers a wrapper whose name the file, or another wrapper, already has.
     void choose_name(Proposal& proposal, Preamble& preamble) const {
         const std::string wanted = preamble.name;
+        const auto is_rival = [&](const Preamble& other) {
+            return other.name == preamble.name && other.text != preamble.text;
+        };
         const auto is_taken = [&] {
-            return std::ranges::any_of(preambles_,
-                                       [&](const SharedPreamble& other) {
-                                           return other.preamble.name == preamble.name &&
-                                                  other.preamble.text != preamble.text;
-                                       }) ||
+            return std::ranges::any_of(preambles_, is_rival, &SharedPreamble::preamble) ||
                    (std::ranges::count(file_.tokens(), preamble.name, &Token::text) > 0 &&
                     !is_there(preamble, proposal.anchor));
         };

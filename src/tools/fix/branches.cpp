@@ -27,13 +27,12 @@ struct Coverage {
     ReleaseSet needed;
 };
 
-Coverage coverage_of(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite, const Form& original,
-                     FormSet safe) {
+Coverage coverage_of(const BrokenUse& site, const Rewrite& rewrite, const Form& original, FormSet safe) {
     const Family family = site.failing.begin()->family;
-    const bool portable = goal.portability == Portability::keep_releases;
-    const ReleaseSet checked = goal.rules.history.extracted_releases(family);
-    ReleaseSet known = goal.rules.catalog.releases(family);
-    std::ranges::copy_if(goal.targets, std::inserter(known, known.end()),
+    const bool portable = site.goal.portability == Portability::keep_releases;
+    const ReleaseSet checked = site.code.history.extracted_releases(family);
+    ReleaseSet known = site.goal.rules.catalog.releases(family);
+    std::ranges::copy_if(site.goal.targets, std::inserter(known, known.end()),
                          [&](Release release) { return release.family == family; });
     Coverage coverage;
     for (const Release release : known) {
@@ -42,7 +41,7 @@ Coverage coverage_of(const BrokenUse& site, const Goal& goal, const Rewrite& rew
             const Form& form = rewrite.forms[i];
             forms |= (&form == &original ? still_builds(form, site, release) : form.on.contains(release)) ? 1U << i : 0;
         }
-        const bool kept = goal.targets.contains(release) || (portable && checked.contains(release));
+        const bool kept = site.goal.targets.contains(release) || (portable && checked.contains(release));
         // Newer releases are served too where that risks nothing, so that the next upgrade needs no second patch.
         const bool ahead = portable && !coverage.needed.empty() && (forms & safe) != 0;
         if (site.failing.contains(release) || (kept && still_builds(original, site, release)) || ahead) {
@@ -65,14 +64,13 @@ bool explains_failure(const Form& form, const BrokenUse& site) {
                                                         : !std::ranges::all_of(site.failing, builds));
 }
 
-std::optional<Branches> Branches::choose(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite,
-                                         const Form& original) {
+std::optional<Branches> Branches::choose(const BrokenUse& site, const Rewrite& rewrite, const Form& original) {
     const FormSet own = 1U << (&original - rewrite.forms.data());
     FormSet safe = own;
     for (std::size_t i = 0; i < rewrite.forms.size(); ++i) {
         safe |= rewrite.forms[i].caveat.empty() ? 1U << i : 0;
     }
-    const Coverage coverage = coverage_of(site, goal, rewrite, original, safe);
+    const Coverage coverage = coverage_of(site, rewrite, original, safe);
     const auto cost = [&](FormSet set) { return std::tuple((set & ~safe) != 0, std::popcount(set), (set & own) == 0); };
     FormSet best = 0;
     for (FormSet set = 1; set < 1U << rewrite.forms.size(); ++set) {
@@ -81,7 +79,7 @@ std::optional<Branches> Branches::choose(const BrokenUse& site, const Goal& goal
             best = set;
         }
     }
-    if (best == 0 || (goal.portability == Portability::targets_only && std::popcount(best) > 1)) {
+    if (best == 0 || (site.goal.portability == Portability::targets_only && std::popcount(best) > 1)) {
         return std::nullopt;
     }
     Branches result;
@@ -102,7 +100,8 @@ std::optional<Branches> Branches::choose(const BrokenUse& site, const Goal& goal
             return std::nullopt;
         }
     }
-    if (site.audience != Audience::sdk && goal.portability == Portability::keep_releases && !original.on.is_empty()) {
+    if (site.audience != Audience::sdk && site.goal.portability == Portability::keep_releases &&
+        !original.on.is_empty()) {
         result.spare_other_builds(site);
     }
     return result;
@@ -169,14 +168,6 @@ std::string Branches::only_in(std::size_t index, const std::string& lines) const
     return bounds.empty() ? lines : fmt::format("#if {}\n{}#endif\n", conjunction(bounds), lines);
 }
 
-std::string Branches::where_available(const std::string& definition, const Goal& goal) const {
-    const Release first = branches_.back().form->on.first;
-    if (goal.portability == Portability::targets_only || !rewrite_->guard.values.contains(first)) {
-        return definition;
-    }
-    return fmt::format("#if {} >= {}\n{}#endif\n", rewrite_->guard.name, rewrite_->guard.values.at(first), definition);
-}
-
 Proposal Branches::proposal(const BrokenUse& site) const {
     Proposal result = {&site.file, site.offset(), {}, {}, rewrite_->caveat};
     const GuardMacro& guard = rewrite_->guard;
@@ -234,6 +225,12 @@ std::vector<TextEdit> Branches::guard_lines(const SourceFile& file, Lines lines,
     }
     return {{lines.begin, lines.begin, with_line_ends(before, file, lines.begin)},
             {lines.end, lines.end, with_line_ends(after + "#endif\n", file, lines.begin)}};
+}
+
+std::string only_from(const GuardMacro& guard, Release first, const std::string& lines) {
+    const auto value = guard.values.find(first);
+    return value == guard.values.end() ? lines
+                                       : fmt::format("#if {} >= {}\n{}#endif\n", guard.name, value->second, lines);
 }
 
 std::optional<Lines> statement_to_guard(const BrokenUse& site) {

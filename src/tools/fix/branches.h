@@ -20,8 +20,7 @@ public:
     using Writer = std::function<std::string(const Form&)>;
 
     /// The fewest forms that build where `original` fails and where it built. Nothing if there are none.
-    static std::optional<Branches> choose(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite,
-                                          const Form& original);
+    static std::optional<Branches> choose(const BrokenUse& site, const Rewrite& rewrite, const Form& original);
 
     const std::vector<Branch>& all() const { return branches_; } ///< The newest first.
     const Form& original() const { return *original_; }
@@ -33,9 +32,6 @@ public:
 
     /// The whole lines that `write` gives for each form, under #if, #elif and #else if there are several.
     std::string guarded(const Writer& write) const;
-
-    /// `definition`, left out on the releases that are too old for every form.
-    std::string where_available(const std::string& definition, const Goal& goal) const;
 
     /// A proposal with no edits yet, but with the caveat, and the includes and declarations that the forms need.
     Proposal proposal(const BrokenUse& site) const;
@@ -55,6 +51,9 @@ private:
     std::vector<Branch> branches_;
     bool spares_other_builds_ = false;
 };
+
+/// `lines`, left out on the releases before `first` if `guard` can tell those.
+std::string only_from(const GuardMacro& guard, Release first, const std::string& lines);
 
 /// The lines of the site's statement, if a guard around them can stand and reads better than a wrapper.
 std::optional<Lines> statement_to_guard(const BrokenUse& site);

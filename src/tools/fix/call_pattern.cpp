@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace gpucompat::fix {
 namespace {
@@ -123,12 +124,7 @@ std::vector<std::string> CallPattern::variables() const {
 }
 
 std::string CallPattern::with_names() const {
-    std::vector<std::string> arguments;
-    arguments.reserve(slots.size());
-    for (const Slot& slot : slots) {
-        arguments.push_back(replaced(slot.text, "$", ""));
-    }
-    return fmt::format("{}({})", name, fmt::join(arguments, ", "));
+    return name + replaced(fmt::format("({})", fmt::join(slots | std::views::transform(&Slot::text), ", ")), "$", "");
 }
 
 std::optional<MatchedCall> match_call(const SourceFile& file, std::size_t name, const CallPattern& pattern) {

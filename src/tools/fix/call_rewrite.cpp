@@ -50,9 +50,9 @@ std::string body_of(const Form& form, const std::vector<std::string>& variables,
 }
 
 /// A function that takes the variables of the original form, and calls the right form on each release.
-std::optional<Preamble> wrapper_for(const BrokenUse& site, const Goal& goal, const Branches& branches) {
+std::optional<Preamble> wrapper_for(const BrokenUse& site, const Branches& branches) {
     const CallPattern pattern(branches.original().text);
-    const std::optional<Declaration> declaration = declaration_of(pattern, branches.original(), goal.rules.history);
+    const std::optional<Declaration> declaration = declaration_of(pattern, branches.original(), site.code.history);
     if (!declaration) {
         return std::nullopt;
     }
@@ -80,9 +80,12 @@ std::optional<Preamble> wrapper_for(const BrokenUse& site, const Goal& goal, con
             return &form == &branches.original() ? alias : define(body(form));
         }));
     }
-    const std::string function = define(branches.guarded(body));
+    std::string function = define(branches.guarded(body));
     // A macro may go unused on the releases that lack the function, but a wrapper is always compiled.
-    return wrapper_of(site, pattern.name, site.in_macro_body() ? branches.where_available(function, goal) : function);
+    if (site.in_macro_body() && site.goal.portability == Portability::keep_releases) {
+        function = only_from(branches.rewrite().guard, branches.all().back().form->on.first, function);
+    }
+    return wrapper_of(site, pattern.name, function);
 }
 
 /// Keeps the backslashes of a macro's body in their column, as far as the padding allows.
@@ -107,9 +110,9 @@ void keep_backslash(const BrokenUse& site, std::vector<TextEdit>& edits) {
     }
 }
 
-std::optional<Proposal> through_wrapper(const BrokenUse& site, const Goal& goal, const Branches& branches,
+std::optional<Proposal> through_wrapper(const BrokenUse& site, const Branches& branches,
                                         const std::optional<MatchedCall>& call) {
-    const std::optional<Preamble> wrapper = wrapper_for(site, goal, branches);
+    const std::optional<Preamble> wrapper = wrapper_for(site, branches);
     if (!wrapper) {
         return std::nullopt;
     }
@@ -129,7 +132,7 @@ std::optional<Proposal> through_wrapper(const BrokenUse& site, const Goal& goal,
     return proposal;
 }
 
-std::optional<Proposal> rewrite_with(const BrokenUse& site, const Goal& goal, const Branches& branches,
+std::optional<Proposal> rewrite_with(const BrokenUse& site, const Branches& branches,
                                      const std::optional<MatchedCall>& call) {
     const auto fits_in_place = [&](const Form& form) {
         return &form == &branches.original() || (form.body.empty() && evaluates_once(*call, CallPattern(form.text)));
@@ -157,7 +160,7 @@ std::optional<Proposal> rewrite_with(const BrokenUse& site, const Goal& goal, co
     };
     const bool can_rename = !contains(original.name, "::") && branches.every(only_renames);
     const bool prefers_rename = can_rename && (branches.is_plain() || site.manner == Manner::cautious);
-    std::optional<Proposal> wrapped = prefers_rename ? std::nullopt : through_wrapper(site, goal, branches, call);
+    std::optional<Proposal> wrapped = prefers_rename ? std::nullopt : through_wrapper(site, branches, call);
     if (!wrapped && can_rename) {
         return rename(site, branches, {site.token, site.token + 1},
                       [](const Form& form) { return CallPattern(form.text).name; });
@@ -167,7 +170,7 @@ std::optional<Proposal> rewrite_with(const BrokenUse& site, const Goal& goal, co
 
 } // namespace
 
-Proposals rewrite_call(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals rewrite_call(const BrokenUse& site, const Rewrite& rewrite) {
     const bool is_visible = arguments_of(site.file, site.token).has_value();
     for (const Form& form : rewrite.forms) {
         if (!explains_failure(form, site)) {
@@ -182,19 +185,16 @@ Proposals rewrite_call(const BrokenUse& site, const Goal& goal, const Rewrite& r
         if (is_visible ? !call : pattern.variables().size() != pattern.slots.size()) {
             continue;
         }
-        if (const std::optional<Branches> branches = Branches::choose(site, goal, rewrite, form)) {
-            if (std::optional<Proposal> proposal = rewrite_with(site, goal, *branches, call)) {
-                const std::string output = rewrite.setting("safe_if_unread");
-                if (call && call->bound.contains(output) &&
-                    is_never_read(site.file, site.token, call->bound.at(output))) {
-                    for (const Form& other : rewrite.forms) {
-                        proposal->caveat = proposal->caveat == other.caveat || proposal->caveat == rewrite.caveat
-                                               ? ""
-                                               : proposal->caveat;
-                    }
-                }
-                return {std::move(*proposal)};
+        const std::optional<Branches> branches = Branches::choose(site, rewrite, form);
+        if (std::optional<Proposal> proposal = branches ? rewrite_with(site, *branches, call) : std::nullopt) {
+            const std::string output = rewrite.setting("safe_if_unread");
+            const bool is_rules_own = proposal->caveat == rewrite.caveat ||
+                                      std::ranges::count(rewrite.forms, proposal->caveat, &Form::caveat) > 0;
+            if (is_rules_own && call && call->bound.contains(output) &&
+                is_never_read(site.file, site.token, call->bound.at(output))) {
+                proposal->caveat.clear();
             }
+            return {std::move(*proposal)};
         }
     }
     return {};

@@ -14,10 +14,10 @@ constexpr int most = std::numeric_limits<int>::max();
 
 /// The forms of the site's name in the family that fails, oldest first. Neighbours with one `key` are joined.
 template <typename Key>
-std::vector<Declaration> declarations_at(const BrokenUse& site, const Goal& goal, Key key) {
+std::vector<Declaration> declarations_at(const BrokenUse& site, Key key) {
     std::vector<Declaration> found;
     for (Declaration& form :
-         goal.rules.history.declarations(site.file.spelling(site.token), site.failing.begin()->family)) {
+         site.code.history.declarations(site.file.spelling(site.token), site.failing.begin()->family)) {
         if (form.cxx_only || form.releases.empty()) {
             continue;
         }
@@ -115,9 +115,6 @@ public:
         return fmt::format("{}({})", site_.file.spelling(site_.token), fmt::join(arguments, ", "));
     }
 
-    /// Whether `to` differs by more than `const`, so that one spelling cannot serve both.
-    bool needs_guard(const Declaration& to) const { return !differ_only_in_const(from_, to); }
-
 private:
     std::string name_of(std::size_t index) const {
         const std::string& name = from_.parameters[index].name;
@@ -172,11 +169,11 @@ private:
 
 } // namespace
 
-Proposals expand_alias(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals expand_alias(const BrokenUse& site, const Rewrite& rewrite) {
     const auto target_of = [&](const Declaration& form) {
         return form.link_name.empty() ? alias_target(form.value, rewrite.setting("invocation")) : form.link_name;
     };
-    const std::vector<Declaration> macros = declarations_at(site, goal, target_of);
+    const std::vector<Declaration> macros = declarations_at(site, target_of);
     // Where the alias changed, code was most likely written for what it stood for longest.
     std::vector<Declaration> meanings = macros;
     std::ranges::stable_sort(meanings, std::greater(), [](const Declaration& form) { return form.releases.size(); });
@@ -192,17 +189,17 @@ Proposals expand_alias(const BrokenUse& site, const Goal& goal, const Rewrite& r
             continue;
         }
         if (const std::string name = named_in_code(site, rewrite.setting("looked_up_by"));
-            !name.empty() && has_later_version(derived.forms[1].text, meaning.family, goal.rules.history)) {
+            !name.empty() && has_later_version(derived.forms[1].text, meaning.family, site.code.history)) {
             derived.caveat = fmt::format("a look-up through {} gives a later function than {} on a later release", name,
                                          derived.forms[1].text);
         }
-        std::ranges::move(rewrite_name(site, goal, derived), std::back_inserter(proposals));
+        std::ranges::move(rewrite_name(site, derived), std::back_inserter(proposals));
     }
     return proposals;
 }
 
-Proposals convert_arguments(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
-    const std::vector<Declaration> forms = declarations_at(site, goal, parameter_types);
+Proposals convert_arguments(const BrokenUse& site, const Rewrite& rewrite) {
+    const std::vector<Declaration> forms = declarations_at(site, parameter_types);
     const auto fails_on = [&](const Declaration& form) {
         return std::ranges::any_of(site.failing, [&](Release release) { return form.releases.contains(release); });
     };
@@ -227,12 +224,12 @@ Proposals convert_arguments(const BrokenUse& site, const Goal& goal, const Rewri
             form.on = span_of(forms, other);
             form.text = *call;
             // What has less `const` converts to what has more, so it suits both.
-            if (!conversion.needs_guard(forms[other])) {
+            if (differ_only_in_const(forms[own], forms[other])) {
                 form.on = {std::min(form.on.first, derived.forms[0].on.first),
                            std::max(form.on.last, derived.forms[0].on.last)};
             }
         }
-        if (Proposals found = rewrite_call(site, goal, derived); !found.empty()) {
+        if (Proposals found = rewrite_call(site, derived); !found.empty()) {
             return found;
         }
     }

@@ -71,12 +71,11 @@ std::optional<TokenRange> object_of(const SourceFile& file, std::size_t member) 
         const std::string_view here = file.spelling(first);
         const std::string_view before = file.spelling(first - 1);
         const bool wants_operand = is_one_of(here, {".", "->", "[", "::"});
-        if (is_identifier(file, first - 1) && (wants_operand || here == "(")) {
+        const bool is_member = is_identifier(file, first) && is_one_of(before, {".", "->", "::"});
+        if (is_member || (is_identifier(file, first - 1) && (wants_operand || here == "("))) {
             --first;
         } else if (is_one_of(before, {")", "]"}) && wants_operand && file.matching_bracket(first - 1) != no_index) {
             first = file.matching_bracket(first - 1);
-        } else if (is_identifier(file, first) && is_one_of(before, {".", "->", "::"})) {
-            first -= 1;
         } else {
             break;
         }

@@ -1,9 +1,9 @@
-#include "tools/fix/filled_from.h"
-
 #include "base/syntax/condition.h"
 #include "base/syntax/text.h"
+#include "tools/fix/value_use.h"
 
 #include <algorithm>
+#include <span>
 
 namespace gpucompat::fix {
 namespace {
@@ -191,9 +191,8 @@ private:
     }
 
     bool is_in_call_arguments(std::string_view name) const {
-        return std::ranges::count(file_.tokens().begin() + static_cast<std::ptrdiff_t>(call_),
-                                  file_.tokens().begin() + static_cast<std::ptrdiff_t>(code_.first), name,
-                                  &Token::text) > 0;
+        return std::ranges::count(std::span(file_.tokens()).subspan(call_, code_.first - call_), name, &Token::text) >
+               0;
     }
 
     /// The SDK's functions keep no pointer to an argument, and take none by reference.
@@ -241,19 +240,14 @@ private:
     bool repeats_ = false;
 };
 
-} // namespace
-
-namespace {
-
 /// Whether the token is in an argument of `assert`, or of a macro of the project's that can leave an argument out.
 bool may_be_dropped(const BrokenUse& site, std::size_t token, std::size_t first) {
     const auto drops = [](const DirectiveRef& definition) {
         const Macro macro = macro_of(*definition.file, definition.directive());
-        return std::ranges::any_of(macro.parameters,
-                                   [&](std::string_view name) {
-                                       return std::ranges::count(macro.body, name, &MacroToken::text) == 0;
-                                   }) ||
-               std::ranges::count(macro.body, "assert", &MacroToken::text) > 0;
+        const auto has = [&](std::string_view name) {
+            return std::ranges::count(macro.body, name, &MacroToken::text) > 0;
+        };
+        return !std::ranges::all_of(macro.parameters, has) || has("assert");
     };
     for (std::size_t open = token; open-- > first + 1;) {
         const std::string_view name = site.file.spelling(open - 1);

@@ -18,7 +18,7 @@ std::vector<TextEdit> enclose(const SourceFile& file, Lines lines, const std::st
 
 std::optional<Lines> enclosing_lines(const BrokenUse& site) {
     if (site.in_macro_body()) {
-        return lines_of(site.file, site.file.directives()[site.file.tokens()[site.token].directive]);
+        return whole_lines(site.file, site.directive().begin, site.directive().end);
     }
     const std::optional<TokenRange> statement = whole_statement(site.file, site.token);
     return statement ? guardable_lines(site.file, *statement) : std::nullopt;
@@ -28,7 +28,7 @@ std::optional<Lines> enclosing_lines(const BrokenUse& site) {
 std::optional<TextEdit> narrow_test(const BrokenUse& site, const std::string& condition) {
     const SourceFile& file = site.file;
     const std::vector<BranchPath> open = open_branches(file, site.offset());
-    if (open.empty() || site.in_macro_body()) {
+    if (open.empty()) {
         return std::nullopt;
     }
     const Directive& test = file.directives()[open.back().back()];
@@ -37,24 +37,13 @@ std::optional<TextEdit> narrow_test(const BrokenUse& site, const std::string& co
         file.spelling(block - 2) == "extern") {
         return std::nullopt;
     }
-    const std::string own = condition_text(file, file.directives()[open.back().back()]);
+    const std::string own = condition_text(file, test);
     const bool implies =
         !contains(condition, "||") && contains(condition + ' ', own + ' ') && !contains(condition, '!' + own);
     const TokenRange whole = {test.first_token - 1, test.end_token};
     return TextEdit{begin_of(file, whole), end_of(file, whole),
                     fmt::format("{} {}", test.name.starts_with("el") ? "elif" : "if",
                                 implies ? condition : conjunction({own, condition}))};
-}
-
-Proposals narrow_use(const BrokenUse& site, const std::string& condition) {
-    Proposals proposals;
-    if (const std::optional<TextEdit> edit = narrow_test(site, condition)) {
-        proposals.push_back({&site.file, site.offset(), {*edit}, {}, leaves_code_out});
-    }
-    if (const std::optional<Lines> lines = site.in_macro_body() ? std::nullopt : enclosing_lines(site)) {
-        proposals.push_back({&site.file, site.offset(), enclose(site.file, *lines, condition), {}, leaves_code_out});
-    }
-    return proposals;
 }
 
 } // namespace
@@ -68,7 +57,7 @@ Proposals correct_guard(const BrokenUse& site, const SourceFile& guard_file) {
     const bool inverts = fault.kind == GuardFaultKind::threshold && fault.text.find_first_of("<>") != std::string::npos;
     const bool swaps =
         fault.kind != GuardFaultKind::narrower_declaration && !inverts &&
-        std::ranges::any_of(open, [&](const BranchPath& branch) { return has_alternative(site.file, branch); });
+        std::ranges::any_of(open, [&](const BranchPath& branch) { return IfTree(site.file).has_next(branch.front()); });
     const std::string caveat = swaps ? "" : "the corrected guard changes which code is built";
     Proposals proposals;
     if (!fault.corrected.empty() && guard_file.text().substr(at).starts_with(fault.text)) {
@@ -77,19 +66,25 @@ Proposals correct_guard(const BrokenUse& site, const SourceFile& guard_file) {
     if (fault.kind == GuardFaultKind::undefined_macro && !site.finding.needed_header.empty()) {
         proposals.push_back({&guard_file, at, {}, {include_of(site.finding.needed_header)}, caveat});
     }
-    if (!fault.declared_when.empty()) {
-        std::ranges::move(narrow_use(site, fault.declared_when), std::back_inserter(proposals));
+    if (!fault.declared_when.empty() && !site.in_macro_body()) {
+        if (const std::optional<TextEdit> edit = narrow_test(site, fault.declared_when)) {
+            proposals.push_back({&site.file, site.offset(), {*edit}, {}, leaves_code_out});
+        }
+        if (const std::optional<Lines> lines = enclosing_lines(site)) {
+            proposals.push_back(
+                {&site.file, site.offset(), enclose(site.file, *lines, fault.declared_when), {}, leaves_code_out});
+        }
     }
     return proposals;
 }
 
-Proposals guard_definition(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals guard_definition(const BrokenUse& site, const Rewrite& rewrite) {
     const std::optional<Lines> lines = enclosing_lines(site);
     const GuardMacro& guard = rewrite.guard;
     // The history may know the name for longer than it collides, as when it was declared for some GPUs only.
     const Release first_failing = *site.failing.begin();
-    const ReleaseSet present = goal.rules.history.releases_with(site.finding.symbol, first_failing.family);
-    const bool dated = !present.empty() && std::ranges::none_of(goal.targets, [&](Release release) {
+    const ReleaseSet present = site.code.history.releases_with(site.finding.symbol, first_failing.family);
+    const bool dated = !present.empty() && std::ranges::none_of(site.goal.targets, [&](Release release) {
         return present.contains(release) && release < first_failing;
     });
     Proposals proposals;
@@ -106,21 +101,18 @@ Proposals guard_definition(const BrokenUse& site, const Goal& goal, const Rewrit
     return proposals;
 }
 
-Proposals add_include(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals add_include(const BrokenUse& site, const Rewrite& rewrite) {
     const std::string& header = site.finding.needed_header;
     if (header.empty()) {
         return {};
     }
-    Proposal proposal = {&site.file, site.offset(), {}, {include_of(header)}, rewrite.caveat};
-    const ReleaseSet having = goal.rules.history.releases_with_header(header);
-    const Release first_failing = *site.failing.begin();
-    const ReleaseSet checked = goal.rules.history.extracted_releases(first_failing.family);
-    if (!having.empty() && !std::ranges::includes(having, checked) && rewrite.guard.values.contains(*having.begin())) {
-        std::string& text = proposal.preambles.front().text;
-        text =
-            fmt::format("#if {} >= {}\n{}#endif\n", rewrite.guard.name, rewrite.guard.values.at(*having.begin()), text);
+    Preamble include = include_of(header);
+    const ReleaseSet having = site.code.history.releases_with_header(header);
+    const ReleaseSet checked = site.code.history.extracted_releases(site.failing.begin()->family);
+    if (!having.empty() && !std::ranges::includes(having, checked)) {
+        include.text = only_from(rewrite.guard, *having.begin(), include.text);
     }
-    return {proposal};
+    return {{&site.file, site.offset(), {}, {include}, rewrite.caveat}};
 }
 
 Proposals define_beside(const SourceFile& file, const Rewrite& rewrite) {
@@ -133,7 +125,7 @@ Proposals define_beside(const SourceFile& file, const Rewrite& rewrite) {
         };
         if (!successor.empty() && std::ranges::none_of(file.directives(), defines_it)) {
             // The compiler's driver defines it too, so it needs a test of its own.
-            const std::size_t at = lines_of(file, directive).begin;
+            const std::size_t at = whole_lines(file, directive.begin, directive.end).begin;
             const std::string lines = fmt::format("#ifndef {0}\n#define {0}\n#endif\n", successor);
             proposal.edits.push_back({at, at, with_line_ends(lines, file, at)});
         }
@@ -161,11 +153,8 @@ Proposals test_beside(const BrokenUse& site, const SourceFile& file, const Rewri
         const std::string_view word = file.spelling(old.first);
         if (is_one_of(word, {"defined", "ifdef", "ifndef"})) {
             const std::string text = alone && word != "ifndef" ? either : '(' + either + ')';
-            proposal.edits.push_back({begin_of(file, old), end_of(file, old),
-                                      (word == "ifdef"    ? "if "
-                                       : word == "ifndef" ? "if !"
-                                                          : "") +
-                                          text});
+            const std::string keyword = word == "ifdef" ? "if " : word == "ifndef" ? "if !" : "";
+            proposal.edits.push_back({begin_of(file, old), end_of(file, old), keyword + text});
             tests.insert(token.directive);
         }
     }

@@ -14,10 +14,6 @@ std::size_t line_start(const SourceFile& file, std::size_t offset) {
     return file.offset_of(file.line_of(offset), 1);
 }
 
-std::size_t next_line(const SourceFile& file, std::size_t offset) {
-    return file.offset_of(file.line_of(offset) + 1, 1);
-}
-
 bool is_in_comment(const SourceFile& file, std::size_t offset) {
     const auto comment = std::ranges::upper_bound(file.comments(), offset, {}, &Token::end);
     return comment != file.comments().end() && comment->offset < offset;
@@ -25,7 +21,7 @@ bool is_in_comment(const SourceFile& file, std::size_t offset) {
 
 /// The start of the next line, if only comments that end on this one come between `token` and it.
 std::optional<std::size_t> line_after(const SourceFile& file, std::size_t token) {
-    const std::size_t next = next_line(file, file.tokens()[token].end());
+    const std::size_t next = file.offset_of(file.line_of(file.tokens()[token].end()) + 1, 1);
     const bool followed = token + 1 < file.tokens().size() && file.tokens()[token + 1].offset < next;
     return followed || is_in_comment(file, next) ? std::nullopt : std::optional(next);
 }
@@ -90,10 +86,6 @@ std::string branch_condition(const SourceFile& file, const BranchPath& branch) {
         }
     }
     return conjunction(terms);
-}
-
-bool has_alternative(const SourceFile& file, const BranchPath& branch) {
-    return IfTree(file).has_next(branch.front());
 }
 
 std::string conjunction(const std::vector<std::string>& conditions) {
@@ -201,8 +193,8 @@ TokenRange function_around(const SourceFile& file, std::size_t token) {
     return function;
 }
 
-Lines lines_of(const SourceFile& file, const Directive& directive) {
-    return {line_start(file, directive.begin), next_line(file, directive.end)};
+Lines whole_lines(const SourceFile& file, std::size_t first, std::size_t last) {
+    return {line_start(file, first), file.offset_of(file.line_of(last) + 1, 1)};
 }
 
 std::optional<Lines> guardable_lines(const SourceFile& file, TokenRange range) {

@@ -14,9 +14,6 @@ std::vector<BranchPath> open_branches(const SourceFile& file, std::size_t offset
 /// When the branch is taken.
 std::string branch_condition(const SourceFile& file, const BranchPath& branch);
 
-/// Whether the conditional has another branch than this one.
-bool has_alternative(const SourceFile& file, const BranchPath& branch);
-
 /// "(a || b) && c".
 std::string conjunction(const std::vector<std::string>& conditions);
 
@@ -47,7 +44,8 @@ struct Lines {
     std::size_t end = 0;
 };
 
-Lines lines_of(const SourceFile& file, const Directive& directive);
+/// From the start of the line that holds `first` to the end of the one that holds `last`.
+Lines whole_lines(const SourceFile& file, std::size_t first, std::size_t last);
 
 /// The lines of `range`, if directives can go around them: they hold no other code, and are in no macro's body or
 /// arguments.

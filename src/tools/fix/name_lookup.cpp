@@ -246,8 +246,7 @@ Audience audience_of(const BrokenUse& site) {
             return Audience::port;
         }
     }
-    const std::size_t directive = site.file.tokens()[site.token].directive;
-    const bool is_defined = directive != no_index && site.file.directives()[directive].name == "define";
+    const bool is_defined = site.in_macro_body() && site.directive().name == "define";
     return is_defined && !site.code.always_has_sdk(site.file) ? Audience::any_includer : Audience::sdk;
 }
 

@@ -56,14 +56,11 @@ std::optional<TokenRange> base_specifier(const SourceFile& file, TokenRange name
     while (is_one_of(file.spelling(base.first - 1), {"public", "protected", "private", "virtual"})) {
         --base.first;
     }
-    const std::string_view before = file.spelling(base.first - 1);
-    if (is_one_of(before, {":", ","}) && file.spelling(base.end) == "{") {
-        return TokenRange{base.first - 1, base.end};
+    const std::string_view after = file.spelling(base.end);
+    if (!is_one_of(file.spelling(base.first - 1), {":", ","}) || !is_one_of(after, {"{", ","})) {
+        return std::nullopt;
     }
-    if (is_one_of(before, {":", ","}) && file.spelling(base.end) == ",") {
-        return TokenRange{base.first, base.end + 1};
-    }
-    return std::nullopt;
+    return after == "{" ? TokenRange{base.first - 1, base.end} : TokenRange{base.first, base.end + 1};
 }
 
 /// Whether a typedef can stand for the site's name.
@@ -109,14 +106,14 @@ Proposal rename(const BrokenUse& site, const Branches& branches, TokenRange name
     return proposal;
 }
 
-Proposals rewrite_name(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals rewrite_name(const BrokenUse& site, const Rewrite& rewrite) {
     for (const Form& form : rewrite.forms) {
         const std::optional<TokenRange> name =
             explains_failure(form, site) ? spelled_at(site, form.text) : std::nullopt;
         if (!name || !meets_settings(site, rewrite, *name)) {
             continue;
         }
-        if (const std::optional<Branches> branches = Branches::choose(site, goal, rewrite, form)) {
+        if (const std::optional<Branches> branches = Branches::choose(site, rewrite, form)) {
             const std::string stem = capture(form.text, site.file.spelling(site.token)).value_or("");
             const auto spell = [&](const Form& other) {
                 return contains(form.text, "*") ? replaced(other.text, "*", stem) : other.text;
@@ -127,16 +124,16 @@ Proposals rewrite_name(const BrokenUse& site, const Goal& goal, const Rewrite& r
     return {};
 }
 
-Proposals rewrite_header(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals rewrite_header(const BrokenUse& site, const Rewrite& rewrite) {
     if (!site.in_macro_body()) {
         return {};
     }
-    const Directive& directive = site.file.directives()[site.file.tokens()[site.token].directive];
+    const Directive& directive = site.directive();
     const std::string_view header = header_named_by(site.file, directive);
     for (const Form& form : rewrite.forms) {
         const std::optional<std::string> stem = capture(form.text, header);
         const std::optional<Branches> branches =
-            stem && explains_failure(form, site) ? Branches::choose(site, goal, rewrite, form) : std::nullopt;
+            stem && explains_failure(form, site) ? Branches::choose(site, rewrite, form) : std::nullopt;
         if (!branches) {
             continue;
         }
@@ -145,9 +142,9 @@ Proposals rewrite_header(const BrokenUse& site, const Goal& goal, const Rewrite&
             return std::vector<TextEdit>{{name.offset + 1, name.end() - 1, replaced(other.text, "*", *stem)}};
         };
         Proposal proposal = branches->proposal(site);
-        proposal.edits = branches->is_plain()
-                             ? change(*branches->all().front().form)
-                             : branches->guard_lines(site.file, lines_of(site.file, directive), change);
+        const Lines lines = whole_lines(site.file, directive.begin, directive.end);
+        proposal.edits = branches->is_plain() ? change(*branches->all().front().form)
+                                              : branches->guard_lines(site.file, lines, change);
         return {proposal};
     }
     return {};
@@ -168,11 +165,8 @@ Proposals drop_base(const BrokenUse& site, const Rewrite& rewrite) {
     // The blanks before it go too, unless a comment is among them.
     const std::size_t previous = file.tokens()[base->first - 1].end();
     const bool blank = trimmed(file.text().substr(previous, begin_of(file, *base) - previous)).empty();
-    return {{&file,
-             site.offset(),
-             {{blank ? previous : begin_of(file, *base), end_of(file, *base), ""}},
-             {},
-             rewrite.caveat}};
+    const TextEdit removal = {blank ? previous : begin_of(file, *base), end_of(file, *base), ""};
+    return {{&file, site.offset(), {removal}, {}, rewrite.caveat}};
 }
 
 } // namespace gpucompat::fix

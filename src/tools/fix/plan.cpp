@@ -1,6 +1,6 @@
 #include "base/io/file.h"
+#include "commands/project/project.h"
 #include "tools/fix/diff.h"
-#include "tools/fix/generated.h"
 #include "tools/fix/verifier.h"
 #include "tools/fix/wrappers.h"
 
@@ -15,6 +15,32 @@ namespace {
 
 /// Each round mends what the one before unmasked or had to put off.
 constexpr int most_rounds = 4;
+
+/// Rules out the proposals that edit a generated or fetched file. A finding says whether its own file is one, but a
+/// guard or a macro may stand in another.
+void spare_generated(std::vector<Task>& tasks, const ProjectCode& code, const ScanOptions& options) {
+    const auto family_of = [&](std::string_view header) { return code.history.family_of_header(header); };
+    std::optional<std::vector<fs::path>> folders;
+    for (Task& task : tasks) {
+        const auto is_generated = [&](const Proposal* part) {
+            const fs::path path = part->file->path();
+            if (path == code.report.root / task.place.file) {
+                return false;
+            }
+            if (!folders) {
+                folders = load_project(options, family_of).generated_directories;
+            }
+            const bool spared =
+                std::ranges::any_of(*folders, [&](const fs::path& each) { return is_within(path, each); });
+            task.obstacle = spared ? fmt::format("its cause is in {}, which is generated or fetched",
+                                                 display_path(path, code.report.root))
+                                   : task.obstacle;
+            return spared;
+        };
+        std::erase_if(task.proposals,
+                      [&](const Proposal& proposal) { return std::ranges::any_of(proposal.parts(), is_generated); });
+    }
+}
 
 std::set<fs::path> edited_paths(const std::vector<Task*>& tasks) {
     std::set<fs::path> paths;
@@ -103,8 +129,7 @@ class Planner {
 public:
     Planner(const Report& report, const ScanOptions& options, const FixOptions& fix_options)
         : options_(options), rules_(options.rule_directories), migrations_(rules_.catalog, rules_.directories),
-          goal_(goal_of(report, rules_, fix_options.portability)), allowed_(fix_options.allowed),
-          header_(fix_options.header), report_(report) {
+          goal_(goal_of(report, rules_, fix_options.portability)), fix_options_(fix_options), report_(report) {
         plan_.root = report.root;
         for (Finding& finding : report_.findings) {
             if (fix_options.deprecated && finding.kind == FindingKind::deprecated &&
@@ -133,14 +158,14 @@ private:
         Sources sources(options_.overlay);
         ProjectCode code(report_, sources, rules_.history);
         std::vector<Task> tasks = find_tasks(code, goal_, migrations_);
-        if (!header_.empty()) {
-            move_wrappers(tasks, code, fs::absolute(header_));
+        if (!fix_options_.header.empty()) {
+            move_wrappers(tasks, code, fs::absolute(fix_options_.header));
         }
         spare_generated(tasks, code, options_);
         std::vector<Task*> group;
         std::ranges::transform(tasks, std::back_inserter(group), [](Task& task) { return &task; });
         Verifier verifier(goal_, options_, code, parses_);
-        Selection selection(verifier, allowed_);
+        Selection selection(verifier, fix_options_.allowed);
         selection.select(group);
         const Assembly assembly = selection.assembly();
         Verification verification = selection.verification();
@@ -155,7 +180,8 @@ private:
                                            !fs::exists(path)};
             changed_.try_emplace(path, untouched).first->second.after = options_.overlay[path] = file.after;
         }
-        plan_.files_with_equal_wrappers += header_.empty() ? files_with_equal_wrappers(assembly.applied) : 0;
+        plan_.files_with_equal_wrappers +=
+            fix_options_.header.empty() ? files_with_equal_wrappers(assembly.applied) : 0;
         report_.findings = std::move(verification.fresh);
     }
 
@@ -204,8 +230,7 @@ private:
     Rules rules_;
     Migrations migrations_;
     Goal goal_;
-    Safety allowed_;
-    fs::path header_;
+    const FixOptions& fix_options_;
     Report report_; ///< Its findings are those of the next round.
     int round_ = 1;
     std::size_t parses_ = 0;
@@ -215,6 +240,26 @@ private:
 
 } // namespace
 } // namespace fix
+
+void mark_fixes(Report& report, const ScanOptions& options) {
+    if (std::ranges::count(report.findings, Severity::error, &Finding::severity) == 0) {
+        return;
+    }
+    const Rules rules(options.rule_directories);
+    const Migrations migrations(rules.catalog, rules.directories);
+    Sources sources(options.overlay);
+    fix::ProjectCode code(report, sources, rules.history);
+    std::vector<fix::Task> tasks =
+        fix::find_tasks(code, fix::goal_of(report, rules, Portability::keep_releases), migrations);
+    fix::spare_generated(tasks, code, options);
+    for (const fix::Task& task : tasks) {
+        for (const std::size_t index : task.findings) {
+            Finding& finding = report.findings[index];
+            const bool is_mended = !task.proposals.empty() && std::ranges::includes(task.failing, finding.targets);
+            finding.fix = is_mended ? std::optional(task.best().safety()) : std::nullopt;
+        }
+    }
+}
 
 FixPlan plan_fixes(const Report& report, const ScanOptions& options, const FixOptions& fix_options) {
     return fix::Planner(report, options, fix_options).run();

@@ -161,6 +161,18 @@ bool ProjectCode::has_global(const SourceFile& file, std::string_view name) {
                                [&](const SourceFile* other) { return names_of(*other).globals.contains(name); });
 }
 
+bool ProjectCode::any_use(const SourceFile& file, std::string_view name,
+                          const std::function<bool(const SourceFile&, std::size_t)>& test) {
+    for (const SourceFile* const other : compiled_with(file)) {
+        for (std::size_t i = 0; i < other->tokens().size(); ++i) {
+            if (other->spelling(i) == name && test(*other, i)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 std::vector<std::string> ProjectCode::files_holding(std::string_view text) {
     for (const std::string& path : texts_.empty() ? tree() : std::set<std::string>()) {
         const auto replacement = sources_.overlay().find(path);

@@ -41,6 +41,10 @@ public:
     /// Whether one of those files names `name` outside all brackets, as the declaration of a global does.
     bool has_global(const SourceFile& file, std::string_view name);
 
+    /// Whether `test` holds for a token that spells `name` in one of those files.
+    bool any_use(const SourceFile& file, std::string_view name,
+                 const std::function<bool(const SourceFile&, std::size_t token)>& test);
+
     /// The C-family files of the whole tree that hold `text`.
     std::vector<std::string> files_holding(std::string_view text);
 

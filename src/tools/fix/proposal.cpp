@@ -24,23 +24,13 @@ bool is_in_external_inline(const SourceFile& file, std::size_t token) {
 
 /// C lets an inline function that is not static name no static one.
 bool must_not_be_static(const BrokenUse& site) {
-    const SourceFiles& files = site.code.compiled_with(site.file);
-    if (std::ranges::none_of(files, [](const SourceFile* file) { return is_c(*file); })) {
+    if (std::ranges::none_of(site.code.compiled_with(site.file), [](const SourceFile* file) { return is_c(*file); })) {
         return false;
     }
     if (!site.in_macro_body()) {
         return is_in_external_inline(site.file, site.token);
     }
-    const std::string_view macro =
-        subject_of(site.file, site.file.directives()[site.file.tokens()[site.token].directive]);
-    return std::ranges::any_of(files, [&](const SourceFile* file) {
-        for (std::size_t i = 0; i < file->tokens().size(); ++i) {
-            if (file->spelling(i) == macro && is_in_external_inline(*file, i)) {
-                return true;
-            }
-        }
-        return false;
-    });
+    return site.code.any_use(site.file, subject_of(site.file, site.directive()), is_in_external_inline);
 }
 
 } // namespace
@@ -57,6 +47,23 @@ void Proposal::add_caveat(const std::string& text) {
     caveat += contains(caveat, text) ? "" : (caveat.empty() ? "" : "; ") + text;
 }
 
+void Proposal::include(const fs::path& header) {
+    const std::string spelled = header.lexically_relative(fs::path(file->path()).parent_path());
+    if (!includes_before(*file, spelled, anchor)) {
+        preambles.push_back({Preamble::Role::include, fmt::format("#include \"{}\"\n", spelled)});
+    }
+}
+
+void add_part(Proposals& whole, Proposal part) {
+    if (whole.empty()) {
+        whole.push_back(std::move(part));
+        return;
+    }
+    whole.front().add_caveat(part.caveat);
+    std::ranges::move(std::exchange(part.companions, {}), std::back_inserter(whole.front().companions));
+    whole.front().companions.push_back(std::move(part));
+}
+
 Proposal appended(const SourceFile& file, const std::string& lines) {
     const std::size_t end = file.text().size();
     return {&file, end, {{end, end, lines}}, {}, ""};
@@ -64,9 +71,7 @@ Proposal appended(const SourceFile& file, const std::string& lines) {
 
 Goal goal_of(const Report& report, const Rules& rules, Portability portability) {
     Goal goal = {rules, {}, portability};
-    for (const Target& target : report.targets) {
-        goal.targets.insert(target.release);
-    }
+    std::ranges::transform(report.targets, std::inserter(goal.targets, goal.targets.end()), &Target::release);
     return goal;
 }
 

@@ -32,6 +32,7 @@ enum class Audience {
 /// A name in a file that fails on some releases.
 struct BrokenUse {
     ProjectCode& code;
+    const Goal& goal;
     const SourceFile& file;
     std::size_t token = 0;
     const Finding& finding;
@@ -42,6 +43,8 @@ struct BrokenUse {
 
     std::size_t offset() const { return file.tokens()[token].offset; }
     bool in_macro_body() const { return file.tokens()[token].directive != no_index; }
+    /// Only for a site that is in one.
+    const Directive& directive() const { return file.directives()[file.tokens()[token].directive]; }
 };
 
 /// Lines that go at file scope somewhere before a site. Equal ones are written once a file.
@@ -68,8 +71,15 @@ struct Proposal {
     /// Itself and its companions.
     std::vector<const Proposal*> parts() const;
     void add_caveat(const std::string& text);
+    /// Includes a header of the project's by its path from `file`, unless that comes before the anchor already.
+    void include(const std::filesystem::path& header);
     Safety safety() const { return caveat.empty() ? Safety::safe : Safety::unsafe; }
 };
+
+using Proposals = std::vector<Proposal>;
+
+/// Makes `part` a companion of the one proposal in `whole`, or that proposal if there is none yet.
+void add_part(Proposals& whole, Proposal part);
 
 /// Adds `lines` at the end of `file`.
 Proposal appended(const SourceFile& file, const std::string& lines);

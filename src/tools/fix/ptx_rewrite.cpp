@@ -98,22 +98,17 @@ Proposals add_ptx_operand(const BrokenUse& site, const Rewrite& rewrite) {
     std::set<std::string_view> seen;
     std::vector<TokenRef> keywords;
     find_asm(site, {&site.file, site.token}, seen, keywords);
-    Proposals parts;
+    Proposals whole;
     for (const TokenRef keyword : keywords) {
         const std::optional<AsmStatement> statement = asm_statement(*keyword.file, keyword.token);
         std::vector<TextEdit> edits = statement ? qualify_instructions(*statement, rewrite) : std::vector<TextEdit>();
         if (statement && !edits.empty()) {
             edits.push_back(statement->after_inputs);
             edits.back().text += rewrite.setting("operand");
-            parts.push_back({keyword.file, keyword.offset(), std::move(edits), {}, rewrite.caveat});
+            add_part(whole, {keyword.file, keyword.offset(), std::move(edits), {}, rewrite.caveat});
         }
     }
-    if (parts.empty()) {
-        return {};
-    }
-    Proposal whole = parts.front();
-    whole.companions.assign(parts.begin() + 1, parts.end());
-    return {whole};
+    return whole;
 }
 
 } // namespace gpucompat::fix

@@ -1,6 +1,6 @@
 #include "base/syntax/text.h"
-#include "tools/fix/filled_from.h"
 #include "tools/fix/rewrites.h"
+#include "tools/fix/value_use.h"
 
 #include <fmt/format.h>
 
@@ -52,9 +52,9 @@ Preamble reader_for(const BrokenUse& site, const Branches& branches) {
 
 } // namespace
 
-Proposals rewrite_read(const BrokenUse& site, const Goal& goal, const Rewrite& rewrite) {
+Proposals rewrite_read(const BrokenUse& site, const Rewrite& rewrite) {
     const SourceFile& file = site.file;
-    const ReleaseSet present = goal.rules.history.releases_with(site.finding.symbol, site.failing.begin()->family);
+    const ReleaseSet present = site.code.history.releases_with(site.finding.symbol, site.failing.begin()->family);
     if (rewrite.forms.empty() || present.empty() || !is_read(file, site.token)) {
         return {};
     }
@@ -64,7 +64,7 @@ Proposals rewrite_read(const BrokenUse& site, const Goal& goal, const Rewrite& r
     if (!states_it) {
         with_original.forms.insert(with_original.forms.begin(), Form())->on = {*present.begin(), *present.rbegin()};
     }
-    const std::optional<Branches> branches = Branches::choose(site, goal, with_original, with_original.forms.front());
+    const std::optional<Branches> branches = Branches::choose(site, with_original, with_original.forms.front());
     const bool needs_guard = branches && !states_it && !branches->is_plain();
     const std::optional<Lines> lines =
         needs_guard && branches->spares_other_builds() ? statement_to_guard(site) : std::nullopt;

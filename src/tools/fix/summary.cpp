@@ -16,19 +16,14 @@ std::string line_for(const Finding& finding, std::string_view label, std::string
 }
 
 std::string describe(const ReleaseSet& releases) {
-    std::vector<std::string> parts;
-    for (const Family family : all_families) {
-        std::vector<std::string> versions;
-        for (const Release release : releases) {
-            if (release.family == family) {
-                versions.push_back(version_of(release));
-            }
-        }
-        if (!versions.empty()) {
-            parts.push_back(fmt::format("{} {}", title_of(family), fmt::join(versions, ", ")));
-        }
+    std::string text;
+    std::optional<Family> last;
+    for (const Release release : releases) {
+        const bool goes_on = std::exchange(last, release.family) == release.family;
+        text += goes_on ? ", " : (text.empty() ? "" : " and ") + title_of(release.family) + ' ';
+        text += version_of(release);
     }
-    return fmt::format("{}", fmt::join(parts, " and "));
+    return text;
 }
 
 } // namespace

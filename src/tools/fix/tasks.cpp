@@ -2,8 +2,6 @@
 
 #include "base/syntax/text.h"
 #include "knowledge/rules/pytorch.h"
-#include "tools/fix/build_files/build_rewrite.h"
-#include "tools/fix/device_side.h"
 #include "tools/fix/name_lookup.h"
 #include "tools/fix/rewrites.h"
 #include "tools/fix/value_use.h"
@@ -26,7 +24,7 @@ public:
     Proposer(ProjectCode& code, const Goal& goal, const Migrations& migrations)
         : code_(code), report_(code.report), goal_(goal), migrations_(migrations) {
         for (const Finding& finding : report_.findings) {
-            const SourceFile* const file = is_fixable(finding) ? source(finding.place.file) : nullptr;
+            const SourceFile* const file = is_fixable(finding) ? code_.source(finding.place.file) : nullptr;
             if (file != nullptr) {
                 fixable_[finding.place.file].insert(token_at(*file, finding.place));
             }
@@ -36,7 +34,10 @@ public:
     /// Splits off the findings that cannot be mended with the others.
     void propose(Task task, std::vector<Task>& tasks) {
         const Finding& first = report_.findings[task.findings.front()];
-        const SourceFile* const file = source(task.place.file);
+        const SourceFile* const file = code_.source(task.place.file);
+        for (const std::size_t index : task.findings) {
+            task.failing.insert(report_.findings[index].targets.begin(), report_.findings[index].targets.end());
+        }
         if (first.generated) {
             task.obstacle = "the file is generated or fetched";
         } else if (propose_for_build(task) || first.kind == FindingKind::flag) {
@@ -44,9 +45,6 @@ public:
         } else if (file == nullptr || token_at(*file, task.place) == file->tokens().size()) {
             task.obstacle = "the file is outside the project, or cannot be read";
         } else {
-            for (const std::size_t index : task.findings) {
-                task.failing.insert(report_.findings[index].targets.begin(), report_.findings[index].targets.end());
-            }
             for (std::size_t i = 0; i < task.findings.size() && task.proposals.empty(); ++i) {
                 fill(task, *file, report_.findings[task.findings[i]]);
             }
@@ -80,8 +78,6 @@ private:
         return true;
     }
 
-    const SourceFile* source(const std::string& name) { return code_.source(name); }
-
     bool is_fixable(const Finding& finding) const {
         return finding.severity == Severity::error && has_rewrite(finding, migrations_);
     }
@@ -90,30 +86,29 @@ private:
         const Finding& first = report_.findings[task.findings.front()];
         for (const Migration* const migration : migrations_.matching(first)) {
             for (const Rewrite& rewrite : migration->rewrites) {
+                if (rewrite.edit != EditKind::build_value) {
+                    continue;
+                }
                 for (const Manner manner : {Manner::natural, Manner::cautious}) {
-                    std::optional<Proposal> proposal = rewrite.edit == EditKind::build_value
-                                                           ? rewrite_build(code_, first, goal_, rewrite, manner)
-                                                           : std::nullopt;
-                    if (proposal && (task.proposals.empty() || !same_change(*proposal, task.proposals.back()))) {
-                        task.proposals.push_back(std::move(*proposal));
+                    for (Proposal& proposal : rewrite_build(code_, first, goal_, rewrite, manner)) {
+                        if (task.proposals.empty() || !same_change(proposal, task.proposals.back())) {
+                            task.proposals.push_back(std::move(proposal));
+                        }
                     }
                 }
             }
         }
         task.builds_nowhere = is_about_pytorch(first);
         task.edits_build = !task.proposals.empty();
-        for (const std::size_t index : task.edits_build ? task.findings : std::vector<std::size_t>()) {
-            task.failing.insert(report_.findings[index].targets.begin(), report_.findings[index].targets.end());
-        }
         return task.edits_build;
     }
 
     void fill(Task& task, const SourceFile& file, const Finding& finding) {
         const std::size_t token = token_at(file, task.place);
-        BrokenUse site = {code_, file, token, finding, task.failing, {}, Manner::natural};
+        BrokenUse site = {code_, goal_, file, token, finding, task.failing, {}};
         std::ranges::remove_copy(fixable_[task.place.file], std::back_inserter(site.neighbours), token);
         if (finding.guard) {
-            if (const SourceFile* const guard_file = source(finding.guard->place.file)) {
+            if (const SourceFile* const guard_file = code_.source(finding.guard->place.file)) {
                 task.proposals = correct_guard(site, *guard_file);
             }
             if (finding.guard->kind == GuardFaultKind::undefined_macro ||
@@ -131,7 +126,7 @@ private:
             Finding call = finding;
             call.kind = FindingKind::signature;
             call.symbol = file.spelling(open - 1);
-            add_migrations(task, {code_, file, open - 1, call, task.failing, site.neighbours, Manner::natural});
+            add_migrations(task, {code_, goal_, file, open - 1, call, task.failing, site.neighbours});
             std::erase_if(task.proposals,
                           [&](const Proposal& proposal) { return proposal.edits.empty() || !is_fixable(call); });
         }
@@ -155,7 +150,7 @@ private:
         Finding address = site.finding;
         address.kind = FindingKind::signature;
         address.symbol = file.spelling(*function);
-        add_migrations(task, {code_, file, *function, address, task.failing, site.neighbours, Manner::natural});
+        add_migrations(task, {code_, goal_, file, *function, address, task.failing, site.neighbours});
         std::erase_if(task.proposals, [](const Proposal& proposal) { return proposal.edits.size() != 1; });
         for (Proposal& proposal : task.proposals) {
             for (std::size_t i = statement_start(file, *function); i < *function; ++i) {
@@ -197,23 +192,23 @@ private:
     Proposals apply(const BrokenUse& site, const Rewrite& rewrite) {
         switch (rewrite.edit) {
         case EditKind::call:
-            return rewrite_call(site, goal_, rewrite);
+            return rewrite_call(site, rewrite);
         case EditKind::name:
-            return rewrite_name(site, goal_, rewrite);
+            return rewrite_name(site, rewrite);
         case EditKind::read:
-            return rewrite_read(site, goal_, rewrite);
+            return rewrite_read(site, rewrite);
         case EditKind::header:
-            return rewrite_header(site, goal_, rewrite);
+            return rewrite_header(site, rewrite);
         case EditKind::drop_base:
             return drop_base(site, rewrite);
         case EditKind::expand_alias:
-            return expand_alias(site, goal_, rewrite);
+            return expand_alias(site, rewrite);
         case EditKind::convert_arguments:
-            return convert_arguments(site, goal_, rewrite);
+            return convert_arguments(site, rewrite);
         case EditKind::guard_definition:
-            return guard_definition(site, goal_, rewrite);
+            return guard_definition(site, rewrite);
         case EditKind::add_include:
-            return add_include(site, goal_, rewrite);
+            return add_include(site, rewrite);
         case EditKind::references_to_objects:
             return references_to_objects(site, rewrite);
         case EditKind::ptx_operand:
@@ -239,7 +234,7 @@ private:
     const std::vector<const SourceFile*>& headers_naming(const Rewrite& rewrite) {
         const auto [slot, is_new] = headers_.try_emplace(&rewrite);
         for (auto name = report_.project_files.begin(); is_new && name != report_.project_files.end(); ++name) {
-            const SourceFile* const file = report_.checked_files.contains(*name) ? nullptr : source(*name);
+            const SourceFile* const file = report_.checked_files.contains(*name) ? nullptr : code_.source(*name);
             const auto is_named = [&](const auto& setting) { return contains(file->text(), setting.first); };
             if (file != nullptr && std::ranges::any_of(rewrite.settings, is_named)) {
                 slot->second.push_back(file);

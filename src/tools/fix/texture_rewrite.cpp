@@ -1,7 +1,6 @@
 #include "base/io/file.h"
 #include "base/io/resource.h"
 #include "base/syntax/text.h"
-#include "knowledge/rules/migration.h"
 #include "tools/fix/rewrites.h"
 
 #include <fmt/format.h>
@@ -36,11 +35,9 @@ public:
             return limit_.empty() ? Proposals() : Proposals{{.obstacle = limit_}};
         }
         for (Proposal& part : parts_) {
-            const std::string spelled = header.lexically_relative(fs::path(part.file->path()).parent_path()).string();
             const auto has_types = [&](const SourceFile* file) { return declaring_.contains(file); };
-            if ((has_types(part.file) || std::ranges::none_of(site_.code.included_by(*part.file), has_types)) &&
-                !includes_before(*part.file, spelled, part.anchor)) {
-                part.preambles.push_back({Preamble::Role::include, fmt::format("#include \"{}\"\n", spelled), ""});
+            if (has_types(part.file) || std::ranges::none_of(site_.code.included_by(*part.file), has_types)) {
+                part.include(header);
             }
         }
         Proposal proposal = {&site_.file, site_.offset(), {}, {}, rewrite_.caveat, std::move(parts_)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/fix/expression.h"
+#include "tools/fix/proposal.h"
 
 namespace gpucompat::fix {
 
@@ -19,5 +20,9 @@ std::optional<std::size_t> function_behind_pointer(const SourceFile& file, std::
 
 /// Whether the type named at `token` starts a declaration that initialises members by position.
 bool is_initialised_in_order(const SourceFile& file, std::size_t token);
+
+/// The second argument of the call of `function` that filled `object`, whose member the site reads. Nothing unless
+/// that call always runs before the read, and neither the argument nor the member can have changed since.
+std::optional<TokenRange> filled_from(const BrokenUse& site, TokenRange object, std::string_view function);
 
 } // namespace gpucompat::fix

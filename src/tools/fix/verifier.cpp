@@ -5,7 +5,6 @@
 #include "commands/compdb/file_kind.h"
 #include "knowledge/rules/differences.h"
 #include "knowledge/rules/pytorch.h"
-#include "tools/fix/build_files/build_check.h"
 
 #include <fmt/format.h>
 
@@ -14,10 +13,6 @@
 namespace gpucompat::fix {
 namespace fs = std::filesystem;
 namespace {
-
-bool is_error(const Finding& finding) {
-    return finding.severity == Severity::error;
-}
 
 std::string as_targets(const ReleaseSet& releases) {
     std::vector<std::string> ids;
@@ -122,7 +117,7 @@ public:
     Verification run(const Report& after) {
         verdict_.rescanned = after.project_files;
         for (const Finding& finding : after.findings) {
-            if (is_error(finding)) {
+            if (finding.severity == Severity::error) {
                 weigh(finding);
             }
         }
@@ -177,7 +172,7 @@ private:
 
     bool failed_before(Release release, const std::function<bool(const Finding&)>& where) const {
         return std::ranges::any_of(baseline_().findings, [&](const Finding& old) {
-            return is_error(old) && old.targets.contains(release) && where(old);
+            return old.severity == Severity::error && old.targets.contains(release) && where(old);
         });
     }
 
@@ -292,7 +287,7 @@ private:
 } // namespace
 
 Verifier::Verifier(const Goal& goal, ScanOptions options, ProjectCode& code, std::size_t& parses)
-    : goal_(goal), options_(std::move(options)), code_(code), root_(code.report.root), parses_(parses) {
+    : goal_(goal), options_(std::move(options)), code_(code), parses_(parses) {
     options_.shard = {};
     options_.downloads_only_for = goal.targets;
 }
@@ -301,7 +296,7 @@ Report Verifier::scan_parts(const Parts& parts, const Overlay& overlay) {
     constexpr std::chrono::seconds interval(5);
     ScanOptions options = options_;
     options.overlay = with_relative_paths(overlay);
-    Report whole = {.root = root_};
+    Report whole = {.root = code_.report.root};
     for (const auto& [releases, paths] : parts) {
         options.targets = as_targets(releases);
         options.affected_by = paths;
@@ -320,7 +315,11 @@ Report Verifier::scan_parts(const Parts& parts, const Overlay& overlay) {
 }
 
 Verification Verifier::judge(const Assembly& assembly, const std::set<fs::path>& paths) {
-    if (const std::string harm = harm_to_build(goal_, assembly, options_, root_); !harm.empty()) {
+    Overlay after = options_.overlay;
+    for (const auto& [path, file] : assembly.files) {
+        after[path] = file.after;
+    }
+    if (const std::string harm = harm_to_build(goal_, assembly, options_, after, code_.report.root); !harm.empty()) {
         // It is laid to one task by halving.
         return {.faults = {{nullptr, harm}}};
     }
@@ -344,15 +343,11 @@ Verification Verifier::judge(const Assembly& assembly, const std::set<fs::path>&
     if (!kept.empty()) {
         parts[kept] = distinct_cases(paths, code_);
     }
-    Overlay after = options_.overlay;
-    for (const auto& [path, file] : assembly.files) {
-        after[path] = file.after;
-    }
     const auto baseline = [&]() -> const Report& {
         const auto found = baselines_.find(parts);
         return found != baselines_.end() ? found->second : baselines_[parts] = scan_parts(parts, options_.overlay);
     };
-    Verification verification = Comparison(goal_, assembly, root_, baseline).run(scan_parts(parts, after));
+    Verification verification = Comparison(goal_, assembly, code_.report.root, baseline).run(scan_parts(parts, after));
     for (const auto& [one, other] : stands_for) {
         if (std::ranges::count(verification.checked, one, &Target::release) > 0) {
             verification.checked.push_back({other, Evidence::predicted});

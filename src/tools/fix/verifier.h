@@ -15,6 +15,11 @@ struct Verification {
     std::vector<Target> checked; ///< Without the targets on which something went unchecked.
 };
 
+/// Reads the build before and after the edits, on each release that matters, and says what harm they do or why that is
+/// not known. Empty if they do none. What reading does not understand passes only if `options` have the build run.
+std::string harm_to_build(const Goal& goal, const Assembly& assembly, const ScanOptions& options,
+                          const Overlay& after_edits, const std::filesystem::path& root);
+
 /// Scans edits in memory, on the targets and on the releases that must keep building.
 class Verifier {
 public:
@@ -33,7 +38,6 @@ private:
     const Goal& goal_;
     ScanOptions options_;
     ProjectCode& code_;
-    std::filesystem::path root_;
     std::size_t& parses_;
     std::chrono::steady_clock::time_point last_told_ = std::chrono::steady_clock::now();
     std::map<Parts, Report> baselines_;

@@ -1,9 +1,8 @@
 #include "tools/fix/wrappers.h"
 
 #include "base/io/file.h"
+#include "base/syntax/text.h"
 #include "tools/fix/name_lookup.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -15,11 +14,82 @@ bool is_movable(const Preamble& preamble) {
     return !preamble.sdk_header.empty();
 }
 
-std::string plain_text(const Preamble& wrapper) {
-    return replaced(wrapper.text, wrapper.name, wrapper_name("", wrapper.symbol));
+bool is_kept_from_device(const SourceFile& file, std::size_t token) {
+    return std::ranges::any_of(open_branches(file, file.tokens()[token].offset), [&](const BranchPath& branch) {
+        std::string condition = branch_condition(file, branch);
+        std::erase_if(condition, [](char c) { return c == ' ' || c == '(' || c == ')'; });
+        return condition == "!defined__CUDA_ARCH__";
+    });
 }
 
+/// Follows the project's macros, both those that mark a function and those that hold the code.
+class DeviceSearch {
+public:
+    explicit DeviceSearch(const BrokenUse& site) : site_(site) {}
+
+    bool reaches_device(const SourceFile& file, std::size_t token) {
+        if (is_kept_from_device(file, token)) {
+            return false;
+        }
+        for (std::size_t open = enclosing_bracket(file, token); open != no_index;
+             open = enclosing_bracket(file, open)) {
+            if (file.spelling(open) == "{" && has_device_head(file, open)) {
+                return true;
+            }
+        }
+        const std::size_t directive = file.tokens()[token].directive;
+        return directive != no_index && file.directives()[directive].name == "define" &&
+               is_expanded_on_device(subject_of(file, file.directives()[directive]));
+    }
+
+private:
+    /// The head may be split by conditionals, as it is where a host compiler reads it too.
+    bool has_device_head(const SourceFile& file, std::size_t brace) {
+        for (std::size_t i = brace; i-- > 0;) {
+            if (file.tokens()[i].directive != file.tokens()[brace].directive) {
+                if (file.tokens()[brace].directive != no_index) {
+                    break;
+                }
+            } else if (is_one_of(file.spelling(i), {";", "{", "}"})) {
+                break;
+            } else if (is_identifier(file, i) && marks_device(file.spelling(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    bool marks_device(std::string_view word) {
+        const auto holds_mark = [&](DirectiveRef definition) {
+            return std::ranges::any_of(macro_of(*definition.file, definition.directive()).body,
+                                       [&](const MacroToken& token) { return marks_device(token.text); });
+        };
+        return is_one_of(word, {"__device__", "__global__"}) ||
+               (unmarked_.emplace(word).second &&
+                std::ranges::any_of(site_.code.definitions(site_.file, word), holds_mark));
+    }
+
+    bool is_expanded_on_device(std::string_view macro) {
+        const auto on_device = [&](const SourceFile& file, std::size_t token) { return reaches_device(file, token); };
+        return followed_.insert(macro).second && site_.code.any_use(site_.file, macro, on_device);
+    }
+
+    const BrokenUse& site_;
+    std::set<std::string> unmarked_;
+    std::set<std::string_view> followed_;
+};
+
 } // namespace
+
+std::string check_side(const BrokenUse& site, const Proposal& proposal) {
+    const bool adds_host_function = std::ranges::any_of(proposal.preambles, [](const Preamble& preamble) {
+        return preamble.role == Preamble::Role::wrapper && contains(preamble.text, "inline ") &&
+               !contains(preamble.text, "__device__");
+    });
+    return adds_host_function && DeviceSearch(site).reaches_device(site.file, site.token)
+               ? "it is in device code, and what replaces it is a host function; pass the result in from the host"
+               : "";
+}
 
 void move_wrappers(std::vector<Task>& tasks, ProjectCode& code, const fs::path& header) {
     const SourceFile& file = code.source_or_new(header);
@@ -36,12 +106,8 @@ void move_wrappers(std::vector<Task>& tasks, ProjectCode& code, const fs::path& 
             contains(file.text(), wrapper.name + '(') != contains(file.text(), text)) {
             continue;
         }
-        const std::string spelled =
-            fs::path(file.path()).lexically_relative(fs::path(proposal.file->path()).parent_path());
         proposal.preambles.clear();
-        if (!includes_before(*proposal.file, spelled, proposal.anchor)) {
-            proposal.preambles.push_back({Preamble::Role::include, fmt::format("#include \"{}\"\n", spelled)});
-        }
+        proposal.include(file.path());
         for (const std::string& lines :
              {std::string("#pragma once\n"), include_of(wrapper.sdk_header).text, wrapper.text}) {
             if (!contains(file.text(), with_line_ends(lines, file, 0))) {
@@ -82,7 +148,8 @@ std::size_t files_with_equal_wrappers(const std::vector<const Task*>& tasks) {
     for (const Task* const task : tasks) {
         for (const Preamble& preamble : task->best().preambles) {
             if (is_movable(preamble)) {
-                users[plain_text(preamble)].insert(task->best().file);
+                const std::string text = replaced(preamble.text, preamble.name, wrapper_name("", preamble.symbol));
+                users[text].insert(task->best().file);
             }
         }
     }

@@ -4,6 +4,10 @@
 
 namespace gpucompat::fix {
 
+/// Why `proposal` cannot stand at the site: it calls a host function of its own from code that is compiled for the
+/// device too. Empty if it can.
+std::string check_side(const BrokenUse& site, const Proposal& proposal);
+
 /// Puts first, for each task that needs a wrapper, a proposal that has it in `header` instead of the site's file.
 void move_wrappers(std::vector<Task>& tasks, ProjectCode& code, const std::filesystem::path& header);
 

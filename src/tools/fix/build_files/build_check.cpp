@@ -1,7 +1,6 @@
-#include "tools/fix/build_files/build_check.h"
-
 #include "base/syntax/text.h"
 #include "judge/analysis/build_values.h"
+#include "tools/fix/verifier.h"
 
 #include <fmt/format.h>
 
@@ -79,7 +78,7 @@ std::string compare(const DescribedBuild& before, const DescribedBuild& after, R
 } // namespace
 
 std::string harm_to_build(const Goal& goal, const Assembly& assembly, const ScanOptions& options,
-                          const std::filesystem::path& root) {
+                          const Overlay& after_edits, const std::filesystem::path& root) {
     ReleaseSet failing;
     for (const Task* const task : assembly.applied) {
         failing.insert(task->edits_build ? task->failing.begin() : task->failing.end(), task->failing.end());
@@ -88,9 +87,7 @@ std::string harm_to_build(const Goal& goal, const Assembly& assembly, const Scan
         return "";
     }
     ScanOptions edited = options;
-    for (const auto& [path, file] : assembly.files) {
-        edited.overlay[path] = file.after;
-    }
+    edited.overlay = after_edits;
     const Catalog& catalog = goal.rules.catalog;
     DescribedBuilds before(options, root, catalog);
     DescribedBuilds after(edited, root, catalog);

@@ -1,16 +1,14 @@
-#include "tools/fix/build_files/build_rewrite.h"
-
 #include "base/io/file.h"
 #include "base/syntax/text.h"
 #include "judge/analysis/build_values.h"
 #include "knowledge/rules/pytorch.h"
 #include "tools/fix/build_files/dialect.h"
 #include "tools/fix/build_files/values.h"
+#include "tools/fix/rewrites.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace gpucompat::fix {
 namespace {
@@ -85,10 +83,10 @@ public:
                  ReleaseQuery query)
         : code_(code), file_(file), dialect_(dialect_of(file, code, query)), goal_(goal), rewrite_(rewrite) {}
 
-    std::optional<Proposal> mend(const RefusedValue& wanted, Family family) {
+    Proposals mend(const RefusedValue& wanted, Family family) {
         const std::optional<Lines> piece = dialect_ ? dialect_->piece_at(wanted.bytes.begin) : std::nullopt;
         if (!piece) {
-            return std::nullopt;
+            return {};
         }
         // All the file's choices share one query of the release, which comes before the first.
         std::size_t first = piece->begin;
@@ -112,14 +110,14 @@ public:
                                                 : variants.empty()  ? std::nullopt
                                                                     : std::optional(variants.front().text);
         if (!text || (variants.size() > 1 && goal_.portability == Portability::targets_only)) {
-            return std::nullopt;
+            return {};
         }
         proposal.edits = {{piece->begin, piece->end, with_line_ends(*text, file_, piece->begin)}};
         if (std::optional<TextEdit> query = variants.size() > 1 ? dialect_->release_query(first) : std::nullopt) {
             query->text = with_line_ends(query->text, file_, query->begin);
             proposal.companions.push_back({&file_, query->begin, {*query}, {}, ""});
         }
-        return proposal;
+        return {proposal};
     }
 
 private:
@@ -185,18 +183,8 @@ private:
     const Rewrite& rewrite_;
 };
 
-void add_part(std::optional<Proposal>& whole, Proposal part) {
-    if (!whole) {
-        whole = std::move(part);
-        return;
-    }
-    whole->add_caveat(part.caveat);
-    std::ranges::move(std::exchange(part.companions, {}), std::back_inserter(whole->companions));
-    whole->companions.push_back(std::move(part));
-}
-
-std::optional<Proposal> raise_standard(ProjectCode& code, const Finding& finding, const Goal& goal,
-                                       const Rewrite& rewrite, ReleaseQuery query) {
+Proposals raise_standard(ProjectCode& code, const Finding& finding, const Goal& goal, const Rewrite& rewrite,
+                         ReleaseQuery query) {
     std::string needed = needed_standard(finding);
     const bool is_for_every_toolkit = is_about_pytorch(finding);
     for (const Finding& other : code.report.findings) {
@@ -207,7 +195,7 @@ std::optional<Proposal> raise_standard(ProjectCode& code, const Finding& finding
     const ReleaseSet accepted(known.begin(), is_for_every_toolkit ? known.begin() : known.lower_bound(since));
     Goal on_toolkit = goal;
     on_toolkit.targets.insert(since);
-    std::optional<Proposal> whole;
+    Proposals whole;
     std::set<Place> seen;
     for (const BuildCommand* const command :
          needed.empty() ? std::vector<const BuildCommand*>() : code.build_commands(since)) {
@@ -225,21 +213,20 @@ std::optional<Proposal> raise_standard(ProjectCode& code, const Finding& finding
             }
             const RefusedValue refused = {value.kind, value.name, bytes_at(*file, value.place, value.length), accepted,
                                           needed};
-            if (std::optional<Proposal> part =
-                    PieceRewrite(code, *file, on_toolkit, rewrite, query).mend(refused, since.family)) {
-                part->caveat = is_for_every_toolkit ? "the code is compiled as C++" + needed : part->caveat;
-                add_part(whole, std::move(*part));
+            for (Proposal& part : PieceRewrite(code, *file, on_toolkit, rewrite, query).mend(refused, since.family)) {
+                part.caveat = is_for_every_toolkit ? "the code is compiled as C++" + needed : part.caveat;
+                add_part(whole, std::move(part));
             }
         }
     }
     return whole;
 }
 
-std::optional<Proposal> add_option(ProjectCode& code, const std::string& option, const Finding& finding,
-                                   const Catalog& catalog, ReleaseQuery query) {
+Proposals add_option(ProjectCode& code, const std::string& option, const Finding& finding, const Catalog& catalog,
+                     ReleaseQuery query) {
     const ReleaseSet taking =
         catalog.releases_with_option(option.substr(0, option.find('='))).value_or(finding.targets);
-    std::optional<Proposal> whole;
+    Proposals whole;
     for (const SourceFile* const file : code.build_files()) {
         const std::unique_ptr<Dialect> dialect = dialect_of(*file, code, query);
         std::vector<TextEdit> edits =
@@ -256,8 +243,8 @@ std::optional<Proposal> add_option(ProjectCode& code, const std::string& option,
 
 } // namespace
 
-std::optional<Proposal> rewrite_build(ProjectCode& code, const Finding& finding, const Goal& goal,
-                                      const Rewrite& rewrite, Manner manner) {
+Proposals rewrite_build(ProjectCode& code, const Finding& finding, const Goal& goal, const Rewrite& rewrite,
+                        Manner manner) {
     const ReleaseQuery query = {platform_of(finding.targets.begin()->family), manner};
     if (const std::string option = rewrite.setting(finding.rule); !option.empty()) {
         return add_option(code, option, finding, goal.rules.catalog, query);
@@ -269,7 +256,7 @@ std::optional<Proposal> rewrite_build(ProjectCode& code, const Finding& finding,
     const std::optional<RefusedValue> value =
         file != nullptr ? refused_value(*file, finding, goal.rules.catalog) : std::nullopt;
     return value ? PieceRewrite(code, *file, goal, rewrite, query).mend(*value, finding.targets.begin()->family)
-                 : std::nullopt;
+                 : Proposals();
 }
 
 } // namespace gpucompat::fix

@@ -11,7 +11,7 @@ namespace gpucompat::fix {
 namespace {
 
 struct CMakeCall {
-    Lines lines;
+    Lines bytes;
     std::string name; ///< In lower case.
     std::vector<std::string> words = {};
     std::size_t top = 0; ///< The start of the outermost block that it is part of, or its own.
@@ -26,7 +26,7 @@ std::vector<CMakeCall> cmake_calls(const SourceFile& file) {
         CMakeCall call = {whole_lines(file, read.at, read.end), read.name};
         std::ranges::transform(read.arguments, std::back_inserter(call.words),
                                [](const reading::CMakeArgument& each) { return reading::plain(each.text); });
-        call.top = depth > 0 ? calls.back().top : call.lines.begin;
+        call.top = depth > 0 ? calls.back().top : call.bytes.begin;
         depth += is_one_of(call.name, {"if", "foreach", "while", "function", "macro"}) ? 1
                  : call.name.starts_with("end")                                        ? -1
                                                                                        : 0;
@@ -52,10 +52,10 @@ public:
         : file_(file), code_(code), query_(query), calls_(cmake_calls(file)) {}
 
     std::optional<Lines> piece_at(std::size_t offset) const override {
-        const CMakeCall* const call = call_at(offset);
+        const CMakeCall* const call = part_at(calls_, offset);
         return call == nullptr || is_one_of(call->name, {"if", "elseif", "foreach", "while"})
                    ? std::nullopt
-                   : std::optional(call->lines);
+                   : std::optional(call->bytes);
     }
 
     std::optional<std::string> choice(Lines piece, const Variants& variants) const override {
@@ -75,7 +75,7 @@ public:
     }
 
     std::optional<TextEdit> release_query(std::size_t offset) const override {
-        const std::size_t top = call_at(offset)->top;
+        const std::size_t top = part_at(calls_, offset)->top;
         if (!release_variable(offset).empty() ||
             contains(file_.text().substr(0, top), "OUTPUT_VARIABLE " + query_.variable())) {
             return std::nullopt;
@@ -87,7 +87,7 @@ public:
     std::vector<TextEdit> added_option(const std::string& option, Release since) const override {
         for (const CMakeCall& call : calls_) {
             if (release_variable_of(call) == "CMAKE_CUDA_COMPILER_VERSION") {
-                const std::size_t end = call.lines.end;
+                const std::size_t end = call.bytes.end;
                 return {{end, end,
                          fmt::format("if({})\n{}string(APPEND CMAKE_CUDA_FLAGS \" {}\")\nendif()\n",
                                      test_for(since, end), indent_unit(), option)}};
@@ -97,16 +97,10 @@ public:
     }
 
 private:
-    const CMakeCall* call_at(std::size_t offset) const {
-        const auto call =
-            std::ranges::upper_bound(calls_, offset, {}, [](const CMakeCall& each) { return each.lines.end; });
-        return call == calls_.end() || call->lines.begin > offset ? nullptr : &*call;
-    }
-
     std::string indent_unit() const {
         for (const CMakeCall& call : calls_) {
-            const std::string_view line = file_.line_text(file_.line_of(call.lines.begin));
-            if (const std::size_t size = line.find_first_not_of(" \t"); size > 0 && call.top != call.lines.begin) {
+            const std::string_view line = file_.line_text(file_.line_of(call.bytes.begin));
+            if (const std::size_t size = line.find_first_not_of(" \t"); size > 0 && call.top != call.bytes.begin) {
                 return std::string(line.substr(0, size));
             }
         }
@@ -118,12 +112,12 @@ private:
         if (query_.manner == Manner::cautious || query_.platform != Family::cuda) {
             return "";
         }
-        const CMakeCall* const here = call_at(offset);
+        const CMakeCall* const here = part_at(calls_, offset);
         for (const CMakeCall& call : calls_) {
             // Another block may not be entered.
             const bool has_run =
-                call.top == call.lines.begin || call.lines.end == offset || (here != nullptr && call.top == here->top);
-            if (call.lines.end <= offset && has_run && !release_variable_of(call).empty()) {
+                call.top == call.bytes.begin || call.bytes.end == offset || (here != nullptr && call.top == here->top);
+            if (call.bytes.end <= offset && has_run && !release_variable_of(call).empty()) {
                 return release_variable_of(call);
             }
         }

@@ -48,10 +48,6 @@ reading::Text traced(const SourceFile& file) {
     return text;
 }
 
-Lines whole_lines(const SourceFile& file, std::size_t first, std::size_t last) {
-    return {file.offset_of(file.line_of(first), 1), file.offset_of(file.line_of(last) + 1, 1)};
-}
-
 std::unique_ptr<Dialect> dialect_of(const SourceFile& file, ProjectCode& code, ReleaseQuery query) {
     const std::filesystem::path path = file.path();
     const std::string stem = path.stem();

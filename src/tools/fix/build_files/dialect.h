@@ -3,6 +3,7 @@
 #include "commands/build/reading/traced_text.h"
 #include "tools/fix/proposal.h"
 
+#include <algorithm>
 #include <memory>
 
 namespace gpucompat::fix {
@@ -29,9 +30,6 @@ std::vector<LineGroup> group_lines(const Variants& variants);
 /// How one kind of build file is laid out, and how it chooses by the toolkit's release.
 class Dialect {
 public:
-    Dialect() = default;
-    Dialect(const Dialect&) = delete;
-    Dialect& operator=(const Dialect&) = delete;
     virtual ~Dialect() = default;
 
     /// The smallest piece around `offset` that can have variants: a statement, or a string.
@@ -64,11 +62,15 @@ std::unique_ptr<Dialect> python_dialect(const SourceFile& file);
 /// By the file's name. Null for a kind that is not edited.
 std::unique_ptr<Dialect> dialect_of(const SourceFile& file, ProjectCode& code, ReleaseQuery query);
 
+/// The one of `parts`, which are in order, whose `bytes` hold `offset`. Null if there is none.
+template <typename Part>
+const Part* part_at(const std::vector<Part>& parts, std::size_t offset) {
+    const auto part = std::ranges::upper_bound(parts, offset, {}, [](const Part& each) { return each.bytes.end; });
+    return part == parts.end() || part->bytes.begin > offset ? nullptr : &*part;
+}
+
 /// The file as the readers take it. A letter's origin is its offset.
 reading::Text traced(const SourceFile& file);
-
-/// From the start of the line that holds `first` to the end of the one that holds `last`.
-Lines whole_lines(const SourceFile& file, std::size_t first, std::size_t last);
 
 /// A `#` comment with the reasons of the variants, the oldest first. Empty if they have none.
 std::string reasons_comment(const Variants& variants, std::string_view indent);

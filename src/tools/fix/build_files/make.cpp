@@ -11,7 +11,7 @@ namespace {
 
 /// A line with its continuations.
 struct MakeLine {
-    Lines lines;
+    Lines bytes;
     std::string_view text;
     std::size_t top = 0; ///< The start of the outermost conditional or rule that it is part of, or its own.
     bool is_in_define = false;
@@ -85,7 +85,7 @@ public:
     }
 
     std::optional<Lines> piece_at(std::size_t offset) const override {
-        const MakeLine* const line = line_at(offset);
+        const MakeLine* const line = part_at(lines_, offset);
         const bool is_test =
             line != nullptr && (trimmed(line->text).starts_with("if") || trimmed(line->text).starts_with("else"));
         return line == nullptr || line->is_in_define || (is_test && !line->is_recipe())
@@ -94,7 +94,7 @@ public:
     }
 
     std::optional<std::string> choice(Lines piece, const Variants& variants) const override {
-        if (line_at(piece.begin)->lines.end < piece.end) {
+        if (part_at(lines_, piece.begin)->bytes.end < piece.end) {
             return reasons_comment(variants, "") + guarded_lines(variants);
         }
         std::string text;
@@ -106,7 +106,7 @@ public:
     }
 
     std::optional<TextEdit> release_query(std::size_t offset) const override {
-        const std::size_t top = line_at(offset)->top;
+        const std::size_t top = part_at(lines_, offset)->top;
         if (contains(file_.text().substr(0, top), query_.variable() + " := $(shell ")) {
             return std::nullopt;
         }
@@ -127,10 +127,10 @@ public:
             if (edits.empty()) {
                 const std::size_t top = above_comments(file_, line.top);
                 edits.push_back({top, top,
-                                 release_query(line.lines.begin).value_or(TextEdit()).text +
+                                 release_query(line.bytes.begin).value_or(TextEdit()).text +
                                      fmt::format("{}NVCC_RELEASE_FLAGS += {}\nendif\n\n", test_for(since), option)});
             }
-            const std::size_t end = line.lines.begin + at + program.size();
+            const std::size_t end = line.bytes.begin + at + program.size();
             edits.push_back({end, end, " $(NVCC_RELEASE_FLAGS)"});
         }
         return edits;
@@ -156,25 +156,19 @@ private:
     /// The line, with those next to it that each give the same variable one more architecture.
     Lines run_around(const MakeLine& line) const {
         const std::string_view name = variable_given_architecture(line.text);
-        Lines run = line.lines;
+        Lines run = line.bytes;
         for (const std::ptrdiff_t step : {-1, 1}) {
             for (std::ptrdiff_t i = &line - lines_.data() + step; !name.empty() && i >= 0 && i < std::ssize(lines_);
                  i += step) {
                 const MakeLine& other = lines_[static_cast<std::size_t>(i)];
                 if (variable_given_architecture(other.text) == name) {
-                    run = {std::min(run.begin, other.lines.begin), std::max(run.end, other.lines.end)};
+                    run = {std::min(run.begin, other.bytes.begin), std::max(run.end, other.bytes.end)};
                 } else if (!trimmed(other.text).starts_with('#') || contains(other.text, "\\")) {
                     break;
                 }
             }
         }
         return run;
-    }
-
-    const MakeLine* line_at(std::size_t offset) const {
-        const auto line =
-            std::ranges::upper_bound(lines_, offset, {}, [](const MakeLine& each) { return each.lines.end; });
-        return line == lines_.end() ? nullptr : &*line;
     }
 
     std::optional<std::string_view> first_value(std::string_view name) const {
@@ -212,7 +206,7 @@ private:
             const std::string_view reference = text.substr(open, close + 1 - open);
             const std::string_view name = reference.size() > 3 ? reference.substr(2, reference.size() - 3) : "";
             const bool is_set = std::ranges::any_of(lines_, [&](const MakeLine& line) {
-                return line.lines.end <= offset && assigned_value(line.text, name);
+                return line.bytes.end <= offset && assigned_value(line.text, name);
             });
             const std::string_view value = is_set || depth > 4 ? "" : first_value(name).value_or("");
             result += text.substr(0, open);

@@ -58,7 +58,7 @@ public:
     }
 
     std::optional<Lines> piece_at(std::size_t offset) const override {
-        const PythonString* const string = string_at(offset);
+        const PythonString* const string = part_at(strings_, offset);
         if (string == nullptr) {
             return std::nullopt;
         }
@@ -76,14 +76,13 @@ public:
         const auto is_dropped = [](const Variant& variant) {
             return variant.text.find_first_not_of("\"', ") == std::string::npos;
         };
-        const bool unpacks =
-            std::ranges::any_of(variants, is_dropped) || string_at(piece.begin)->bytes.end != piece.end;
+        const PythonString& first = *part_at(strings_, piece.begin);
+        const bool unpacks = std::ranges::any_of(variants, is_dropped) || first.bytes.end != piece.end;
         const std::string_view before = trimmed(bytes({0, piece.begin}));
         const std::string_view after = trimmed(file_.text().substr(piece.end));
         const bool is_item = (after.starts_with(',') || after.starts_with(']') || after.starts_with(')')) &&
                              (before.ends_with(',') || before.ends_with('[') || before.ends_with('('));
-        if ((unpacks && string_at(piece.begin)->bracket != '[') || string_at(piece.begin)->is_joined ||
-            string_at(piece.end - 1)->is_joined) {
+        if ((unpacks && first.bracket != '[') || first.is_joined || part_at(strings_, piece.end - 1)->is_joined) {
             return std::nullopt;
         }
         std::string text;
@@ -97,7 +96,7 @@ public:
     }
 
     std::optional<TextEdit> release_query(std::size_t offset) const override {
-        const std::size_t top = string_at(offset)->top;
+        const std::size_t top = part_at(strings_, offset)->top;
         if (contains(bytes({0, top}), head_of_query())) {
             return std::nullopt;
         }
@@ -132,12 +131,6 @@ private:
     std::string head_of_query() const { return with_line_ends(query().substr(0, query().find(" for ")), file_, 0); }
 
     std::string_view bytes(Lines range) const { return file_.text().substr(range.begin, range.end - range.begin); }
-
-    const PythonString* string_at(std::size_t offset) const {
-        const auto string =
-            std::ranges::upper_bound(strings_, offset, {}, [](const PythonString& each) { return each.bytes.end; });
-        return string == strings_.end() || string->bytes.begin > offset ? nullptr : &*string;
-    }
 
     const SourceFile& file_;
     std::vector<PythonString> strings_;
