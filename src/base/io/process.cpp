@@ -55,13 +55,16 @@ ProcessResult run_process(const std::vector<std::string>& arguments, const std::
     ProcessResult result;
     const std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::now() + limit;
     std::array<pollfd, 2> waiting = {pollfd{readers[0].get(), POLLIN, 0}, pollfd{readers[1].get(), POLLIN, 0}};
-    while (waiting[0].fd >= 0 || waiting[1].fd >= 0) {
+    int status = 0;
+    // A child may close its output and go on.
+    while (waiting[0].fd >= 0 || waiting[1].fd >= 0 || ::waitpid(child, &status, WNOHANG) == 0) {
         if (std::chrono::steady_clock::now() > deadline) {
             result.timed_out = true;
             ::kill(child, SIGKILL);
+            TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
             break;
         }
-        if (::poll(waiting.data(), waiting.size(), 100) <= 0) {
+        if (::poll(waiting.data(), waiting.size(), waiting[0].fd >= 0 || waiting[1].fd >= 0 ? 100 : 1) <= 0) {
             continue;
         }
         for (std::size_t i = 0; i < waiting.size(); ++i) {
@@ -70,8 +73,6 @@ ProcessResult run_process(const std::vector<std::string>& arguments, const std::
             }
         }
     }
-    int status = 0;
-    TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
     result.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     return result;
 }

@@ -79,12 +79,15 @@ private:
                 !reported.emplace(fault.site.file, fault.macro).second) {
                 continue;
             }
-            warn(fault.site, fault_of(fault, scenarios_.text()), reason_for(fault), {advice_for(fault)});
-            findings_.back().needed_header = fault.header;
+            Finding* const finding =
+                warn(fault.site, fault_of(fault, scenarios_.text()), reason_for(fault), {advice_for(fault)});
+            if (finding == nullptr) {
+                continue;
+            }
+            finding->needed_header = fault.header;
             if (is_conflict) {
                 const VersionMacro& macro = *context_.rules.catalog.version_macro(fault.macro);
-                std::erase_if(findings_.back().targets,
-                              [&](Release release) { return agrees(macro, *fault.value, release); });
+                std::erase_if(finding->targets, [&](Release release) { return agrees(macro, *fault.value, release); });
             }
         }
     }

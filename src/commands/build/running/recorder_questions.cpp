@@ -7,8 +7,6 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-#include <sstream>
 #include <utility>
 
 namespace gpucompat {
@@ -17,11 +15,10 @@ namespace {
 
 /// The host compiler passes over such code, or cannot know whether it is right.
 bool may_hold_device_code(const fs::path& source) {
-    std::ostringstream text;
-    text << std::ifstream(source).rdbuf();
+    const std::string text = bytes_if_readable(source);
     return std::ranges::any_of(
         std::initializer_list<const char*>{"__global__", "__device__", "__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__"},
-        [&text](const char* word) { return contains(text.view(), word); });
+        [&text](const char* word) { return contains(text, word); });
 }
 
 } // namespace
