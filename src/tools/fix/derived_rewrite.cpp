@@ -97,9 +97,12 @@ public:
 
     /// The call with a variable for each argument but the constants that the rule lists.
     std::optional<std::string> call_for(const Declaration& to) const {
+        if (to.parameters.size() != from_.parameters.size()) {
+            return std::nullopt;
+        }
         std::vector<std::string> arguments;
         std::size_t row = no_index;
-        for (std::size_t i = 0; i < from_.parameters.size() && to.parameters.size() == from_.parameters.size(); ++i) {
+        for (std::size_t i = 0; i < from_.parameters.size(); ++i) {
             const std::string& have = from_.parameters[i].type;
             const std::string& want = to.parameters[i].type;
             const std::optional<std::string> argument =
@@ -108,9 +111,6 @@ public:
                 return std::nullopt;
             }
             arguments.push_back(*argument);
-        }
-        if (arguments.size() != to.parameters.size()) {
-            return std::nullopt;
         }
         return fmt::format("{}({})", site_.file.spelling(site_.token), fmt::join(arguments, ", "));
     }
