@@ -4,8 +4,6 @@
 #include "base/io/file.h"
 #include "base/model/report_json.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <ranges>
 

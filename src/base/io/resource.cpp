@@ -2,6 +2,7 @@
 
 #include "gpucompat/error.h"
 
+#include <algorithm>
 #include <string>
 
 namespace gpucompat {
@@ -17,11 +18,8 @@ std::string_view resource(std::string_view path) {
 
 std::vector<Resource> resources_under(std::string_view prefix) {
     std::vector<Resource> found;
-    for (const Resource& file : embedded_rules()) {
-        if (file.first.starts_with(prefix)) {
-            found.push_back(file);
-        }
-    }
+    std::ranges::copy_if(embedded_rules(), std::back_inserter(found),
+                         [prefix](const Resource& file) { return file.first.starts_with(prefix); });
     return found;
 }
 

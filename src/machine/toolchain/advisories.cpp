@@ -2,8 +2,6 @@
 
 #include "machine/toolchain/checks.h"
 
-#include <algorithm>
-
 namespace gpucompat {
 
 std::vector<Finding> toolchain_advisories(const Report& report, const std::vector<Toolkit>& toolkits,

@@ -51,8 +51,7 @@ std::vector<fs::path> gcc_prefixes() {
 } // namespace
 
 bool HostGcc::holds(const fs::path& file) const {
-    return std::ranges::any_of(std::initializer_list<const fs::path*>{&directory, &cxx_headers, &c_headers},
-                               [&](const fs::path* folder) { return !folder->empty() && is_within(file, *folder); });
+    return is_within(file, directory) || is_within(file, cxx_headers) || is_within(file, c_headers);
 }
 
 HostGcc find_gcc(const std::vector<fs::path>& prefixes) {

@@ -9,53 +9,51 @@
 namespace gpucompat::advise {
 namespace {
 
-ReleaseSet common_releases(const ReleaseSet& a, const ReleaseSet& b) {
-    ReleaseSet both;
-    std::ranges::set_intersection(a, b, std::inserter(both, both.end()));
-    return both;
-}
-
 ReleaseSet releases_where(ReleaseSet releases, const std::function<bool(Release)>& holds) {
     std::erase_if(releases, std::not_fn(holds));
     return releases;
 }
 
-class Chooser {
-public:
-    Chooser(const Situation& situation, const Catalog& catalog)
-        : situation_(situation), catalog_(catalog), all_(catalog.releases(situation.platform)) {}
+ReleaseSet common_releases(const ReleaseSet& a, const ReleaseSet& b) {
+    return releases_where(a, [&b](Release release) { return b.contains(release); });
+}
+
+struct Chooser {
+    const Situation& situation;
+    const Catalog& catalog;
+    const ReleaseSet& all = catalog.releases(situation.platform);
+    Choice choice;
 
     Choice run() {
-        if (situation_.report) {
-            add_project(*situation_.report);
+        if (situation.report) {
+            add_project(*situation.report);
         }
-        if (situation_.gpu) {
-            add_gpu(*situation_.gpu);
+        if (situation.gpu) {
+            add_gpu(*situation.gpu);
         }
-        if (situation_.driver) {
-            add_driver(*situation_.driver);
+        if (situation.driver) {
+            add_driver(*situation.driver);
         }
-        if (situation_.torch && (situation_.uses_torch || !situation_.report)) {
-            add_torch(*situation_.torch);
+        if (situation.torch && (situation.uses_torch || !situation.report)) {
+            add_torch(*situation.torch);
         }
-        const ReleaseSet offered = releases_where(all_, [this](Release release) {
+        const ReleaseSet offered = releases_where(all, [this](Release release) {
             return has_recipe(release) || container_of(release) ||
-                   std::ranges::count(situation_.installed, release, &Toolkit::release) > 0;
+                   std::ranges::count(situation.installed, release, &Toolkit::release) > 0;
         });
-        choice_.constraints.push_back({Limiter::supply, "what can be installed",
-                                       "installers or images are known for " + described(offered), offered,
-                                       releases_where(offered, has_recipe)});
+        choice.constraints.push_back({Limiter::supply, "what can be installed",
+                                      "installers or images are known for " + described(offered), offered,
+                                      releases_where(offered, has_recipe)});
         if (const ReleaseSet fitting = allowed_without(std::nullopt); fitting.empty()) {
             explain_conflict();
         } else {
             pick(fitting);
         }
-        return std::move(choice_);
+        return std::move(choice);
     }
 
-private:
     std::string described(const ReleaseSet& releases) const {
-        return releases.empty() ? "no release" : title_of(situation_.platform) + ' ' + describe_ranges(releases, all_);
+        return releases.empty() ? "no release" : title_of(situation.platform) + ' ' + describe_ranges(releases, all);
     }
 
     void add_project(const Report& report) {
@@ -75,33 +73,33 @@ private:
         if (!broken.empty()) {
             parts.push_back("breaks on " + described(broken));
         }
-        choice_.constraints.push_back(
+        choice.constraints.push_back(
             {Limiter::project, "the project", fmt::format("the project {}", fmt::join(parts, "; ")),
-             releases_where(all_, [&](Release release) { return !broken.contains(release); }), by_status[Status::ok]});
+             releases_where(all, [&](Release release) { return !broken.contains(release); }), by_status[Status::ok]});
     }
 
     void add_gpu(const inspect::Gpu& gpu) {
-        const ReleaseSet taking = catalog_.releases_with_architecture(gpu.processor).value_or(ReleaseSet());
+        const ReleaseSet taking = catalog.releases_with_architecture(gpu.processor).value_or(ReleaseSet());
         const std::string name = gpu.titled(gpu.processor);
-        choice_.constraints.push_back({Limiter::gpu, "the GPU",
-                                       fmt::format("the GPU, {}, is compiled for by {}", name, described(taking)),
-                                       taking, taking});
+        choice.constraints.push_back({Limiter::gpu, "the GPU",
+                                      fmt::format("the GPU, {}, is compiled for by {}", name, described(taking)),
+                                      taking, taking});
     }
 
     void add_driver(Release driver) {
-        const inspect::Gpu gpu = situation_.gpu.value_or(inspect::Gpu());
-        const ReleaseSet taking = catalog_.releases_with_architecture(gpu.processor).value_or(ReleaseSet());
+        const inspect::Gpu gpu = situation.gpu.value_or(inspect::Gpu());
+        const ReleaseSet taking = catalog.releases_with_architecture(gpu.processor).value_or(ReleaseSet());
         if (const bool is_too_old = !taking.empty() && driver < *taking.begin();
             is_too_old || driver > gpu.last_driver.value_or(driver)) {
-            choice_.constraints.push_back({Limiter::driver, "the driver",
-                                           fmt::format("the driver, {}, is too {} for that GPU",
-                                                       inspect::driver_title(driver), is_too_old ? "old" : "new")});
+            choice.constraints.push_back({Limiter::driver, "the driver",
+                                          fmt::format("the driver, {}, is too {} for that GPU",
+                                                      inspect::driver_title(driver), is_too_old ? "old" : "new")});
             return;
         }
-        const ReleaseSet running = releases_where(all_, [&](Release release) { return release.major <= driver.major; });
-        const ReleaseSet full = releases_where(all_, [&](Release release) { return release <= driver; });
+        const ReleaseSet running = releases_where(all, [&](Release release) { return release.major <= driver.major; });
+        const ReleaseSet full = releases_where(all, [&](Release release) { return release <= driver; });
         const ReleaseSet partly = releases_where(running, [&](Release release) { return release > driver; });
-        choice_.constraints.push_back(
+        choice.constraints.push_back(
             {Limiter::driver, "the driver",
              fmt::format("the driver, {}, runs {}{}", inspect::driver_title(driver), described(full),
                          partly.empty() ? "" : fmt::format(", and {} without their PTX", described(partly))),
@@ -110,20 +108,20 @@ private:
 
     /// Its extension builder refuses another major release of CUDA, and warns of another minor one.
     void add_torch(const ActiveTorch& torch) {
-        if (const std::optional<Release> own = torch.built_for; own && own->family == situation_.platform) {
-            const ReleaseSet taken = releases_where(all_, [&](Release release) { return release.major == own->major; });
-            choice_.constraints.push_back({Limiter::torch,
-                                           "the active PyTorch",
-                                           fmt::format("PyTorch {} is built for {}, and builds extensions with {}",
-                                                       torch.version, title_of(*own), described(taken)),
-                                           taken,
-                                           {*own}});
+        if (const std::optional<Release> own = torch.built_for; own && own->family == situation.platform) {
+            const ReleaseSet taken = releases_where(all, [&](Release release) { return release.major == own->major; });
+            choice.constraints.push_back({Limiter::torch,
+                                          "the active PyTorch",
+                                          fmt::format("PyTorch {} is built for {}, and builds extensions with {}",
+                                                      torch.version, title_of(*own), described(taken)),
+                                          taken,
+                                          {*own}});
         }
     }
 
     ReleaseSet allowed_without(std::optional<Limiter> lifted) const {
-        ReleaseSet left = all_;
-        for (const Constraint& constraint : choice_.constraints) {
+        ReleaseSet left = all;
+        for (const Constraint& constraint : choice.constraints) {
             left = constraint.limiter == lifted ? left : common_releases(left, constraint.allowed);
         }
         return left;
@@ -131,7 +129,7 @@ private:
 
     /// What is left of `fitting` when each preference that leaves something has been met.
     ReleaseSet best_of(ReleaseSet fitting) const {
-        for (const Constraint& constraint : choice_.constraints) {
+        for (const Constraint& constraint : choice.constraints) {
             const ReleaseSet better = common_releases(fitting, constraint.preferred);
             fitting = better.empty() ? fitting : better;
         }
@@ -139,43 +137,43 @@ private:
     }
 
     void pick(const ReleaseSet& fitting) {
-        const auto toolkit = std::ranges::find_if(situation_.installed,
+        const auto toolkit = std::ranges::find_if(situation.installed,
                                                   [&](const Toolkit& each) { return fitting.contains(each.release); });
-        if (toolkit != situation_.installed.end()) {
-            choice_.installed = *toolkit;
-            choice_.release = toolkit->release;
+        if (toolkit != situation.installed.end()) {
+            choice.installed = *toolkit;
+            choice.release = toolkit->release;
             return;
         }
         const ReleaseSet best = best_of(fitting);
-        choice_.release = situation_.driver && *best.begin() > *situation_.driver ? *best.begin() : *best.rbegin();
+        choice.release = situation.driver && *best.begin() > *situation.driver ? *best.begin() : *best.rbegin();
     }
 
     void explain_conflict() {
-        const std::vector<Constraint>& constraints = choice_.constraints;
-        choice_.conflict = "no release meets all of these";
+        const std::vector<Constraint>& constraints = choice.constraints;
+        choice.conflict = "no release meets all of these";
         for (std::size_t first = constraints.size(); first-- > 0;) {
             for (std::size_t second = constraints.size(); --second > first;) {
                 if (common_releases(constraints[first].allowed, constraints[second].allowed).empty()) {
-                    choice_.conflict = fmt::format("{} and {} have no release in common", constraints[first].subject,
-                                                   constraints[second].subject);
+                    choice.conflict = fmt::format("{} and {} have no release in common", constraints[first].subject,
+                                                  constraints[second].subject);
                 }
             }
         }
         for (const Constraint& constraint : constraints) {
-            choice_.conflict = constraint.allowed.empty() ? constraint.line : choice_.conflict;
+            choice.conflict = constraint.allowed.empty() ? constraint.line : choice.conflict;
         }
-        if (const ReleaseSet open = allowed_without(Limiter::project); !open.empty() && situation_.report) {
-            add_patch(open, *situation_.report);
+        if (const ReleaseSet open = allowed_without(Limiter::project); !open.empty() && situation.report) {
+            add_patch(open, *situation.report);
         }
         if (const ReleaseSet open = allowed_without(Limiter::driver); !open.empty()) {
-            const inspect::Gpu gpu = situation_.gpu.value_or(inspect::Gpu());
-            choice_.ways_out.push_back(fmt::format("Driver {}{} opens {}.",
-                                                   inspect::driver_title(gpu.last_driver.value_or(*open.begin())),
-                                                   gpu.last_driver ? "" : " or later", title_of(*open.begin())));
+            const inspect::Gpu gpu = situation.gpu.value_or(inspect::Gpu());
+            choice.ways_out.push_back(fmt::format("Driver {}{} opens {}.",
+                                                  inspect::driver_title(gpu.last_driver.value_or(*open.begin())),
+                                                  gpu.last_driver ? "" : " or later", title_of(*open.begin())));
         }
         if (const ReleaseSet open = allowed_without(Limiter::torch); !open.empty()) {
-            if (const std::optional<std::string> wheel = torch_command(*best_of(open).rbegin(), situation_)) {
-                choice_.ways_out.push_back(
+            if (const std::optional<std::string> wheel = torch_command(*best_of(open).rbegin(), situation)) {
+                choice.ways_out.push_back(
                     fmt::format("Another PyTorch opens {}: {}", title_of(*best_of(open).rbegin()), *wheel));
             }
         }
@@ -190,23 +188,18 @@ private:
         };
         const ReleaseSet best = best_of(open);
         const Release release = *std::ranges::min_element(best.rbegin(), best.rend(), {}, unfixed_on);
-        choice_.ways_out.push_back(
+        choice.ways_out.push_back(
             unfixed_on(release) == 0
                 ? fmt::format("A patch opens {}: gpucompat fix --unsafe --target {}", title_of(release), id_of(release))
                 : fmt::format("{} needs edits that `fix` cannot make: gpucompat scan --target {}", title_of(release),
                               id_of(release)));
     }
-
-    const Situation& situation_;
-    const Catalog& catalog_;
-    const ReleaseSet& all_;
-    Choice choice_;
 };
 
 } // namespace
 
 Choice choose(const Situation& situation, const Catalog& catalog) {
-    return Chooser(situation, catalog).run();
+    return Chooser{situation, catalog}.run();
 }
 
 } // namespace gpucompat::advise

@@ -1,6 +1,5 @@
 #include "tools/doctor/build_files.h"
 
-#include "base/io/file.h"
 #include "judge/analysis/build_values.h"
 #include "judge/scan/configured.h"
 #include "machine/sdk/folders.h"

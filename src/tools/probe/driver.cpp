@@ -104,11 +104,6 @@ void list_cuda_devices(const Library& driver, std::vector<std::string>& fields) 
     }
 }
 
-template <class Properties>
-void add_hip_device(const Properties& properties, std::vector<std::string>& fields) {
-    fields.insert(fields.end(), {properties.name, properties.architecture});
-}
-
 void list_hip_devices(const Library& runtime, std::vector<std::string>& fields) {
     int count = 0;
     const int code = runtime.invoke(hip::hipGetDeviceCount, &count);
@@ -125,11 +120,12 @@ void list_hip_devices(const Library& runtime, std::vector<std::string>& fields) 
         throw Stop(outcome);
     }
     runtime.check("hipGetDeviceCount", code);
+    const auto add = [&](const auto& device) { fields.insert(fields.end(), {device.name, device.architecture}); };
     for (int index = 0; index < count; ++index) {
         if (runtime.find(hip::hipGetDevicePropertiesR0600.name) != nullptr) {
-            add_hip_device(runtime.get(hip::hipGetDevicePropertiesR0600, index), fields);
+            add(runtime.get(hip::hipGetDevicePropertiesR0600, index));
         } else {
-            add_hip_device(runtime.get(hip::hipGetDeviceProperties, index), fields);
+            add(runtime.get(hip::hipGetDeviceProperties, index));
         }
     }
 }

@@ -6,9 +6,8 @@
 namespace gpucompat::probe {
 
 std::string name_of(Compatibility verdict) {
-    return verdict == Compatibility::full               ? "full"
-           : verdict == Compatibility::minor_compatible ? "minor-compatible"
-                                                        : "unsupported";
+    constexpr const char* names[] = {"full", "minor-compatible", "unsupported"};
+    return names[static_cast<int>(verdict)];
 }
 
 Version Setup::needed_version() const {

@@ -13,7 +13,6 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <sstream>
 
 namespace gpucompat::probe {

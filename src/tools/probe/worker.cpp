@@ -1,5 +1,7 @@
 #include "tools/probe/worker.h"
 
+#include <nlohmann/json.hpp>
+
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -8,7 +10,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdio>
 #include <cstring>
 #include <sstream>
 #include <system_error>
@@ -17,24 +18,16 @@
 namespace gpucompat::probe {
 namespace {
 
-constexpr std::size_t outcome_parts = 4;
-
-void write_message(std::FILE* stream, const Message& message) {
-    const Outcome& outcome = message.outcome;
-    std::vector<std::string> parts = {std::to_string(static_cast<int>(outcome.status)), outcome.message, outcome.error,
-                                      outcome.advice};
-    parts.insert(parts.end(), message.fields.begin(), message.fields.end());
-    const std::size_t count = parts.size();
-    std::fwrite(&count, sizeof count, 1, stream);
-    for (const std::string& part : parts) {
-        const std::size_t size = part.size();
-        std::fwrite(&size, sizeof size, 1, stream);
-        std::fwrite(part.data(), 1, size, stream);
-    }
-    std::fflush(stream);
+/// Its size, and then its parts as CBOR, whose strings may hold any bytes.
+std::string framed(const Message& message) {
+    const auto& [status, text, error, advice] = message.outcome;
+    std::string bytes;
+    nlohmann::json::to_cbor({status, text, error, advice, message.fields}, bytes);
+    const std::size_t size = bytes.size();
+    return bytes.insert(0, reinterpret_cast<const char*>(&size), sizeof size);
 }
 
-[[noreturn]] void serve(const std::function<void(const Worker::Send&)>& work, int pipe) {
+[[noreturn]] void serve(const std::function<void(const Worker::Send&)>& work, const Descriptor& pipe) {
     setpgid(0, 0);
     // Outside the terminal's group, Ctrl-C does not reach the worker, and writing there could stop it.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -44,8 +37,7 @@ void write_message(std::FILE* stream, const Message& message) {
     // Whatever a driver prints must stay out of the report.
     dup2(STDERR_FILENO, STDOUT_FILENO);
 
-    std::FILE* stream = fdopen(pipe, "w");
-    const Worker::Send send = [stream](const Message& message) { write_message(stream, message); };
+    const Worker::Send send = [&pipe](const Message& message) { pipe.write_all(framed(message)); };
     try {
         work(send);
     } catch (const Stop& stop) {
@@ -63,31 +55,31 @@ Worker::Worker(const std::function<void(const Send&)>& work) {
     if (pipe2(ends, O_CLOEXEC) != 0) {
         throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
     }
+    pipe_ = Descriptor(ends[0]);
+    const Descriptor writer(ends[1]);
     process_ = fork();
     if (process_ < 0) {
         throw std::system_error(errno, std::generic_category(), "cannot start a worker process");
     }
     if (process_ == 0) {
-        close(ends[0]);
-        serve(work, ends[1]);
+        pipe_ = Descriptor();
+        serve(work, writer);
     }
     // Both sides set the group, so that it exists whichever runs first.
     setpgid(process_, process_);
-    close(ends[1]);
-    pipe_ = ends[0];
 }
 
 Worker::~Worker() {
     end();
-    close(pipe_);
 }
 
 Message Worker::receive(Seconds limit, const std::string& activity) {
     const Deadline deadline = std::chrono::steady_clock::now() + limit;
-    std::vector<std::string> parts;
-    if (read(parts, deadline)) {
-        return {{static_cast<Status>(std::stoi(parts[0])), parts[1], parts[2], parts[3]},
-                {parts.begin() + outcome_parts, parts.end()}};
+    if (std::size_t size = 0; read(&size, sizeof size, deadline)) {
+        if (std::string bytes(size, '\0'); read(bytes.data(), size, deadline)) {
+            const nlohmann::json parts = nlohmann::json::from_cbor(bytes);
+            return {{parts[0], parts[1], parts[2], parts[3]}, parts[4]};
+        }
     }
     if (std::chrono::steady_clock::now() < deadline) {
         return {{Status::fail, activity + " " + end(), "",
@@ -104,37 +96,18 @@ bool Worker::read(void* destination, std::size_t size, Deadline deadline) const 
     for (std::size_t done = 0; done < size;) {
         const std::chrono::milliseconds left =
             std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-        pollfd request = {pipe_, POLLIN, 0};
+        pollfd request = {pipe_.get(), POLLIN, 0};
         if (left.count() <= 0) {
             return false;
         }
         if (poll(&request, 1, static_cast<int>(left.count())) <= 0) {
             continue;
         }
-        const ssize_t count = ::read(pipe_, static_cast<char*>(destination) + done, size - done);
+        const ssize_t count = ::read(pipe_.get(), static_cast<char*>(destination) + done, size - done);
         if (count <= 0) {
             return false;
         }
         done += static_cast<std::size_t>(count);
-    }
-    return true;
-}
-
-bool Worker::read(std::vector<std::string>& parts, Deadline deadline) const {
-    std::size_t count = 0;
-    if (!read(&count, sizeof count, deadline)) {
-        return false;
-    }
-    parts.resize(count);
-    for (std::string& part : parts) {
-        std::size_t size = 0;
-        if (!read(&size, sizeof size, deadline)) {
-            return false;
-        }
-        part.resize(size);
-        if (!read(part.data(), size, deadline)) {
-            return false;
-        }
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/io/descriptor.h"
 #include "tools/probe/outcome.h"
 
 #include <sys/types.h>
@@ -40,11 +41,10 @@ private:
     using Deadline = std::chrono::time_point<std::chrono::steady_clock, Seconds>;
 
     bool read(void* destination, std::size_t size, Deadline deadline) const;
-    bool read(std::vector<std::string>& parts, Deadline deadline) const;
     std::string end();
 
     pid_t process_ = -1;
-    int pipe_ = -1;
+    Descriptor pipe_;
 };
 
 } // namespace gpucompat::probe
