@@ -4,7 +4,6 @@
 #include "base/syntax/text.h"
 #include "commands/build/reading/readers.h"
 #include "commands/project/file_tree.h"
-#include "commands/project/ignore_rules.h"
 #include "knowledge/rules/build_conventions.h"
 #include "knowledge/rules/conventions.h"
 #include "machine/sdk/folders.h"
@@ -120,9 +119,7 @@ bool is_for_platform(const BuildCommand& command, Family platform) {
 }
 
 DescribedBuilds::DescribedBuilds(const ScanOptions& options, const fs::path& root, const Catalog& catalog)
-    : root_(root), catalog_(catalog), excludes_([rules = IgnoreRules(root, options.exclude)](const fs::path& file) {
-          return rules.ignores_with_parents(file.native());
-      }),
+    : root_(root), catalog_(catalog), excluded_(root, options.exclude),
       files_(std::make_unique<reading::BuildFiles>(root, options.overlay)) {
     for (const fs::path& path : options.paths.empty() ? std::vector<fs::path>{"."} : options.paths) {
         paths_.push_back(resolved(path));
@@ -132,7 +129,7 @@ DescribedBuilds::DescribedBuilds(const ScanOptions& options, const fs::path& roo
 DescribedBuilds::~DescribedBuilds() = default;
 
 bool DescribedBuilds::concerns_scan(const fs::path& path) const {
-    return !excludes_(path) && std::ranges::any_of(paths_, [&](const fs::path& each) {
+    return !is_excluded(path) && std::ranges::any_of(paths_, [&](const fs::path& each) {
         return is_within(path, each) || is_within(each, path);
     });
 }
@@ -164,7 +161,7 @@ std::vector<fs::path> DescribedBuilds::find_starts() const {
     std::vector<fs::path> starts;
     std::ranges::copy_if(found, std::back_inserter(starts), [&](const fs::path& file) {
         std::error_code ignored;
-        return fs::is_regular_file(file, ignored) && !excludes_(file) && !is_idle_makefile(file);
+        return fs::is_regular_file(file, ignored) && !is_excluded(file) && !is_idle_makefile(file);
     });
     std::ranges::stable_sort(starts, {}, [](const fs::path& file) {
         return std::tuple(std::distance(file.begin(), file.end()), file.parent_path(), rank_of_start(file));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/build/described_build.h"
+#include "commands/project/ignore_rules.h"
 #include "gpucompat/scan.h"
 #include "knowledge/rules/catalog.h"
 
@@ -29,7 +30,7 @@ public:
 
     /// Whether it is among the scanned paths, or holds one.
     bool concerns_scan(const std::filesystem::path& path) const;
-    bool is_excluded(const std::filesystem::path& file) const { return excludes_(file); }
+    bool is_excluded(const std::filesystem::path& file) const { return excluded_.ignores_with_parents(file.native()); }
     std::string line_at(const Place& place) const;
 
     const Catalog& catalog() const { return catalog_; }
@@ -47,7 +48,7 @@ private:
     std::filesystem::path root_;
     const Catalog& catalog_;
     std::vector<std::filesystem::path> paths_;
-    std::function<bool(const std::filesystem::path&)> excludes_;
+    IgnoreRules excluded_;
     std::unique_ptr<reading::BuildFiles> files_;
     std::map<Family, std::vector<Start>> starts_;
     std::map<Release, Builds> builds_;

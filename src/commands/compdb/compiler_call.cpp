@@ -36,89 +36,51 @@ constexpr StageFlag stage_flags[] = {
 };
 
 /// nvcc's own, which look like -lNAME.
-constexpr std::string_view not_libraries = "-lineinfo -lib -link -lto -ltoir -ldir";
+const std::initializer_list<std::string_view> not_libraries = {"-lineinfo", "-lib", "-link", "-lto", "-ltoir", "-ldir"};
 
-bool is_listed(std::string_view word, std::string_view spellings) {
-    return std::ranges::count(split(spellings, ' '), word) > 0;
+std::optional<Language> language_of_input(const CompilerTool& tool, const std::string& file, const std::string& named) {
+    if (named.empty() || named == "none" ||
+        (tool.compiler == Compiler::nvcc && (file.ends_with(".o") || file.ends_with(".a")))) {
+        return default_language({.file = file, .program = tool.name, .compiler = tool.compiler});
+    }
+    const std::vector<std::string> flag = {"-x", named};
+    return named.ends_with("-header") ? std::nullopt : FlagTranslator({}).translate(flag, Compiler::gcc, {}).language;
 }
 
-class CallParser {
-public:
-    explicit CallParser(CompilerCall& call) : call_(call) {}
-
-    void run() {
-        const std::vector<std::string>& words = call_.words;
-        for (std::size_t i = 0; i < words.size(); ++i) {
-            if (words[i] == "-" || !words[i].starts_with('-')) {
-                files_.push_back({{i, 1, words[i]}, language_});
-                continue;
-            }
-            const FlagMatch match = match_flag(words[i]);
-            const bool takes_next = match.takes_next_word && i + 1 < words.size() &&
-                                    (match.row->action != FlagAction::warning_kinds ||
-                                     (is_nvcc() && !words[i + 1].starts_with('-') && !contains(words[i + 1], ".")));
-            add_option(words[i], {i, takes_next ? 2U : 1U, takes_next ? words[i + 1] : std::string(match.value)});
-            i += takes_next ? 1 : 0;
+/// `language` is what the last -x names.
+void add_option(CompilerCall& call, std::string& language, std::string_view word, CallArgument argument) {
+    const bool is_nvcc = call.tool.compiler == Compiler::nvcc;
+    const std::string_view name = word.substr(0, word.find('='));
+    const std::string value = argument.value;
+    const auto items = [&] { return is_nvcc ? split_comma_list(value) : std::vector{value}; };
+    if (is_one_of(name, {"-odir", "--output-directory"})) {
+        call.output_folder = value;
+    } else if (is_one_of(name, {"-o", "--output-file"})) {
+        call.output = std::move(argument);
+    } else if (word.starts_with("-o") && !word.starts_with("-opt") && !word.starts_with("-obj")) {
+        call.output = {argument.index, 1, std::string(word.substr(2))};
+    } else if (word.starts_with("-x") || is_one_of(name, {"--x", "--language"})) {
+        language = value;
+    } else if (is_one_of(name, {"-MF", "--dependency-output"})) {
+        call.dependency_file = value;
+    } else if (is_one_of(name, {"-MT", "-MQ", "--dependency-target-name"})) {
+        call.dependency_target = value;
+    } else if (word.starts_with("-Wp,-MD,") || word.starts_with("-Wp,-MMD,")) {
+        call.dependency_file = split(word, ',').back();
+    } else if (word.starts_with("-L") || name == "--library-path") {
+        for (const std::string& folder : items()) {
+            call.library_folders.push_back(call.directory / folder);
         }
-        for (auto& [file, named] : files_) {
-            // nvcc's -x holds for every source, wherever it stands.
-            file.language = language_of(file.value, is_nvcc() ? language_ : named);
-            (file.language ? call_.sources : call_.inputs).push_back(file);
+    } else if ((word.starts_with("-l") || name == "--library") && !(is_nvcc && is_one_of(name, not_libraries))) {
+        for (const std::string& library : items()) {
+            call.libraries.push_back({argument.index, argument.count, library});
         }
+    } else if (is_one_of(name, {"-Xlinker", "--linker-options"})) {
+        std::ranges::copy(items(), std::back_inserter(call.linker_options));
+    } else if (word.starts_with("-Wl,")) {
+        std::ranges::copy(split_comma_list(word.substr(4)), std::back_inserter(call.linker_options));
     }
-
-private:
-    bool is_nvcc() const { return call_.tool.compiler == Compiler::nvcc; }
-
-    std::vector<std::string> items_of(const std::string& value) const {
-        return is_nvcc() ? split_comma_list(value) : std::vector{value};
-    }
-
-    std::optional<Language> language_of(const std::string& file, const std::string& named) const {
-        if (named.empty() || named == "none" || (is_nvcc() && (file.ends_with(".o") || file.ends_with(".a")))) {
-            return default_language({.file = file, .program = call_.tool.name, .compiler = call_.tool.compiler});
-        }
-        const std::vector<std::string> flag = {"-x", named};
-        return named.ends_with("-header") ? std::nullopt
-                                          : FlagTranslator({}).translate(flag, Compiler::gcc, {}).language;
-    }
-
-    void add_option(std::string_view word, CallArgument argument) {
-        const std::string_view name = word.substr(0, word.find('='));
-        const std::string value = argument.value;
-        if (is_listed(name, "-odir --output-directory")) {
-            call_.output_folder = value;
-        } else if (is_listed(name, "-o --output-file")) {
-            call_.output = std::move(argument);
-        } else if (word.starts_with("-o") && !word.starts_with("-opt") && !word.starts_with("-obj")) {
-            call_.output = {argument.index, 1, std::string(word.substr(2))};
-        } else if (word.starts_with("-x") || is_listed(name, "--x --language")) {
-            language_ = value;
-        } else if (is_listed(name, "-MF --dependency-output")) {
-            call_.dependency_file = value;
-        } else if (is_listed(name, "-MT -MQ --dependency-target-name")) {
-            call_.dependency_target = value;
-        } else if (word.starts_with("-Wp,-MD,") || word.starts_with("-Wp,-MMD,")) {
-            call_.dependency_file = split(word, ',').back();
-        } else if (word.starts_with("-L") || name == "--library-path") {
-            for (const std::string& folder : items_of(value)) {
-                call_.library_folders.push_back(call_.directory / folder);
-            }
-        } else if ((word.starts_with("-l") || name == "--library") && !(is_nvcc() && is_listed(name, not_libraries))) {
-            for (const std::string& library : items_of(value)) {
-                call_.libraries.push_back({argument.index, argument.count, library});
-            }
-        } else if (is_listed(name, "-Xlinker --linker-options")) {
-            std::ranges::copy(items_of(value), std::back_inserter(call_.linker_options));
-        } else if (word.starts_with("-Wl,")) {
-            std::ranges::copy(split_comma_list(word.substr(4)), std::back_inserter(call_.linker_options));
-        }
-    }
-
-    CompilerCall& call_;
-    std::string language_;
-    std::vector<std::pair<CallArgument, std::string>> files_;
-};
+}
 
 } // namespace
 
@@ -152,7 +114,27 @@ CompilerCall parse_compiler_call(CompilerTool tool, fs::path directory, const st
         call.stage = decisive->stage;
         call.extension = decisive->extension;
     }
-    CallParser(call).run();
+    const bool is_nvcc = call.tool.compiler == Compiler::nvcc;
+    std::string language;
+    std::vector<std::pair<CallArgument, std::string>> files;
+    for (std::size_t i = 0; i < call.words.size(); ++i) {
+        if (call.words[i] == "-" || !call.words[i].starts_with('-')) {
+            files.push_back({{i, 1, call.words[i]}, language});
+            continue;
+        }
+        const FlagMatch match = match_flag(call.words[i]);
+        const bool takes_next = match.takes_next_word && i + 1 < call.words.size() &&
+                                (match.row->action != FlagAction::warning_kinds ||
+                                 (is_nvcc && !call.words[i + 1].starts_with('-') && !contains(call.words[i + 1], ".")));
+        add_option(call, language, call.words[i],
+                   {i, takes_next ? 2U : 1U, takes_next ? call.words[i + 1] : std::string(match.value)});
+        i += takes_next ? 1 : 0;
+    }
+    for (auto& [file, named] : files) {
+        // nvcc's -x holds for every source, wherever it stands.
+        file.language = language_of_input(call.tool, file.value, is_nvcc ? language : named);
+        (file.language ? call.sources : call.inputs).push_back(file);
+    }
     return call;
 }
 

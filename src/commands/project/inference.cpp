@@ -1,7 +1,6 @@
 #include "commands/project/inference.h"
 
 #include "commands/compdb/file_kind.h"
-#include "commands/project/switches.h"
 
 #include <algorithm>
 

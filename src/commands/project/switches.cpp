@@ -1,6 +1,5 @@
-#include "commands/project/switches.h"
-
 #include "commands/project/dry_run.h"
+#include "commands/project/inference.h"
 #include "knowledge/rules/components.h"
 #include "knowledge/rules/conventions.h"
 

@@ -165,12 +165,11 @@ private:
         for (const Text& word : words.subspan(1)) {
             if (is_one_of(plain(word), {"LISTS", "ITEMS", "ZIP_LISTS"})) {
                 mode = plain(word);
+            } else if (mode == "ITEMS") {
+                items.push_back(word);
             } else {
-                std::ranges::move(mode == "ITEMS" ? std::vector<Text>{word}
-                                                  : cmake_list(mode == "LISTS" && doubt_in(word) == 0
-                                                                   ? variables_.get(plain(word), at)
-                                                                   : unknown(at)),
-                                  std::back_inserter(items));
+                add_all(items, cmake_list(mode == "LISTS" && doubt_in(word) == 0 ? variables_.get(plain(word), at)
+                                                                                 : unknown(at)));
             }
         }
         return items;

@@ -11,10 +11,6 @@ namespace gpucompat::reading {
 namespace fs = std::filesystem;
 namespace {
 
-void add_all(std::vector<Text>& words, std::vector<Text> more) {
-    std::ranges::move(more, std::back_inserter(words));
-}
-
 /// The flags for CUDA_ARCHITECTURES, HIP_ARCHITECTURES or GPU_TARGETS.
 void add_architectures(CompilerWords& command, const Text& list, const std::string& language) {
     if (is_one_of(plain(list), {"native", "all", "all-major"}) && doubt_in(list) == 0) {

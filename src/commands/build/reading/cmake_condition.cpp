@@ -2,7 +2,6 @@
 #include "base/syntax/text.h"
 #include "commands/build/reading/cmake_variables.h"
 
-#include <algorithm>
 #include <cstdlib>
 
 namespace gpucompat::reading {

@@ -1,7 +1,6 @@
 #include "base/syntax/text.h"
 #include "commands/build/reading/cmake_targets.h"
 #include "commands/build/reading/compiler_words.h"
-#include "knowledge/rules/conventions.h"
 #include "machine/toolchain/version.h"
 
 #include <fmt/format.h>

@@ -180,10 +180,9 @@ private:
         for (std::size_t i = 2; i < arguments_.size(); ++i) {
             if (!is_one_of(word(i), {"CONFIGURE_DEPENDS", "LIST_DIRECTORIES"})) {
                 const bool is_absolute = word(i).starts_with('/') || word(i).starts_with(unknown_letter);
-                std::ranges::move(files_matching(evaluation_, folder,
-                                                 literal(is_absolute ? "" : folder.native() + '/') + arguments_[i],
-                                                 word(0) == "GLOB" ? Depth::folder : Depth::tree),
-                                  std::back_inserter(names));
+                add_all(names, files_matching(evaluation_, folder,
+                                              literal(is_absolute ? "" : folder.native() + '/') + arguments_[i],
+                                              word(0) == "GLOB" ? Depth::folder : Depth::tree));
             }
         }
         return give(1, index_of("RELATIVE") < arguments_.size() ? unknown(at_) : joined(names, ";"));

@@ -18,8 +18,8 @@ Text without_dot(TextView name) {
 class RuleWalk {
 public:
     RuleWalk(Evaluation& evaluation, MakeVariables& variables, const fs::path& folder, const std::vector<MakeRule>& all,
-             const RecipeReader& on_line)
-        : evaluation_(evaluation), variables_(variables), folder_(folder), on_line_(on_line),
+             const Inherited& inherited)
+        : evaluation_(evaluation), variables_(variables), folder_(folder), inherited_(inherited),
           search_paths_(pieces_of(variables.value_of("VPATH", 0), ": \t")) {
         for (const MakeRule& rule : all) {
             for (const Text& target : rule.targets) {
@@ -200,7 +200,8 @@ private:
             for (const Text& line : use.rule->recipe) {
                 const Origin written = origin_of(stripped(line));
                 evaluation_.under(graver(use.rule->doubt, line[0].doubt), [&] {
-                    on_line_(variables_.expand(TextView(line).subspan(1)), written != 0 ? written : at);
+                    read_recipe(evaluation_, folder_, variables_.expand(TextView(line).subspan(1)),
+                                written != 0 ? written : at, inherited_);
                 });
             }
         });
@@ -209,7 +210,7 @@ private:
     Evaluation& evaluation_;
     MakeVariables& variables_;
     const fs::path& folder_;
-    const RecipeReader& on_line_;
+    const Inherited& inherited_;
     std::vector<Text> search_paths_;
     std::map<std::string, std::vector<const MakeRule*>> named_;
     std::vector<std::pair<std::string, const MakeRule*>> patterns_;
@@ -220,8 +221,8 @@ private:
 } // namespace
 
 void follow_rules(Evaluation& evaluation, MakeVariables& variables, const fs::path& folder,
-                  const std::vector<MakeRule>& rules, const std::vector<Text>& goals, const RecipeReader& on_line) {
-    RuleWalk walk(evaluation, variables, folder, rules, on_line);
+                  const std::vector<MakeRule>& rules, const std::vector<Text>& goals, const Inherited& inherited) {
+    RuleWalk walk(evaluation, variables, folder, rules, inherited);
     for (const Text& goal : goals) {
         walk.visit(goal, rules.empty() ? 1 : rules[0].at);
     }

@@ -17,15 +17,15 @@ struct MakeRule {
     Doubt doubt = 0;
 };
 
-/// Is given an expanded line of a recipe.
-using RecipeReader = std::function<void(const Text& line, Origin at)>;
+/// Gives what a make that a recipe starts gets.
+using Inherited = std::function<MakeArguments()>;
 
-/// Expands the recipes that make would run for `goals` in a fresh checkout.
+/// Reads the recipes that make would run for `goals` in a fresh checkout.
 void follow_rules(Evaluation& evaluation, MakeVariables& variables, const std::filesystem::path& folder,
-                  const std::vector<MakeRule>& rules, const std::vector<Text>& goals, const RecipeReader& on_line);
+                  const std::vector<MakeRule>& rules, const std::vector<Text>& goals, const Inherited& inherited);
 
-/// Adds the commands of such a line, and follows it into any make that it starts, which gets what `inherited` gives.
+/// Adds the commands of an expanded line of a recipe, and follows it into any make that it starts.
 void read_recipe(Evaluation& evaluation, const std::filesystem::path& folder, const Text& line, Origin at,
-                 const std::function<MakeArguments()>& inherited);
+                 const Inherited& inherited);
 
 } // namespace gpucompat::reading

@@ -150,9 +150,7 @@ Text MakeVariables::reference(TextView inside, Origin at) {
         return text_function("patsubst", {stem + from, stem + to, reference(inside.first(blank), at)}, at);
     }
     const std::string name = plain(inside.first(blank));
-    while (!rest.empty() && (rest[0].c == ' ' || rest[0].c == '\t')) {
-        rest = rest.subspan(1);
-    }
+    rest = after_blanks(rest);
     std::vector<TextView> arguments;
     for (std::size_t comma = 0;
          arguments.size() + 1 < argument_count(name) && (comma = find_outside_brackets(rest, ",")) < rest.size();) {
@@ -233,16 +231,13 @@ std::optional<Text> MakeVariables::outside_function(const std::string& name, con
         return shell(argument, at);
     } else if (name == "wildcard" || name == "abspath" || name == "realpath") {
         for (const Text& word : make_words(argument)) {
-            const Text whole = name == "wildcard" || unknown_in(word) != 0
-                                   ? word
-                                   : doubted(literal(std::filesystem::path(folder_ / plain(word) / "")
-                                                         .lexically_normal()
-                                                         .parent_path()
-                                                         .native()),
-                                             doubt_in(word));
-            std::ranges::move(name == "abspath" ? std::vector<Text>{whole}
-                                                : files_matching(evaluation_, folder_, whole),
-                              std::back_inserter(results));
+            const Text whole =
+                name == "wildcard" || unknown_in(word) != 0
+                    ? word
+                    : doubted(literal((folder_ / plain(word) / "").lexically_normal().parent_path().native()),
+                              doubt_in(word));
+            add_all(results,
+                    name == "abspath" ? std::vector<Text>{whole} : files_matching(evaluation_, folder_, whole));
         }
     } else if (name != "info" && name != "warning") {
         return std::nullopt;

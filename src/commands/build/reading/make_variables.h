@@ -46,6 +46,7 @@ private:
 /// The index of the first of `wanted` outside any brackets, or the text's size.
 std::size_t find_outside_brackets(TextView text, std::string_view wanted);
 
+TextView after_blanks(TextView text);
 std::vector<Text> make_words(TextView text);
 
 /// What `%` stands for, if the word matches the pattern.

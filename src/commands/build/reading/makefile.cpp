@@ -41,10 +41,6 @@ Text without_make_comment(TextView line) {
     return substituted(line.first(end), literal("\\#"), literal("#"));
 }
 
-TextView after_blanks(TextView text) {
-    return {std::ranges::find_if(text, [](const Letter& l) { return l.c != ' ' && l.c != '\t'; }), text.end()};
-}
-
 /// The first word, and what follows it.
 std::pair<std::string, TextView> first_word_of(TextView line) {
     line = after_blanks(line);
@@ -100,9 +96,7 @@ public:
             }
         }
         // A recipe may add rules with $(eval).
-        follow_rules(evaluation_, variables_, folder_, std::vector(rules_), goals, [&](const Text& line, Origin at) {
-            read_recipe(evaluation_, folder_, line, at, [this] { return handed_down(); });
-        });
+        follow_rules(evaluation_, variables_, folder_, std::vector(rules_), goals, [this] { return handed_down(); });
     }
 
 private:
@@ -221,9 +215,8 @@ private:
         if (rest[0].c == '(') {
             const TextView inside = left.first(find_outside_brackets(left, ")"));
             const std::size_t comma = find_outside_brackets(inside, ",");
-            left = inside.first(stripped(inside.first(comma)).empty()
-                                    ? 0
-                                    : static_cast<std::size_t>(stripped(inside.first(comma)).end() - inside.begin()));
+            const TextView first = stripped(inside.first(comma));
+            left = first.empty() ? first : TextView(inside.begin(), first.end());
             right = after_blanks(inside.subspan(std::min(comma + 1, inside.size())));
         } else {
             const auto end = std::ranges::find(left, rest[0].c, &Letter::c);
@@ -339,9 +332,9 @@ private:
             for (const bool is_order_only : {false, true}) {
                 for (const Text& word :
                      pieces_of(is_order_only ? TextView(names).subspan(bar) : TextView(names).first(bar), " \t\n|")) {
-                    std::ranges::move(contains(plain(word), "*") ? files_matching(evaluation_, folder_, word)
-                                                                 : std::vector<Text>{word},
-                                      std::back_inserter(is_order_only ? rule.order_only : rule.prerequisites));
+                    add_all(is_order_only ? rule.order_only : rule.prerequisites,
+                            contains(plain(word), "*") ? files_matching(evaluation_, folder_, word)
+                                                       : std::vector<Text>{word});
                 }
             }
             open_rule_ = rules_.size();

@@ -13,7 +13,7 @@ namespace {
 
 class RecipeWalk {
 public:
-    RecipeWalk(Evaluation& evaluation, fs::path folder, Origin at, const std::function<MakeArguments()>& inherited)
+    RecipeWalk(Evaluation& evaluation, fs::path folder, Origin at, const Inherited& inherited)
         : evaluation_(evaluation), folder_(std::move(folder)), at_(at), inherited_(inherited) {}
 
     void run(TextView text) {
@@ -132,13 +132,13 @@ private:
     Evaluation& evaluation_;
     fs::path folder_;
     Origin at_;
-    const std::function<MakeArguments()>& inherited_;
+    const Inherited& inherited_;
 };
 
 } // namespace
 
 void read_recipe(Evaluation& evaluation, const fs::path& folder, const Text& line, Origin at,
-                 const std::function<MakeArguments()>& inherited) {
+                 const Inherited& inherited) {
     for (const Text& each : pieces_of(line, "\n")) {
         RecipeWalk(evaluation, folder, at, inherited).run(each);
     }

@@ -96,9 +96,8 @@ private:
     }
 
     /// PyTorch hands each flag to a shell.
-    std::vector<Text> flags_in(const PythonValue& list, const std::vector<Text>& first) {
-        std::vector<Text> flags = shell_words(evaluation_, folder_, joined(list.words(), " "));
-        flags.insert(flags.begin(), first.begin(), first.end());
+    std::vector<Text> flags_in(const PythonValue& list, std::vector<Text> flags) {
+        add_all(flags, shell_words(evaluation_, folder_, joined(list.words(), " ")));
         return flags;
     }
 
@@ -123,7 +122,7 @@ private:
                 Destination::library};
             if (const Text list = joined(environment_["TORCH_CUDA_ARCH_LIST"].words(), "");
                 is_for_gpu && !contains(plain(joined(std::span(command.words).subspan(common.size()), " ")), "arch")) {
-                std::ranges::move(dotted_architecture_flags(evaluation_, list), std::back_inserter(command.words));
+                add_all(command.words, dotted_architecture_flags(evaluation_, list));
                 command.chosen_architectures = list.empty() ? "native" : "";
                 for (const Text& item : doubt_in(list) == 0 ? pieces_of(list, "; ") : std::vector<Text>()) {
                     evaluation_.build.pytorch_architectures.emplace(
@@ -133,8 +132,7 @@ private:
             if (is_for_gpu && !evaluation_.build.pytorch_extension) {
                 evaluation_.build.pytorch_extension = evaluation_.files.place_of(at);
             }
-            command.words.insert(command.words.end(),
-                                 {literal("-c"), source_language(plain(source)) ? source : source + literal(".cu")});
+            add_all(command.words, {literal("-c"), source_language(plain(source)) ? source : source + literal(".cu")});
             add_command(evaluation_, command);
         }
         std::vector<Text> inputs = prefixed("-l", module["libraries"].words());

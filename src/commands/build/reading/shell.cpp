@@ -54,8 +54,7 @@ std::vector<ShellCommand> shell_commands(Evaluation& evaluation, const fs::path&
                         ? files_matching(evaluation, folder, texts[0])
                         : texts;
             if (word.stream == ShellWord::Stream::none || word.stream == ShellWord::Stream::output) {
-                std::ranges::move(texts, std::back_inserter(word.stream == ShellWord::Stream::none ? command.words
-                                                                                                   : command.outputs));
+                add_all(word.stream == ShellWord::Stream::none ? command.words : command.outputs, std::move(texts));
             }
         }
     }

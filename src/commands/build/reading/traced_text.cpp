@@ -102,6 +102,10 @@ Text joined(std::span<const Text> pieces, std::string_view separator) {
     return result;
 }
 
+void add_all(std::vector<Text>& words, std::vector<Text> more) {
+    std::ranges::move(more, std::back_inserter(words));
+}
+
 std::vector<Text> prefixed(std::string_view prefix, std::vector<Text> pieces) {
     for (Text& piece : pieces) {
         piece = literal(prefix) + piece;

@@ -61,6 +61,7 @@ TextView stripped(TextView text);
 /// The pieces between any of the separators, without the empty ones.
 std::vector<Text> pieces_of(TextView text, std::string_view separators);
 Text joined(std::span<const Text> pieces, std::string_view separator);
+void add_all(std::vector<Text>& words, std::vector<Text> more);
 /// Each of the pieces after `prefix`.
 std::vector<Text> prefixed(std::string_view prefix, std::vector<Text> pieces);
 Text substituted(TextView text, TextView from, TextView to);

@@ -4,7 +4,7 @@
 #include "base/io/process.h"
 #include "base/syntax/text.h"
 #include "commands/build/running/stand_in_answers.h"
-#include "commands/compdb/command_line.h"
+#include "commands/compdb/compiler_program.h"
 #include "commands/compdb/file_kind.h"
 #include "machine/sdk/folders.h"
 
@@ -21,19 +21,11 @@ std::string printing(const ProcessResult& result) {
                        result.status);
 }
 
-/// With those that the compiler takes from the environment.
+/// With those that the compiler takes from the caller's environment. This process's own has no say.
 std::vector<std::string> whole_arguments(const CompilerTool& tool, const Caller& caller) {
-    const auto value = [&caller](const char* name) {
-        return caller.environment.contains(name) ? caller.environment.at(name) : "";
-    };
-    const bool is_nvcc = tool.compiler == Compiler::nvcc;
-    std::vector<std::string> words = split_command(is_nvcc ? value("NVCC_PREPEND_FLAGS") : "");
-    words.insert(words.end(), caller.arguments.begin(), caller.arguments.end());
-    std::ranges::move(split_command(is_nvcc                            ? value("NVCC_APPEND_FLAGS")
-                                    : tool.compiler == Compiler::hipcc ? value("HIPCC_COMPILE_FLAGS_APPEND")
-                                                                       : ""),
-                      std::back_inserter(words));
-    return words;
+    Environment settings = caller.environment;
+    settings.insert({{"NVCC_PREPEND_FLAGS", ""}, {"NVCC_APPEND_FLAGS", ""}, {"HIPCC_COMPILE_FLAGS_APPEND", ""}});
+    return with_environment_flags(tool.compiler, caller.arguments, settings);
 }
 
 } // namespace
@@ -162,7 +154,7 @@ std::string Recorder::defer(const CompilerCall& call, Purpose purpose) {
             rules += dependency_rule(call, source.value);
             continue;
         }
-        const std::size_t number = compiler_.defer_compile(call, source);
+        const std::size_t number = compiler_.defer(call, source);
         add_compile(call, source, purpose).placeholder = number;
         objects.insert(number);
         write_dependency_file(host_.sandbox(), call, source.value);
@@ -183,7 +175,8 @@ std::string Recorder::defer(const CompilerCall& call, Purpose purpose) {
         host_.sandbox().write(call.directory / named, std::exchange(rules, ""));
     } else if (call.stage == Stage::link) {
         note_link(call, objects);
-        write(call.has("-shared --shared") ? library : program, compiler_.defer_link(call), call.output_for(""));
+        write(call.has("-shared --shared") ? library : program, compiler_.defer(call, std::nullopt),
+              call.output_for(""));
     } else if (call.stage == Stage::device_link) {
         write(object, Placeholders::nothing, call.output_for(""));
     } else if (call.stage == Stage::archive) {

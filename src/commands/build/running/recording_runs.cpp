@@ -2,7 +2,6 @@
 
 #include "base/syntax/text.h"
 #include "commands/build/running/recording_log.h"
-#include "commands/build/running/stand_in_answers.h"
 #include "commands/build/running/stand_in_watch.h"
 #include "machine/sdk/folders.h"
 

@@ -54,13 +54,8 @@ void DeferredCompiler::run(const CommandWords& command, const fs::path& director
     }
 }
 
-std::size_t DeferredCompiler::defer_compile(const CompilerCall& call, const CallArgument& source) {
-    deferred_.push_back({call, source});
-    return deferred_.size() - 1;
-}
-
-std::size_t DeferredCompiler::defer_link(const CompilerCall& call) {
-    deferred_.push_back({call, std::nullopt, contents_of(call)});
+std::size_t DeferredCompiler::defer(const CompilerCall& call, const std::optional<CallArgument>& source) {
+    deferred_.push_back({call, source, source ? Contents() : contents_of(call)});
     return deferred_.size() - 1;
 }
 
@@ -267,7 +262,7 @@ CommandWords DeferredCompiler::link_command(const CompilerCall& call, const Cont
     CommandWords command = {host_.real_cxx(), "-Wl,--start-group"};
     for (const CallArgument& source : call.sources) {
         const fs::path object = call.directory / source.value;
-        extend(command, real_input(object, {{object, {defer_compile(call, source)}}}));
+        extend(command, real_input(object, {{object, {defer(call, source)}}}));
     }
     for (const auto& [argument, words] : replacements) {
         extend(command, words);

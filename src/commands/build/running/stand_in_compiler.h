@@ -19,9 +19,8 @@ public:
     DeferredCompiler(const StandIn& stand_in, const HostTools& host, Placeholders& placeholders,
                      std::chrono::steady_clock::time_point deadline);
 
-    /// Each gives the number for a placeholder.
-    std::size_t defer_compile(const CompilerCall& call, const CallArgument& source);
-    std::size_t defer_link(const CompilerCall& call);
+    /// Gives the number for a placeholder. Without a source it is the link that is deferred.
+    std::size_t defer(const CompilerCall& call, const std::optional<CallArgument>& source);
 
     /// The real file behind a placeholder.
     std::filesystem::path build(std::size_t number);
