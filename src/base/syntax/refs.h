@@ -17,7 +17,10 @@ struct DirectiveRef {
     std::string_view subject() const { return subject_of(*file, directive()); }
     std::string_view header() const { return header_named_by(*file, directive()); }
     /// "#if CUDA_VERSION >= 12000"
-    std::string text() const;
+    std::string text() const {
+        const std::string rest = file->joined(directive().first_token, directive().end_token);
+        return std::string("#").append(directive().name).append(rest.empty() ? "" : " ").append(rest);
+    }
 
     friend std::strong_ordering operator<=>(const DirectiveRef&, const DirectiveRef&) = default;
 };
@@ -34,6 +37,8 @@ struct TokenRef {
     TokenRange statement() const { return statement_around(*file, token); }
     /// The directive that it is part of, if any.
     DirectiveRef directive_ref() const { return {file, file->tokens()[token].directive}; }
+    /// Whether that is a directive of this name.
+    bool is_in(std::string_view name) const { return directive_ref() && directive_ref().directive().name == name; }
 
     friend std::strong_ordering operator<=>(const TokenRef&, const TokenRef&) = default;
 };
@@ -51,6 +56,8 @@ struct CodeRange {
 };
 
 /// The `#` of a directive.
-TokenRef first_token_of(DirectiveRef line);
+inline TokenRef first_token_of(DirectiveRef line) {
+    return {line.file, line.file->token_at(line.directive().begin)};
+}
 
 } // namespace gpucompat

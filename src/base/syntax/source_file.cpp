@@ -56,6 +56,18 @@ std::string SourceFile::joined(std::size_t first, std::size_t end) const {
     return text;
 }
 
+std::string SourceFile::written(TokenRange range) const {
+    const std::size_t begin = tokens()[range.first].offset;
+    return text_.substr(begin, tokens()[range.end - 1].end() - begin);
+}
+
+std::size_t SourceFile::find(TokenRange range, std::initializer_list<std::string_view> words) const {
+    while (range.first < range.end && std::ranges::find(words, spelling(range.first)) == words.end()) {
+        ++range.first;
+    }
+    return std::min(range.first, range.end);
+}
+
 std::size_t SourceFile::matching_bracket(std::size_t index) const {
     constexpr std::string_view brackets = "([{)]}";
     const std::string_view own = spelling(index);

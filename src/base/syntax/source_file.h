@@ -71,10 +71,20 @@ public:
 
     /// The index of the first token that ends after `offset`, or the number of tokens.
     std::size_t token_at(std::size_t offset) const;
+    std::size_t token_at(unsigned line, unsigned column) const { return token_at(offset_of(line, column)); }
     /// The token's text, or nothing for an index out of range.
     std::string_view spelling(std::size_t index) const;
     /// The tokens from `first` up to `end` on one line, with a space wherever the file has anything between two.
     std::string joined(std::size_t first, std::size_t end) const;
+    /// One or more tokens as they stand in the file, comments included.
+    std::string written(TokenRange range) const;
+
+    /// The first token of `range` that is one of `words`, or its end.
+    std::size_t find(TokenRange range, std::initializer_list<std::string_view> words) const;
+    bool has(TokenRange range, std::initializer_list<std::string_view> words) const {
+        return find(range, words) < range.end;
+    }
+
     /// The bracket that pairs with the one at `index`, in either direction, or `no_index`. The search stays inside
     /// the bracket's directive, and passes over directives if it is in none.
     std::size_t matching_bracket(std::size_t index) const;

@@ -1,5 +1,3 @@
-#include "judge/analysis/architecture.h"
-
 #include "base/syntax/text.h"
 #include "judge/analysis/findings.h"
 #include "knowledge/rules/compilers.h"

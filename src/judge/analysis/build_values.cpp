@@ -7,15 +7,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace {
-
-/// compute_60 and sm_60 on one line are one fault.
-std::tuple<std::string, unsigned, std::string> fault_key(const BuildValue& value) {
-    return {value.place.file, value.place.line,
-            value.kind == ValueKind::architecture ? value.name.substr(value.name.find('_') + 1) : value.name};
-}
-
-} // namespace
 
 Finding refusal_finding(const Refusal& refusal, Release release, const Catalog& catalog) {
     const char* const what = refusal.kind == ValueKind::architecture ? "architecture"
@@ -60,7 +51,9 @@ std::vector<RefusedBuildValue> judge_build_values(const std::vector<BuildValue>&
     std::set<std::tuple<std::string, unsigned, std::string>> faults;
     std::set<std::pair<Place, ValueKind>> conditions;
     for (const BuildValue* const value : refused) {
-        if (!faults.insert(fault_key(*value)).second ||
+        // compute_60 and sm_60 on one line are one fault.
+        const std::size_t prefix = value->kind == ValueKind::architecture ? value->name.find('_') + 1 : 0;
+        if (!faults.emplace(value->place.file, value->place.line, value->name.substr(prefix)).second ||
             (value->condition && !conditions.emplace(*value->condition, value->kind).second)) {
             continue;
         }

@@ -2,7 +2,6 @@
 
 #include "base/syntax/arguments.h"
 #include "base/syntax/text.h"
-#include "judge/analysis/architecture.h"
 #include "judge/analysis/findings.h"
 #include "judge/analysis/wording.h"
 #include "knowledge/rules/conventions.h"
@@ -82,12 +81,8 @@ private:
     bool was_declared_by_failure(const std::string& name) const {
         return std::ranges::any_of(failed_, [&](const TokenRef& other) {
             const TokenRange statement = other.statement();
-            for (std::size_t i = std::max(statement.first, other.token + 1); i < statement.end; ++i) {
-                if (other.file->spelling(i) == name && name != other.spelling()) {
-                    return true;
-                }
-            }
-            return false;
+            return name != other.spelling() &&
+                   other.file->has({std::max(statement.first, other.token + 1), statement.end}, {name});
         });
     }
 
@@ -457,7 +452,7 @@ private:
         }
         const std::string path = (context_.root / finding.place.file).string();
         const SourceFile& file = *context_.sources.find(path);
-        const std::size_t token = file.token_at(file.offset_of(finding.place.line, finding.place.column));
+        const std::size_t token = file.token_at(finding.place.line, finding.place.column);
         finding.kind = FindingKind::signature;
         finding.rule = context_.finding_at(path, 0, finding.kind).rule;
         describe_signature(finding, context_.release, context_.rules, argument_count(file, token), complaint);

@@ -73,6 +73,13 @@ std::optional<std::string> reason_unchecked(const UnitParse& parsed, const Judge
 /// Turns each open error that lies under a version test into a finding, or past a missing header into a doubt.
 void judge_guarded_errors(const UnitParse& parsed, Judgement& judgement);
 
+/// The `cause` of `blame_architecture`'s findings starts with this, and goes on with the architecture's number.
+inline constexpr std::string_view architecture_cause = "compiled-for-sm_";
+
+/// The finding for a use of a device function that the toolkit declares only for later architectures than one which the
+/// unit names. Nothing for any other error.
+std::optional<Finding> blame_architecture(const UnitParse& parsed, const Diagnostic& diagnostic, TokenRef site);
+
 void judge_deprecations(const UnitParse& parsed, Judgement& judgement);
 
 /// Adds the calls from host code to a __device__ function, and the reverse, in a source that has all its headers.

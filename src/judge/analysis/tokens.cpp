@@ -137,9 +137,7 @@ bool opens_namespace(const Context& context, std::string_view name) {
                 continue;
             }
             // An alias may be what is used.
-            while (i + 1 < file->tokens().size() && !is_one_of(file->spelling(i + 1), {";", "{"})) {
-                ++i;
-            }
+            i = file->find({i + 1, file->tokens().size()}, {";", "{"}) - 1;
             if (file->spelling(i) == name) {
                 return true;
             }

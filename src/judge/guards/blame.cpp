@@ -3,7 +3,6 @@
 #include "base/io/digest.h"
 #include "base/io/file.h"
 #include "base/syntax/text.h"
-#include "judge/guards/threshold.h"
 
 #include <fmt/format.h>
 
@@ -74,7 +73,7 @@ Blame::Blame(Scenarios& scenarios) : scenarios_(scenarios), macro_faults_(macro_
 std::optional<TokenRef> Blame::site_of_finding(const Finding& finding) const {
     for (const SourceFile* const file : scenarios_.parsed().files()) {
         if (display_path(file->path(), scenarios_.context().root) == finding.place.file) {
-            const TokenRef site = {file, file->token_at(file->offset_of(finding.place.line, finding.place.column))};
+            const TokenRef site = {file, file->token_at(finding.place.line, finding.place.column)};
             if (site.token < file->tokens().size() && scenarios_.parsed().is_active(site)) {
                 return site;
             }
@@ -139,13 +138,10 @@ void Blame::accuse(Finding& finding, const Remedy& remedy, const Chain& chain) {
 bool Blame::blame_assertion(Finding& finding, TokenRef site) {
     const SourceFile& file = *site.file;
     std::size_t first = site.token;
-    std::size_t end = site.token;
     while (first > 0 && !is_one_of(file.spelling(first), {"static_assert", "_Static_assert", ";"})) {
         --first;
     }
-    while (end < file.tokens().size() && file.spelling(end) != ";") {
-        ++end;
-    }
+    const std::size_t end = file.find({site.token, file.tokens().size()}, {";"});
     const Replay& parsed = scenarios_.parsed();
     const Expansion expansion = expand_macros(macro_tokens(file, first, end), parsed.macros_at(parsed.time_at(site)));
     for (const MacroUse& use : expansion.uses) {

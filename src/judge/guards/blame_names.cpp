@@ -2,7 +2,6 @@
 
 #include "base/syntax/text.h"
 #include "judge/guards/declarations.h"
-#include "judge/guards/threshold.h"
 
 #include <fmt/format.h>
 
@@ -11,10 +10,6 @@
 // The part of `Blame` that starts from a declaration in skipped code.
 namespace gpucompat {
 namespace {
-
-bool is_inclusion(TokenRef site) {
-    return site.directive_ref() && site.directive_ref().directive().name == "include";
-}
 
 /// The name of the function whose arguments hold the token, or end with it.
 std::optional<TokenRef> callee_around(TokenRef site) {
@@ -33,7 +28,7 @@ std::optional<TokenRef> callee_around(TokenRef site) {
 
 /// What a guard leaves out: "X is declared only".
 std::string left_out(const Finding& finding, TokenRef declaration) {
-    if (is_inclusion(declaration)) {
+    if (declaration.is_in("include")) {
         return fmt::format("{}, which declares {}, is included only", declaration.directive_ref().subject(),
                            finding.symbol);
     }
@@ -42,7 +37,7 @@ std::string left_out(const Finding& finding, TokenRef declaration) {
 }
 
 Note declaration_note(const UnitText& text, std::string_view symbol, TokenRef declaration) {
-    return {text.place_of(declaration), is_inclusion(declaration)
+    return {text.place_of(declaration), declaration.is_in("include")
                                             ? fmt::format("{} is included here", declaration.directive_ref().subject())
                                             : fmt::format("{} is declared here", unqualified(symbol))};
 }
@@ -133,7 +128,7 @@ std::optional<Suspect> Blame::misplaced_declaration(const Finding& finding, Toke
         if (suspect) {
             suspect->reason = fmt::format("`{}` is the wrong way round", suspect->rewrite.old.text());
         }
-    } else if (is_inclusion(declaration) &&
+    } else if (declaration.is_in("include") &&
                std::ranges::includes(context.rules.history.releases_with(finding.symbol, context.release.family),
                                      bad)) {
         suspect = misplaced_threshold(scenarios_, chain.tests, declaration, Activity::compiled, bad, context.release);
@@ -234,7 +229,7 @@ bool Blame::trace_missing_name(Finding& finding) {
 /// The project supplies a name that older or newer toolkits lack, but not on all of those.
 bool Blame::blame_stand_in(Finding& finding, TokenRef use, const ReleaseSet& lacking) {
     for (const TokenRef stand_in : lacking.empty() ? std::vector<TokenRef>() : declarations_of(finding.symbol, use)) {
-        const std::optional<Chain> chain = is_inclusion(stand_in) ? std::nullopt : chain_by_release(stand_in);
+        const std::optional<Chain> chain = stand_in.is_in("include") ? std::nullopt : chain_by_release(stand_in);
         if (!chain) {
             continue;
         }

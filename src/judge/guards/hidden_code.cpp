@@ -104,8 +104,8 @@ private:
 
     bool is_gpu_code(const CodeRange& range) const {
         const History& history = context_.rules.history;
-        if (const DirectiveRef line = range.start().directive_ref(); line && line.directive().name == "include") {
-            const std::optional<Family> family = history.family_of_header(line.header());
+        if (range.start().is_in("include")) {
+            const std::optional<Family> family = history.family_of_header(range.start().directive_ref().header());
             return family && is_in_scope(*family);
         }
         for (std::size_t i = range.first; i < range.end; ++i) {
@@ -127,8 +127,7 @@ private:
     /// Whether the macro picks another back end, whose code only borrows the toolkit's names.
     bool leaves_toolkit(const Replay& replay) const {
         const auto includes_toolkit = [&](const CodeRange& range) {
-            return range.start().directive_ref() && range.start().directive_ref().directive().name == "include" &&
-                   is_gpu_code(range);
+            return range.start().is_in("include") && is_gpu_code(range);
         };
         return std::ranges::any_of(parsed_.code_beyond(replay), includes_toolkit) &&
                std::ranges::none_of(replay.code_beyond(parsed_), includes_toolkit);
@@ -190,8 +189,7 @@ std::vector<std::pair<std::string, std::string>> choices_for(DirectiveRef error,
     std::vector<std::pair<std::string, std::string>> choices;
     const IfTree& tree = scenarios.text().outline(*error.file);
     const std::size_t branch = tree.around(error.index);
-    for (std::size_t i = branch == no_index ? no_index : tree.group_of(branch); i <= branch && i != no_index;
-         i = tree.end_of(i)) {
+    for (const std::size_t i : branch == no_index ? std::vector<std::size_t>() : tree.branches_up_to(branch)) {
         const Decision* const decision = replay.decision_at({error.file, i});
         for (const MacroUse& use : decision != nullptr ? decision->expansion.uses : std::vector<MacroUse>()) {
             if (scenarios.follows_release(use.name.text)) {

@@ -13,11 +13,10 @@ constexpr long long largest_digit = 9;
 constexpr long long majors_ahead = 8;
 constexpr long long minors_ahead = 10;
 
-/// A release, and the factors by which a number spells it.
+/// A release, and the factor by which a number spells its major part.
 struct VersionSpelling {
     Release release;
     long long per_major = 0;
-    long long per_minor = 0;
 };
 
 bool is_power_of_ten(long long number) {
@@ -46,7 +45,7 @@ std::optional<VersionSpelling> other_reading(long long number, const ReleaseSet&
             for (const Release release : known) {
                 if (release.minor * per_minor < per_major && patch <= largest_digit &&
                     (release.major * per_major) + (release.minor * per_minor) + patch == number) {
-                    return VersionSpelling{release, per_major, per_minor};
+                    return VersionSpelling{release, per_major};
                 }
             }
         }
@@ -58,7 +57,7 @@ std::optional<VersionSpelling> other_reading(long long number, const ReleaseSet&
 std::optional<MacroRewrite> with_factors(const VersionTest& test, const VersionMacro& encoding) {
     std::vector<TokenRef> factors = test.literals;
     std::erase_if(factors, [](TokenRef site) {
-        return site.directive_ref().directive().name != "define" ||
+        return !site.is_in("define") ||
                (site.file->spelling(site.token - 1) != "*" && site.file->spelling(site.token + 1) != "*");
     });
     if (factors.size() != 2 || test.literals.size() != 4 || factors[0].directive_ref() != factors[1].directive_ref() ||
@@ -261,11 +260,6 @@ private:
     std::vector<Suspect> suspects_;
 };
 
-std::string written(CodeRange range) {
-    const std::size_t begin = range.start().offset();
-    return std::string(range.file->text().substr(begin, range.file->tokens()[range.end - 1].end() - begin));
-}
-
 } // namespace
 
 std::vector<Suspect> suspect_tests(Scenarios& scenarios) {
@@ -273,7 +267,8 @@ std::vector<Suspect> suspect_tests(Scenarios& scenarios) {
 }
 
 GuardFault fault_of(const Suspect& suspect, const UnitText& text) {
-    return {suspect.kind, suspect.macro, text.place_of(suspect.rewrite.old.start()), written(suspect.rewrite.old),
+    const CodeRange old = suspect.rewrite.old;
+    return {suspect.kind, suspect.macro, text.place_of(old.start()), old.file->written({old.first, old.end}),
             suspect.intent == Intent::plain ? suspect.rewrite.text : ""};
 }
 

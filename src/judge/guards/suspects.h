@@ -37,4 +37,12 @@ ReleaseSet releases_changed_by(const MacroRewrite& rewrite, Scenarios& scenarios
 /// The rewrite that makes the test's constant `number`, if there is a place for one.
 std::optional<MacroRewrite> with_number(const VersionTest& test, long long number, UnitText& text);
 
+enum class Activity { skipped, compiled };
+
+/// Looks among `tests` for one whose number, or direction, keeps `site` from being as `wanted` on the `bad` releases
+/// next to `release`. Its rewrite mends those and, unless it turns the test round, changes nothing on others. The
+/// reason is left empty.
+std::optional<Suspect> misplaced_threshold(Scenarios& scenarios, const std::vector<VersionTest>& tests, TokenRef site,
+                                           Activity wanted, const ReleaseSet& bad, Release release);
+
 } // namespace gpucompat

@@ -1,4 +1,4 @@
-#include "judge/guards/threshold.h"
+#include "judge/guards/suspects.h"
 
 #include <fmt/format.h>
 

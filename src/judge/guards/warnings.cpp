@@ -2,7 +2,7 @@
 #include "judge/guards/chain.h"
 #include "judge/guards/declarations.h"
 #include "judge/guards/macro_fault.h"
-#include "judge/guards/threshold.h"
+#include "judge/guards/suspects.h"
 
 #include <fmt/format.h>
 

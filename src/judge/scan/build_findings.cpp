@@ -2,8 +2,8 @@
 
 #include "base/io/file.h"
 #include "base/syntax/text.h"
-#include "judge/analysis/architecture.h"
 #include "judge/analysis/build_values.h"
+#include "judge/analysis/judge.h"
 #include "judge/scan/unsure_macros.h"
 
 #include <fmt/format.h>

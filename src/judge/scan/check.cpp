@@ -2,7 +2,6 @@
 
 #include "judge/analysis/findings.h"
 #include "judge/scan/substituted.h"
-#include "judge/scan/witness.h"
 #include "knowledge/predict/generated_headers.h"
 #include "knowledge/rules/conventions.h"
 #include "knowledge/rules/differences.h"
@@ -64,8 +63,7 @@ public:
         for (const std::size_t count = pending.size(); !pending.empty();) {
             const Release release = pending.back();
             pending.pop_back();
-            const HeaderSet headers =
-                workspace_.targets.headers_for(release, workspace_.targets.evidence_for(release), workspace_.unit);
+            const HeaderSet headers = workspace_.targets.headers_for(release, workspace_.unit);
             Passes passes = run_passes(workspace_, headers);
             if (workspace_.may_amend && pending.size() + 1 == count && amend(*passes.front())) {
                 break;

@@ -1,4 +1,4 @@
-#include "judge/scan/configurations.h"
+#include "judge/scan/check.h"
 
 #include "knowledge/rules/conventions.h"
 #include "knowledge/rules/differences.h"

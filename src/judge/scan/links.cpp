@@ -24,11 +24,7 @@ bool defines_kernel(const SourceFile& file) {
             tree.around_token(i) != no_index) {
             continue;
         }
-        std::size_t end = i;
-        while (end < file.tokens().size() && file.spelling(end) != ";" && file.spelling(end) != "{") {
-            ++end;
-        }
-        if (file.spelling(end) == "{") {
+        if (file.spelling(file.find({i, file.tokens().size()}, {";", "{"})) == "{") {
             return true;
         }
     }

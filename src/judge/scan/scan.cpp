@@ -6,7 +6,7 @@
 #include "base/io/workers.h"
 #include "base/syntax/text.h"
 #include "judge/scan/build_findings.h"
-#include "judge/scan/configurations.h"
+#include "judge/scan/check.h"
 #include "judge/scan/links.h"
 #include "judge/scan/pytorch_targets.h"
 #include "judge/scan/recorded_scan.h"

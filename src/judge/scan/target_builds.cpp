@@ -50,7 +50,7 @@ StandInOrder order_for(Release target, const Project& inferred, const Targets& t
         std::ranges::copy_if(unit.families, std::inserter(all.families, all.families.end()),
                              [target](Family family) { return platform_of(family) == platform_of(target.family); });
     }
-    const HeaderSet headers = targets.headers_for(target, targets.evidence_for(target), all);
+    const HeaderSet headers = targets.headers_for(target, all);
     StandInOrder order = {.release = headers.platform, .libraries = all.families};
     for (const fs::path& folder : headers.include_directories) {
         const std::optional<ToolkitFolder> toolkit = toolkit_folder(folder, inferred.root);

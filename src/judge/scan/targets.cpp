@@ -1,6 +1,5 @@
 #include "judge/scan/targets.h"
 
-#include "base/io/build_info.h"
 #include "frontend/parse/invocation.h"
 #include "knowledge/predict/generated_headers.h"
 #include "knowledge/rules/components.h"
@@ -189,7 +188,8 @@ Release Targets::companion(Family family) const {
     return at_hand != nullptr ? at_hand->release : *rules_.history.extracted_releases(family).rbegin();
 }
 
-HeaderSet Targets::own_headers(Release release, Evidence evidence) const {
+HeaderSet Targets::own_headers(Release release) const {
+    const Evidence evidence = evidence_for(release);
     HeaderSet headers{release, release, evidence};
     if (const auto libraries = fetched_.libraries.find(release); libraries != fetched_.libraries.end()) {
         headers.fetched_directories = libraries->second;
@@ -224,15 +224,14 @@ HeaderSet Targets::own_headers(Release release, Evidence evidence) const {
     return headers;
 }
 
-HeaderSet Targets::headers_for(Release release, Evidence evidence, const Unit& unit) const {
-    HeaderSet headers = own_headers(release, evidence);
+HeaderSet Targets::headers_for(Release release, const Unit& unit) const {
+    HeaderSet headers = own_headers(release);
     for (const Family family : all_families) {
         const bool is_platform = family == platform_of(release.family);
         const bool is_library = platform_of(family) == platform_of(release.family) && unit.families.contains(family);
         if (family != release.family && (is_platform || is_library)) {
             const Release other = companion(family);
-            std::ranges::copy(own_headers(other, evidence_for(other)).include_directories,
-                              std::back_inserter(headers.include_directories));
+            std::ranges::copy(own_headers(other).include_directories, std::back_inserter(headers.include_directories));
             headers.platform = is_platform ? other : headers.platform;
         }
     }

@@ -45,9 +45,8 @@ public:
     /// The toolkit at hand that is nearest to `release`, or null if its family has none.
     const Toolkit* base_of(Release release) const;
 
-    /// The real headers of `release`, or with `predicted` generated ones, and those of the other families that the
-    /// unit needs.
-    HeaderSet headers_for(Release release, Evidence evidence, const Unit& unit) const;
+    /// The headers of `release`, real or else generated, and those of the other families that the unit needs.
+    HeaderSet headers_for(Release release, const Unit& unit) const;
 
     /// Whose a file is, for a parse against `headers`.
     FileIdentity identify(const std::string& path, const HeaderSet& headers, const Unit& unit) const;
@@ -61,7 +60,7 @@ public:
 
 private:
     void find_toolkits(const ScanOptions& options, const Project& project);
-    HeaderSet own_headers(Release release, Evidence evidence) const;
+    HeaderSet own_headers(Release release) const;
 
     const Rules& rules_;
     std::filesystem::path root_;

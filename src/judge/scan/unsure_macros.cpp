@@ -105,7 +105,7 @@ UnsureMacros unsure_macros_of(const Unit& unit, const Unit& possible, const Reac
 
 bool is_under_test_of(const SourceFile& file, unsigned line, const std::set<std::string>& macros) {
     const IfTree tree(file);
-    const std::size_t token = file.token_at(file.offset_of(line, 1));
+    const std::size_t token = file.token_at(line, 1);
     for (std::size_t branch = token < file.tokens().size() ? tree.around_token(token) : no_index; branch != no_index;
          branch = tree.around(tree.group_of(branch))) {
         for (const std::size_t earlier : tree.branches_up_to(branch)) {

@@ -1,4 +1,4 @@
-#include "judge/scan/witness.h"
+#include "judge/scan/passes.h"
 
 #include "knowledge/rules/library_headers.h"
 
@@ -117,9 +117,8 @@ void seek_witnesses(const Workspace& workspace, const Pass& pass, const std::vec
     std::vector<SourceOffset> questions(judgement.open_errors.size());
     std::ranges::transform(judgement.open_errors, questions.begin(), &OpenError::at);
     for (const Release release : candidates(workspace, pass)) {
-        const Pass witness(
-            workspace, workspace.targets.headers_for(release, workspace.targets.evidence_for(release), workspace.unit),
-            pass.architecture_on(release), questions);
+        const Pass witness(workspace, workspace.targets.headers_for(release, workspace.unit),
+                           pass.architecture_on(release), questions);
         std::erase_if(judgement.open_errors, [&](const OpenError& open_error) {
             const bool builds = is_asked(open_error) && builds_in(witness, open_error, judgement);
             if (builds) {

@@ -1,7 +1,6 @@
 #include "judge/sharing/constants.h"
 #include "base/syntax/arguments.h"
 #include "base/syntax/text.h"
-#include <algorithm>
 
 namespace gpucompat {
 

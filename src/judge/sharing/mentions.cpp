@@ -1,7 +1,6 @@
 #include "judge/sharing/mentions.h"
 
 #include "base/syntax/text.h"
-#include "judge/analysis/findings.h"
 #include "judge/sharing/constants.h"
 #include "knowledge/rules/differences.h"
 

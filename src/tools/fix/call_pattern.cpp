@@ -23,7 +23,7 @@ std::string value_of(const MatchedCall& call, const CallPattern::Slot& slot) {
         const bool modern = std::ranges::count(call.file.tokens(), "nullptr", &Token::text) > 0;
         return text == "NULL" && modern ? "nullptr" : text;
     }
-    const std::string text = text_of(call.file, bound->second);
+    const std::string text = call.file.written(bound->second);
     const bool bare = slot.is_variable() || contains(slot.text, "($") || is_operand(call.file, bound->second);
     return replaced(slot.text, '$' + slot.variable, bare ? text : '(' + text + ')');
 }
@@ -105,7 +105,7 @@ CallPattern::CallPattern(const std::string& text) : name(text.substr(0, text.fin
          arguments_of(call, call.token_at(name.size()) - 1).value_or(std::vector<TokenRange>())) {
         const bool optional = argument.end - argument.first == 3 && call.spelling(argument.first + 1) == "=";
         Slot& slot = slots.emplace_back();
-        slot.text = optional ? std::string(call.spelling(argument.first)) : text_of(call, argument);
+        slot.text = optional ? std::string(call.spelling(argument.first)) : call.written(argument);
         slot.fallback = optional ? call.spelling(argument.end - 1) : "";
         for (std::size_t i = argument.first; i < argument.end; ++i) {
             slot.variable = call.spelling(i).starts_with('$') ? call.spelling(i).substr(1) : slot.variable;

@@ -22,10 +22,6 @@ std::size_t end_of(const SourceFile& file, TokenRange range) {
     return file.tokens()[range.end - 1].end();
 }
 
-std::string text_of(const SourceFile& file, TokenRange range) {
-    return std::string(file.text().substr(begin_of(file, range), end_of(file, range) - begin_of(file, range)));
-}
-
 std::string squeezed(const SourceFile& file, TokenRange range) {
     std::string text;
     for (std::size_t i = range.first; i < range.end; ++i) {

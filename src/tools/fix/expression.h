@@ -14,8 +14,6 @@ bool looks_like_macro(std::string_view name);
 
 std::size_t begin_of(const SourceFile& file, TokenRange range);
 std::size_t end_of(const SourceFile& file, TokenRange range);
-/// As it stands in the file, comments included.
-std::string text_of(const SourceFile& file, TokenRange range);
 /// With nothing between the tokens, for comparing.
 std::string squeezed(const SourceFile& file, TokenRange range);
 

@@ -3,7 +3,6 @@
 #include "tools/fix/value_use.h"
 
 #include <algorithm>
-#include <span>
 
 namespace gpucompat::fix {
 namespace {
@@ -70,9 +69,8 @@ public:
 
     /// Whether `expression`, an argument of the call, still has the same value at the read.
     bool keeps(TokenRange expression) const {
-        bool is_exposed = false;
+        bool is_exposed = file_.has(expression, {"->", "*", "[", ".", "::"});
         for (std::size_t i = expression.first; i < expression.end; ++i) {
-            is_exposed = is_exposed || is_one_of(file_.spelling(i), {"->", "*", "[", ".", "::"});
             if (!is_variable(i)) {
                 continue;
             }
@@ -184,15 +182,10 @@ private:
             const std::size_t member = i + object_.end - object_.first + 1;
             const bool is_other_member = member < end && squeezed(file_, {i, member - 1}) == squeezed(file_, object_) &&
                                          file_.spelling(member) != file_.spelling(site_.token) &&
-                                         !is_in_call_arguments(file_.spelling(member));
+                                         !file_.has({call_, code_.first}, {file_.spelling(member)});
             worst = std::max(worst, is_other_member || end == site_.token + 1 ? Access::read : access_of({i, end}));
         }
         return worst;
-    }
-
-    bool is_in_call_arguments(std::string_view name) const {
-        return std::ranges::count(std::span(file_.tokens()).subspan(call_, code_.first - call_), name, &Token::text) >
-               0;
     }
 
     /// The SDK's functions keep no pointer to an argument, and take none by reference.

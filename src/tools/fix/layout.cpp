@@ -52,10 +52,7 @@ std::size_t controlled_statement(const SourceFile& file, std::size_t first) {
         } else if (is_one_of(word, {"else", "do"})) {
             ++first;
         } else if (word == "case" || file.spelling(first + 1) == ":") {
-            while (first < file.tokens().size() && file.spelling(first) != ":") {
-                ++first;
-            }
-            first = std::min(first + 1, file.tokens().size());
+            first = std::min(file.find({first, file.tokens().size()}, {":"}) + 1, file.tokens().size());
         } else {
             break;
         }

@@ -93,12 +93,9 @@ std::set<std::string> new_sdk_names(const BrokenUse& site, const std::string& co
         const std::size_t directive = lexed.tokens()[i].directive;
         const bool is_code = directive == no_index || lexed.directives()[directive].name == "define";
         if (is_code && is_identifier(lexed, i) && !is_qualified(lexed, i) && lexed.spelling(i) != "NULL" &&
-            !site.code.sdk_declarations(lexed.spelling(i)).empty()) {
+            !site.code.sdk_declarations(lexed.spelling(i)).empty() && !site.file.has(statement, {lexed.spelling(i)})) {
             names.emplace(lexed.spelling(i));
         }
-    }
-    for (std::size_t i = statement.first; i < statement.end; ++i) {
-        names.erase(std::string(site.file.spelling(i)));
     }
     return names;
 }
@@ -155,10 +152,8 @@ std::string quoting_macro(const BrokenUse& site, const SourceFile& file, std::si
     if (depth > 8) {
         return std::string(file.spelling(token));
     }
-    const std::size_t directive = file.tokens()[token].directive;
-    const Directive* const holder = directive != no_index && file.directives()[directive].name == "define"
-                                        ? &file.directives()[directive]
-                                        : nullptr;
+    const TokenRef at = {&file, token};
+    const Directive* const holder = at.is_in("define") ? &at.directive_ref().directive() : nullptr;
     const auto search = [&](const SourceFile& in, TokenRange range, std::string_view name) {
         std::string found;
         for (std::size_t i = range.first; i < range.end && found.empty(); ++i) {

@@ -14,12 +14,9 @@ namespace fs = std::filesystem;
 namespace {
 
 bool is_in_external_inline(const SourceFile& file, std::size_t token) {
-    std::set<std::string_view> specifiers;
-    for (std::size_t i = function_around(file, token).first; i < token && file.spelling(i) != "{"; ++i) {
-        specifiers.insert(file.spelling(i));
-    }
-    return !is_cxx(file) && !specifiers.contains("static") &&
-           (specifiers.contains("inline") || specifiers.contains("__inline") || specifiers.contains("__inline__"));
+    const std::size_t first = function_around(file, token).first;
+    const TokenRange head = {first, file.find({first, token}, {"{"})};
+    return !is_cxx(file) && !file.has(head, {"static"}) && file.has(head, {"inline", "__inline", "__inline__"});
 }
 
 /// C lets an inline function that is not static name no static one.

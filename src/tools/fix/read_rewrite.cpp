@@ -24,8 +24,7 @@ bool is_also_written(const BrokenUse& site) {
     return std::ranges::any_of(site.code.report.findings, [&](const Finding& other) {
         const SourceFile* const file =
             other.symbol == site.finding.symbol ? site.code.source(other.place.file) : nullptr;
-        const std::size_t member =
-            file != nullptr ? file->token_at(file->offset_of(other.place.line, other.place.column)) : 0;
+        const std::size_t member = file != nullptr ? file->token_at(other.place.line, other.place.column) : 0;
         return file != nullptr && member < file->tokens().size() && !is_read(*file, member);
     });
 }
@@ -78,7 +77,7 @@ Proposals rewrite_read(const BrokenUse& site, const Rewrite& rewrite) {
     const TokenRange object = object_of(file, site.token).value_or(TokenRange());
     const TokenRange read = {object.first, site.token + 1};
     const std::string& in_place = branches->all().front().form->text;
-    std::string text = replaced(in_place, "$object.", text_of(file, {object.first, site.token}));
+    std::string text = replaced(in_place, "$object.", file.written({object.first, site.token}));
     if (in_place.empty()) {
         const std::string filler = rewrite.setting("filled_by");
         const std::optional<TokenRange> argument = filler.empty() ? object : filled_from(site, object, filler);

@@ -26,7 +26,7 @@ public:
         for (const Finding& finding : report_.findings) {
             const SourceFile* const file = is_fixable(finding) ? code_.source(finding.place.file) : nullptr;
             if (file != nullptr) {
-                fixable_[finding.place.file].insert(token_at(*file, finding.place));
+                fixable_[finding.place.file].insert(file->token_at(finding.place.line, finding.place.column));
             }
         }
     }
@@ -42,7 +42,7 @@ public:
             task.obstacle = "the file is generated or fetched";
         } else if (propose_for_build(task) || first.kind == FindingKind::flag) {
             task.obstacle = "no edit of the build files is known for it";
-        } else if (file == nullptr || token_at(*file, task.place) == file->tokens().size()) {
+        } else if (file == nullptr || file->token_at(task.place.line, task.place.column) == file->tokens().size()) {
             task.obstacle = "the file is outside the project, or cannot be read";
         } else {
             for (std::size_t i = 0; i < task.findings.size() && task.proposals.empty(); ++i) {
@@ -63,10 +63,6 @@ public:
     }
 
 private:
-    static std::size_t token_at(const SourceFile& file, const Place& place) {
-        return file.token_at(file.offset_of(place.line, place.column));
-    }
-
     /// A release that is too old for a name need not keep a newer one from being mended. False if that leaves all or
     /// none.
     bool drop_releases_before(const std::string& symbol, ReleaseSet& failing) const {
@@ -104,7 +100,7 @@ private:
     }
 
     void fill(Task& task, const SourceFile& file, const Finding& finding) {
-        const std::size_t token = token_at(file, task.place);
+        const std::size_t token = file.token_at(task.place.line, task.place.column);
         BrokenUse site = {code_, goal_, file, token, finding, task.failing, {}};
         std::ranges::remove_copy(fixable_[task.place.file], std::back_inserter(site.neighbours), token);
         if (finding.guard) {

@@ -19,10 +19,9 @@ bool cases_are_enumerators(const SourceFile& file, std::size_t open, std::string
 
 bool function_returns(const SourceFile& file, std::size_t token, std::string_view type) {
     for (std::size_t open = enclosing_bracket(file, token); open != no_index; open = enclosing_bracket(file, open)) {
-        for (std::size_t i = statement_start(file, open); i < open && file.spelling(i) != "("; ++i) {
-            if (file.spelling(i) == type) {
-                return true;
-            }
+        const std::size_t first = statement_start(file, open);
+        if (file.has({first, file.find({first, open}, {"("})}, {type})) {
+            return true;
         }
     }
     return false;
@@ -119,11 +118,8 @@ std::optional<std::size_t> function_behind_pointer(const SourceFile& file, std::
         if (declared == no_index || file.spelling(declared + 1) != "=" || file.spelling(function + 1) != ";") {
             continue;
         }
-        bool is_deduced = false;
-        for (std::size_t i = statement_start(file, declared); i < declared; ++i) {
-            is_deduced = is_deduced || file.spelling(i) == file.spelling(function) ||
-                         is_one_of(file.spelling(i), {"auto", "__auto_type"});
-        }
+        const bool is_deduced =
+            file.has({statement_start(file, declared), declared}, {file.spelling(function), "auto", "__auto_type"});
         const std::size_t block = enclosing_bracket(file, declared);
         const std::size_t end = block == no_index ? 0 : std::min(file.matching_bracket(block), file.tokens().size());
         bool is_only_called = end > callee;

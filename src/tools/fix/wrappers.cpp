@@ -37,9 +37,8 @@ public:
                 return true;
             }
         }
-        const std::size_t directive = file.tokens()[token].directive;
-        return directive != no_index && file.directives()[directive].name == "define" &&
-               is_expanded_on_device(subject_of(file, file.directives()[directive]));
+        const TokenRef at = {&file, token};
+        return at.is_in("define") && is_expanded_on_device(at.directive_ref().subject());
     }
 
 private:

@@ -19,14 +19,11 @@ Lines bytes_at(const SourceFile& file, const Place& place, unsigned length) {
 }
 
 std::optional<RefusedValue> refused_value(const SourceFile& file, const Finding& finding, const Catalog& catalog) {
-    const std::string& name = finding.symbol;
-    for (const auto& [kind, accepted] : {std::pair(ValueKind::architecture, catalog.releases_with_architecture(name)),
-                                         std::pair(ValueKind::standard, catalog.releases_with_standard(name)),
-                                         std::pair(ValueKind::library, catalog.releases_with_library(name)),
-                                         std::pair(ValueKind::option, catalog.releases_with_option(name))}) {
+    for (const ValueKind kind : {ValueKind::architecture, ValueKind::standard, ValueKind::library, ValueKind::option}) {
+        const std::optional<ReleaseSet> accepted = releases_taking(kind, finding.symbol, catalog);
         if (accepted && finding.length > 0 && finding.kind == FindingKind::flag &&
             finding.severity == Severity::error) {
-            return RefusedValue{kind, name, bytes_at(file, finding.place, finding.length), *accepted};
+            return RefusedValue{kind, finding.symbol, bytes_at(file, finding.place, finding.length), *accepted};
         }
     }
     return std::nullopt;
