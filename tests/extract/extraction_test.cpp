@@ -2,7 +2,6 @@
 #include "knowledge/rules/rules.h"
 #include "support/support.h"
 #include "tools/extract/extract.h"
-#include "tools/extract/weave.h"
 
 #include <catch2/catch.hpp>
 

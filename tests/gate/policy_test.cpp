@@ -1,6 +1,6 @@
 #include "base/model/report_json.h"
 #include "outputs/gate/changes.h"
-#include "outputs/gate/first_settings.h"
+#include "outputs/gate/init.h"
 #include "outputs/gate/outputs.h"
 #include "outputs/gate/shards.h"
 #include "outputs/report/formats.h"

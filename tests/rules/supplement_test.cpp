@@ -45,7 +45,7 @@ TEST_CASE("the supplement's files fit their schema", "[supplement]") {
 TEST_CASE("every fact has a source, and an interval that ends in a known release", "[supplement]") {
     for (const Family family : all_families) {
         std::vector<std::string> faulty;
-        const auto facts = Supplement().facts(family);
+        const auto facts = supplement_facts(family);
         for (const DatedFact& fact : facts) {
             if (fact.source.empty() || fact.after >= fact.by || !rules().catalog.releases(family).contains(fact.by)) {
                 faulty.push_back(fact.symbol);
@@ -58,19 +58,19 @@ TEST_CASE("every fact has a source, and an interval that ends in a known release
 }
 
 TEST_CASE("a symbol's facts come oldest first, in its own family", "[supplement]") {
-    const auto facts = Supplement().facts(Family::cuda, "cudaErrorDeviceUninitilialized");
+    const auto facts = supplement_facts(Family::cuda, "cudaErrorDeviceUninitilialized");
     REQUIRE(facts.size() == 2);
-    CHECK(facts[0].change == DatedChange::added);
-    CHECK(facts[1].change == DatedChange::removed);
+    CHECK(facts[0].change == ChangeKind::added);
+    CHECK(facts[1].change == ChangeKind::removed);
     CHECK(facts[1].before == "cudaErrorDeviceUninitilialized = 201");
     CHECK(facts[1].header == "driver_types.h");
-    CHECK(Supplement().facts(Family::rocm, "cudaErrorDeviceUninitilialized").empty());
+    CHECK(supplement_facts(Family::rocm, "cudaErrorDeviceUninitilialized").empty());
 }
 
 TEST_CASE("a component is complete only from the release that its file names", "[supplement]") {
-    CHECK(Supplement().is_complete({Family::cuda, 10, 0}, "runtime"));
-    CHECK_FALSE(Supplement().is_complete({Family::cuda, 9, 2}, "runtime"));
-    CHECK_FALSE(Supplement().is_complete({Family::cuda, 10, 0}, "NVTX"));
+    CHECK(is_supplement_complete({Family::cuda, 10, 0}, "runtime"));
+    CHECK_FALSE(is_supplement_complete({Family::cuda, 9, 2}, "runtime"));
+    CHECK_FALSE(is_supplement_complete({Family::cuda, 10, 0}, "NVTX"));
 }
 
 TEST_CASE("releases without headers have the dates that the vendors give", "[supplement]") {

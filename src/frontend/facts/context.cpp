@@ -1,18 +1,11 @@
 #include "frontend/facts/context.h"
 
 #include "base/io/file.h"
+#include "base/model/report_names.h"
 
 #include <algorithm>
 
 namespace gpucompat {
-namespace {
-
-/// In the order of `FindingKind`.
-constexpr std::string_view generic_rules[] = {
-    "missing-name",    "missing-member", "signature", "type",    "header", "missing-include", "redefinition",
-    "execution-space", "deprecated",     "flag",      "refused", "guard",  "behaviour",       "advisory"};
-
-} // namespace
 
 bool Context::is_active(const std::string& file, std::size_t offset) const {
     const auto found = facts.project_files.find(file);
@@ -33,7 +26,7 @@ Place Context::place_of(const std::string& file, std::size_t offset) const {
 
 Finding Context::finding_at(const std::string& file, std::size_t offset, FindingKind kind) const {
     Finding finding;
-    finding.rule = id_of(release.family).append("/").append(generic_rules[static_cast<std::size_t>(kind)]);
+    finding.rule = id_of(release.family) + '/' + name_of(kind);
     finding.kind = kind;
     finding.place = place_of(file, offset);
     finding.targets = {release};

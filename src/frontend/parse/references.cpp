@@ -72,7 +72,7 @@ private:
         Body* body = nullptr;
         Interest interest = Interest::all;
         const clang::FunctionDecl* function = nullptr;
-        Sides sides;
+        Marks sides;
         CallKind reach = CallKind::named;
         bool is_checked = false;
     };
@@ -102,7 +102,7 @@ private:
                 is_lone && !is_template && !function.isInlined() && function.isExternallyVisible();
         }
         at_.function = &function;
-        at_.sides = checks_sides_ && at_.interest == Interest::all ? sides_of_body(function) : Sides();
+        at_.sides = checks_sides_ && at_.interest == Interest::all ? sides_of_body(function) : Marks();
         at_.reach = is_template ? CallKind::named : CallKind::runs;
         at_.is_checked = true;
         if (at_.sides.device && !is_template) {

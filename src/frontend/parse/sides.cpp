@@ -1,7 +1,5 @@
 #include "frontend/parse/sides.h"
 
-#include "frontend/parse/names.h"
-
 #include <clang/AST/ASTLambda.h>
 
 namespace gpucompat {
@@ -19,14 +17,14 @@ Marks marks_anywhere(const clang::FunctionDecl& function) {
 
 } // namespace
 
-Sides sides_of_body(const clang::FunctionDecl& function) {
+Marks sides_of_body(const clang::FunctionDecl& function) {
     const Marks marks = marks_anywhere(function);
     if (marks.any()) {
         return {marks.host && !marks.global, marks.device || marks.global};
     }
     const auto* const around = llvm::dyn_cast_or_null<clang::FunctionDecl>(function.getParentFunctionOrMethod());
     if (around != nullptr) {
-        return clang::isLambdaCallOperator(&function) ? sides_of_body(*around) : Sides();
+        return clang::isLambdaCallOperator(&function) ? sides_of_body(*around) : Marks();
     }
     return {.host = !function.isDefaulted() && !clang::isLambdaCallOperator(&function)};
 }

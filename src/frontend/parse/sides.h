@@ -1,19 +1,14 @@
 #pragma once
 
 #include "frontend/parse/locator.h"
+#include "frontend/parse/names.h"
 
 #include <clang/Lex/Pragma.h>
 
 namespace gpucompat {
 
-/// Where nvcc compiles a function's body. Neither is set where that is not certain.
-struct Sides {
-    bool host = false;
-    bool device = false;
-
-    bool any() const { return host || device; }
-};
-Sides sides_of_body(const clang::FunctionDecl& function);
+/// Where nvcc compiles a function's body. Neither side is set where that is not certain, and `global` never.
+Marks sides_of_body(const clang::FunctionDecl& function);
 
 /// The one side from which nvcc lets the function be called, if that is certain.
 std::optional<Side> only_side_of(const clang::FunctionDecl& callee, Locator& locator);

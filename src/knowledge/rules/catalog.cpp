@@ -108,15 +108,12 @@ Catalog::Catalog() {
         for (const Json& macro : entry.at("version_macros")) {
             version_macros_.push_back(read_version_macro(macro, family));
         }
-        for (const auto& [name, ranges] : entry.value("architectures", Table())) {
-            architectures_[name] = select_releases(ranges, known).value();
-        }
-        for (const auto& [name, ranges] : entry.value("standards", Table())) {
-            standards_[name] = select_releases(ranges, known).value();
-        }
-        for (const auto& [spellings, ranges] : entry.value("options", Table())) {
-            for (const std::string_view name : split(spellings, ' ')) {
-                options_.emplace(name, select_releases(ranges, known).value());
+        for (const auto& [key, table] : {std::pair("architectures", &architectures_),
+                                         std::pair("standards", &standards_), std::pair("options", &options_)}) {
+            for (const auto& [spellings, ranges] : entry.value(key, Table())) {
+                for (const std::string_view name : split(spellings, ' ')) {
+                    table->emplace(name, select_releases(ranges, known).value());
+                }
             }
         }
         for (const auto& [key, values] : {std::pair("default_architectures", &default_architectures_),

@@ -13,8 +13,6 @@ namespace gpucompat {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlatformConventions, words, main_headers, compiler_macros, header_macros,
                                    name_prefixes)
 
-namespace {
-
 struct Conventions {
     std::map<std::string, std::vector<std::string>> switch_words;
     std::vector<std::string> not_switches;
@@ -22,13 +20,12 @@ struct Conventions {
     std::vector<std::string> host_macros;
     std::map<std::string, PlatformConventions> platforms;
 };
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conventions, switch_words, not_switches, vendored_folders, host_macros, platforms)
+
+namespace {
 
 const Conventions& conventions() {
-    static const Conventions all = [] {
-        const Json json = resource_json("inference.json");
-        return Conventions{json.at("switch_words"), json.at("not_switches"), json.at("vendored_folders"),
-                           json.at("host_macros"), json.at("platforms")};
-    }();
+    static const Conventions all = resource_json("inference.json");
     return all;
 }
 

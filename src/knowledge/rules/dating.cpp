@@ -1,7 +1,6 @@
 #include "knowledge/rules/dating.h"
 
 #include "base/syntax/lexer.h"
-#include "base/syntax/text.h"
 #include "knowledge/rules/signature.h"
 
 #include <algorithm>
@@ -13,18 +12,18 @@ namespace {
 Dating apply_later_facts(const History& history, const HistoryComponent& component, const std::string& name,
                          Release release) {
     Dating dating{.like = component.at_or_before(release),
-                  .is_settled = history.supplement.is_complete_up_to(release, component.layout->name)};
+                  .is_settled = is_supplement_complete_up_to(release, component.layout->name)};
     bool is_dated = false;
     for (const HistoryFact& fact : history.facts(component.family, name)) {
         if (fact.by <= component.releases.back() || release <= fact.after) {
             continue;
         }
         const bool has_happened = fact.by <= release;
-        if (fact.change == DatedChange::deprecated) {
+        if (fact.change == ChangeKind::deprecated) {
             dating.deprecated = has_happened ? std::optional(true) : dating.deprecated;
         } else {
             is_dated = true;
-            dating.is_settled = has_happened && fact.change == DatedChange::removed;
+            dating.is_settled = has_happened && fact.change == ChangeKind::removed;
             dating.like = dating.is_settled ? 0 : dating.like;
         }
     }
@@ -57,12 +56,12 @@ Dating apply_facts(const History& history, const HistoryComponent& component, co
         if (fact.after >= component.release_of(after) || (before != 0 && fact.by <= component.release_of(before))) {
             continue;
         }
-        if (fact.change == DatedChange::deprecated) {
+        if (fact.change == ChangeKind::deprecated) {
             dating.deprecated = release < fact.by ? std::optional(false) : std::nullopt;
             continue;
         }
         // The supplement also dates changes that no caller can see, and gives no older form for those.
-        if (fact.change == DatedChange::changed && !fact.older_form && before != 0 && !differs(before, after)) {
+        if (fact.change == ChangeKind::changed && !fact.older_form && before != 0 && !differs(before, after)) {
             continue;
         }
         const bool changed_earlier = std::exchange(is_dated, true);
@@ -71,7 +70,7 @@ Dating apply_facts(const History& history, const HistoryComponent& component, co
         }
         if (fact.after < release) {
             dating.is_settled = false;
-        } else if (fact.change == DatedChange::added) {
+        } else if (fact.change == ChangeKind::added) {
             dating.like = 0;
         } else if (fact.older_form && (before == 0 || changed_earlier || !differs(before, after))) {
             dating.older_form = &*fact.older_form;
@@ -82,7 +81,7 @@ Dating apply_facts(const History& history, const HistoryComponent& component, co
     }
     if (!is_dated) {
         dating.is_settled =
-            before != 0 ? !differs(before, after) : history.supplement.is_complete(release, component.layout->name);
+            before != 0 ? !differs(before, after) : is_supplement_complete(release, component.layout->name);
     }
     return dating;
 }

@@ -3,7 +3,6 @@
 #include "base/syntax/arguments.h"
 #include "base/syntax/statement.h"
 #include "base/syntax/text.h"
-#include "knowledge/rules/history.h"
 #include "knowledge/rules/signature.h"
 
 #include <algorithm>

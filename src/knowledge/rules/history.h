@@ -42,8 +42,6 @@ struct Declaration {
 
 enum class Presence { present, absent, unknown };
 
-enum class ChangeKind { added, removed, changed, deprecated };
-
 struct Change {
     ChangeKind kind = ChangeKind::changed;
     std::string name;
@@ -55,7 +53,7 @@ struct Change {
 /// It reads only the entries that it is asked about.
 class History {
 public:
-    History(const Catalog& known, const Supplement& dated) : catalog(known), supplement(dated) {}
+    explicit History(const Catalog& known) : catalog(known) {}
 
     /// Every form that `name` has had in any family, oldest first. A member may be named through any typedef of
     /// its record. Empty if the history does not know the name.
@@ -123,7 +121,6 @@ public:
     std::set<std::string> records_behind(Family family, std::string_view name) const;
 
     const Catalog& catalog;
-    const Supplement& supplement;
 
 private:
     friend const HeaderStructure& structure_of(const History&, const HistoryHeader&, ReleaseMask);

@@ -208,7 +208,7 @@ std::unordered_map<std::string, std::vector<DatedFact>>& History::unread_facts(F
     FamilyData& data = load(family);
     if (!data.unread_facts) {
         data.unread_facts.emplace();
-        for (DatedFact& fact : supplement.facts(family)) {
+        for (DatedFact& fact : supplement_facts(family)) {
             (*data.unread_facts)[std::string(unqualified(fact.symbol))].push_back(std::move(fact));
         }
     }
@@ -246,7 +246,7 @@ void History::read_facts(Family family, std::vector<DatedFact> dated_facts) cons
     }
     for (auto& [name, dated] : read) {
         std::ranges::stable_sort(dated, {}, &HistoryFact::by);
-        if (dated.size() == 1 && dated.front().change == DatedChange::added &&
+        if (dated.size() == 1 && dated.front().change == ChangeKind::added &&
             name.find_first_of(":./") == std::string::npos && with_name(family, name).empty()) {
             dated.front().older_form = bare_name(dated.front(), *this, family);
         }

@@ -14,8 +14,7 @@ struct Rules {
 
     std::vector<std::filesystem::path> directories; ///< A project's own rule folders.
     Catalog catalog;
-    Supplement supplement;
-    History history{catalog, supplement};
+    History history{catalog};
 };
 
 } // namespace gpucompat

@@ -2,6 +2,7 @@
 
 #include "base/io/json.h"
 #include "base/io/resource.h"
+#include "base/model/report_names.h"
 
 #include <fmt/format.h>
 
@@ -16,14 +17,6 @@ struct FamilyFacts {
     std::map<std::string, Release, std::less<>> complete_from;
     std::map<std::string, Release, std::less<>> complete_to;
 };
-
-DatedChange read_change(const std::string& word) {
-    static const std::map<std::string, DatedChange> changes = {{"added", DatedChange::added},
-                                                               {"removed", DatedChange::removed},
-                                                               {"changed", DatedChange::changed},
-                                                               {"deprecated", DatedChange::deprecated}};
-    return changes.at(word);
-}
 
 Release read_release(Family family, const Json& version) {
     return parse_version(family, version.get<std::string>()).value();
@@ -45,11 +38,9 @@ void read_facts(const Json& file, Family family, FamilyFacts& into) {
         into.complete_to[file.at("component")] = read_release(family, file.at("complete_to"));
     }
     for (const Json& group : file.at("facts")) {
-        const DatedFact shared{.symbol = {},
-                               .change = read_change(group.at("change")),
+        const DatedFact shared{.change = value_named<ChangeKind>(group.at("change")),
                                .after = read_release(family, group.at("after")),
                                .by = read_release(family, group.at("by")),
-                               .before = {},
                                .header = group.value("header", ""),
                                .source = read_sources(group.at("sources"), file.at("sources")),
                                .component = file.at("component")};
@@ -81,13 +72,18 @@ const FamilyFacts& facts_of(Family family) {
 
 } // namespace
 
-std::vector<DatedFact> Supplement::facts(Family family, std::string_view symbol) const {
+std::span<const std::string_view> names_of(ChangeKind) {
+    static constexpr std::string_view names[] = {"added", "removed", "changed", "deprecated"};
+    return names;
+}
+
+std::vector<DatedFact> supplement_facts(Family family, std::string_view symbol) {
     const FamilyFacts& known = facts_of(family);
     const auto found = known.by_symbol.find(symbol);
     return found == known.by_symbol.end() ? std::vector<DatedFact>() : found->second;
 }
 
-std::vector<DatedFact> Supplement::facts(Family family) const {
+std::vector<DatedFact> supplement_facts(Family family) {
     std::vector<DatedFact> all;
     for (const auto& [symbol, facts] : facts_of(family).by_symbol) {
         all.insert(all.end(), facts.begin(), facts.end());
@@ -95,13 +91,13 @@ std::vector<DatedFact> Supplement::facts(Family family) const {
     return all;
 }
 
-bool Supplement::is_complete(Release release, std::string_view component) const {
+bool is_supplement_complete(Release release, std::string_view component) {
     const FamilyFacts& known = facts_of(release.family);
     const auto found = known.complete_from.find(component);
     return found != known.complete_from.end() && found->second <= release;
 }
 
-bool Supplement::is_complete_up_to(Release release, std::string_view component) const {
+bool is_supplement_complete_up_to(Release release, std::string_view component) {
     const FamilyFacts& known = facts_of(release.family);
     const auto found = known.complete_to.find(component);
     return found != known.complete_to.end() && release <= found->second;

@@ -4,18 +4,20 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 namespace gpucompat {
 
-enum class DatedChange { added, removed, changed, deprecated };
+enum class ChangeKind { added, removed, changed, deprecated };
+std::span<const std::string_view> names_of(ChangeKind);
 
 /// When a symbol or a header changed, where no headers at hand say so. The change came after `after` and no later
 /// than `by`. On the releases strictly between the two, it is not known which form holds.
 struct DatedFact {
     std::string symbol; ///< As in `Declaration::name`, or a header's path.
-    DatedChange change = DatedChange::added;
+    ChangeKind change = ChangeKind::added;
     Release after;
     Release by;
     /// For `changed` and `removed`: the older form as a C declaration or #define line, where the history lacks it.
@@ -25,22 +27,20 @@ struct DatedFact {
     std::string component;
 };
 
-/// What rules/supplement/ says.
-class Supplement {
-public:
-    /// The facts about `symbol` in `family`, oldest first.
-    std::vector<DatedFact> facts(Family family, std::string_view symbol) const;
+// What rules/supplement/ says.
 
-    /// All the facts of `family`.
-    std::vector<DatedFact> facts(Family family) const;
+/// The facts about `symbol` in `family`, oldest first.
+std::vector<DatedFact> supplement_facts(Family family, std::string_view symbol);
 
-    /// Whether the supplement lists every addition to `component` from `release` up to the oldest extracted release.
-    /// Then a name with no fact already existed on `release`; otherwise that is unknown.
-    bool is_complete(Release release, std::string_view component) const;
+/// All the facts of `family`.
+std::vector<DatedFact> supplement_facts(Family family);
 
-    /// Whether it lists every removal from `component`, and every change, from the newest extracted release up to
-    /// `release`. Then a name with no fact is as it was; otherwise that is unknown.
-    bool is_complete_up_to(Release release, std::string_view component) const;
-};
+/// Whether the supplement lists every addition to `component` from `release` up to the oldest extracted release.
+/// Then a name with no fact already existed on `release`; otherwise that is unknown.
+bool is_supplement_complete(Release release, std::string_view component);
+
+/// Whether it lists every removal from `component`, and every change, from the newest extracted release up to
+/// `release`. Then a name with no fact is as it was; otherwise that is unknown.
+bool is_supplement_complete_up_to(Release release, std::string_view component);
 
 } // namespace gpucompat

@@ -2,7 +2,6 @@
 #include "outputs/gate/gate.h"
 #include "outputs/gate/init.h"
 #include "outputs/gate/shards.h"
-#include "outputs/gate/survey_command.h"
 #include "tools/advise/machine_fit.h"
 
 #include <iostream>

@@ -18,7 +18,7 @@ std::span<const std::string_view> names_of(Coverage) {
 Baseline::Baseline(const Json& json, std::string_view name) {
     validate_versioned(json, "baseline", baseline_schema_version, name);
     for (const Json& entry : json.at("findings")) {
-        const Key key{entry.at("file"), entry.at("rule"), entry.at("symbol"), entry.at("severity"), entry.at("code")};
+        const Key key = entry.get<Key>();
         for (const Release release : releases_from_json(entry.at("targets"))) {
             ++counts_[key][release];
         }
@@ -42,12 +42,8 @@ Json Baseline::json() const {
             }
         }
         for (const ReleaseSet& targets : copies) {
-            entries.push_back({{"file", key.file},
-                               {"rule", key.rule},
-                               {"symbol", key.symbol},
-                               {"severity", key.severity},
-                               {"code", key.code},
-                               {"targets", to_json(targets)}});
+            entries.push_back(key);
+            entries.back()["targets"] = to_json(targets);
         }
     }
     return {{"schema", baseline_schema_version}, {"findings", std::move(entries)}};

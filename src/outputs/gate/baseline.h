@@ -38,6 +38,7 @@ private:
         std::string code;
 
         friend std::strong_ordering operator<=>(const Key&, const Key&) = default;
+        NLOHMANN_DEFINE_TYPE_INTRUSIVE(Key, file, rule, symbol, severity, code)
     };
     using Counts = std::map<Key, std::map<Release, std::size_t>>;
 

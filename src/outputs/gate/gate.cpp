@@ -10,7 +10,6 @@
 #include "outputs/gate/outputs.h"
 #include "outputs/gate/shards.h"
 #include "outputs/report/patches.h"
-#include "outputs/report/summary.h"
 
 #include <fmt/format.h>
 

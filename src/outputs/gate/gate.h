@@ -3,6 +3,7 @@
 #include "outputs/report/formats.h"
 
 #include "gpucompat/scan.h"
+#include "outputs/gate/request.h"
 
 #include <ostream>
 
@@ -31,5 +32,9 @@ Verdict run_scan(ScanOptions options, const GateOptions& gate, std::ostream& out
 /// Judges the shards of a scan together. `options` serve only to verify the patches of the formats that show them.
 Verdict run_merge(const std::vector<std::filesystem::path>& reports, ScanOptions options, const GateOptions& gate,
                   std::ostream& out);
+
+/// Sets projects side by side. Each of the request's paths is a project's folder, to scan with its own settings, or a
+/// saved JSON report. One that fails is listed with the reason, and the others go on; an `Error` follows the report.
+Verdict run_survey(const ScanRequest& request, const GateOptions& gate, std::ostream& out);
 
 } // namespace gpucompat

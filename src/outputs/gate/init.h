@@ -6,6 +6,14 @@
 
 namespace gpucompat {
 
+struct FirstSettings {
+    std::string text;    ///< For .gpucompat.json. Empty if the project builds on no target.
+    std::string summary; ///< For the user: what was chosen, and why the rest was left out.
+};
+
+/// Settings whose targets are those on which `report` is ok. They keep the flags and exclusions of `options`.
+FirstSettings first_settings(const Report& report, const ScanOptions& options = {});
+
 /// Scans on the targets of `options`, or else on every release of the families in use, and writes settings with those
 /// that came out ok. If none did, it writes nothing and the verdict is not `passed`.
 /// With an `action`, such as "OWNER/gpucompat@v0.1.0", it also writes a GitHub workflow that uses it; only that, if

@@ -3,20 +3,15 @@
 #include "base/io/file.h"
 #include "base/syntax/source_file.h"
 #include "base/syntax/text.h"
+#include "knowledge/rules/components.h"
 
 #include <fmt/format.h>
-
-#include <fnmatch.h>
 
 namespace gpucompat {
 namespace {
 
 constexpr std::string_view marker = "gpucompat:";
 constexpr std::string_view keyword = "ignore";
-
-bool matches(const std::string& pattern, const std::string& rule) {
-    return ::fnmatch(pattern.c_str(), rule.c_str(), 0) == 0;
-}
 
 std::optional<Severity> severity_of(const Finding& finding, const Severities& severities) {
     if (const auto exact = severities.find(finding.rule); exact != severities.end()) {
@@ -25,7 +20,7 @@ std::optional<Severity> severity_of(const Finding& finding, const Severities& se
     std::optional<Severity> severity = finding.severity;
     std::size_t longest = 0;
     for (const auto& [pattern, level] : severities) {
-        if (pattern.size() > longest && matches(pattern, finding.rule)) {
+        if (pattern.size() > longest && matches_any(finding.rule, {pattern})) {
             longest = pattern.size();
             severity = level;
         }
@@ -102,7 +97,7 @@ std::vector<Ignore> apply_ignores(Report& report, const std::set<Ignore>& ignore
     std::erase_if(report.findings, [&](const Finding& finding) {
         bool covered = false;
         for (auto [entry, end] = by_line.equal_range({finding.place.file, finding.place.line}); entry != end; ++entry) {
-            if (matches(entry->second->rule, finding.rule)) {
+            if (matches_any(finding.rule, {entry->second->rule})) {
                 used.insert(entry->second);
                 covered = true;
             }

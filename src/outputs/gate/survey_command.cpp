@@ -1,4 +1,4 @@
-#include "outputs/gate/survey_command.h"
+#include "outputs/gate/gate.h"
 
 #include "base/io/working_folder.h"
 #include "base/model/printable.h"

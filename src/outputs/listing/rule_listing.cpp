@@ -3,6 +3,7 @@
 #include "base/io/resource.h"
 #include "base/model/printable.h"
 #include "base/model/report_json.h"
+#include "base/model/report_names.h"
 #include "gpucompat/error.h"
 #include "knowledge/rules/behaviour.h"
 #include "knowledge/rules/migrations.h"
@@ -13,11 +14,6 @@
 namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
-
-std::string_view name_of(ChangeKind kind) {
-    constexpr std::string_view names[] = {"added", "removed", "changed", "deprecated"}; // In the order of `ChangeKind`.
-    return names[static_cast<std::size_t>(kind)];
-}
 
 Release one_release(const Rules& rules, const std::string& word) {
     const ReleaseSet named = rules.catalog.parse_targets(word);

@@ -2,6 +2,7 @@
 
 #include "gpucompat/report.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <tuple>
@@ -60,6 +61,13 @@ struct Outcome {
 
 enum class Verdict { passed, failed, incomplete };
 
-Verdict verdict_on(const Outcome& outcome);
+inline Verdict verdict_on(const Outcome& outcome) {
+    const Report& report = outcome.report;
+    if (std::ranges::any_of(report.findings, [&](const Finding& each) { return each.severity <= outcome.fail_on; })) {
+        return Verdict::failed;
+    }
+    return report.unchecked.empty() || outcome.incomplete == Incomplete::allowed ? Verdict::passed
+                                                                                 : Verdict::incomplete;
+}
 
 } // namespace gpucompat

@@ -39,6 +39,11 @@ std::vector<FamilySummary> summarise(const Outcome& outcome);
 /// "ok", the number of errors, that number in brackets if all are in the baseline, or "?" if incomplete.
 std::string label_of(const Cell& cell);
 
+/// The same, with a "~" before it if the release is predicted.
+inline std::string marked_label(const Cell& cell) {
+    return (cell.target.evidence == Evidence::predicted ? "~" : "") + label_of(cell);
+}
+
 /// What the marks of `label_of` in this summary mean, and the "~" of a predicted release. It may be empty.
 std::string legend_of(const std::vector<FamilySummary>& families);
 

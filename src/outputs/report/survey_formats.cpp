@@ -14,8 +14,7 @@ Page::Cell grid_cell(const std::map<Release, Cell>& row, Release release) {
         return {"-"};
     }
     const Cell& cell = row.at(release);
-    return {(cell.target.evidence == Evidence::predicted ? "~" : "") + label_of(cell),
-            name_of(cell.target.status) + ' ' + name_of(cell.target.evidence)};
+    return {marked_label(cell), name_of(cell.target.status) + ' ' + name_of(cell.target.evidence)};
 }
 
 /// One family's table: the releases, a row for each project that was judged on any, and the totals.

@@ -243,10 +243,6 @@ private:
         }
     }
 
-    static std::string marked_label(const Cell& cell) {
-        return (cell.target.evidence == Evidence::predicted ? "~" : "") + label_of(cell);
-    }
-
     void row(const FamilySummary& family, std::span<const Cell> cells, std::size_t width) {
         std::string labels(title_width, ' ');
         text_ += paint(bold, fmt::format("{:{}}", title_of(family.family), title_width));

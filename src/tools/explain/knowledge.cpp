@@ -33,7 +33,7 @@ const std::vector<Declaration>& Knowledge::forms_of(std::string_view name, Famil
 bool Knowledge::may_know(std::string_view spelled) const {
     return std::ranges::any_of(all_families, [&](Family family) {
         return rules.history.may_know(family, unqualified(spelled)) &&
-               (!rules.history.with_name(family, spelled).empty() || !rules.supplement.facts(family, spelled).empty());
+               (!rules.history.with_name(family, spelled).empty() || !supplement_facts(family, spelled).empty());
     });
 }
 

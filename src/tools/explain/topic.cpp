@@ -127,7 +127,7 @@ std::string describe_symbol(const Knowledge& knowledge, const std::string& name,
         return lines.empty() || presence == Presence::unknown ? std::vector{word_for(presence)} : lines;
     });
     std::set<std::string_view> sources;
-    const std::vector<DatedFact> facts = knowledge.rules.supplement.facts(family, name);
+    const std::vector<DatedFact> facts = supplement_facts(family, name);
     for (const DatedFact& fact : facts) {
         const std::vector<std::string_view> each = split(fact.source, ';');
         sources.insert(each.begin(), each.end());

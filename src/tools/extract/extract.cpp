@@ -5,7 +5,6 @@
 #include "base/syntax/text.h"
 #include "knowledge/rules/components.h"
 #include "knowledge/rules/release_range.h"
-#include "tools/extract/weave.h"
 
 #include <fmt/format.h>
 

@@ -16,6 +16,15 @@ struct ReleaseFacts {
 /// `platform` supplies the CUDA headers that those of cuDNN and NCCL include; otherwise it is `toolkit`.
 ReleaseFacts extract_release(const Toolkit& toolkit, const Toolkit& platform);
 
+struct WovenEntry {
+    Entry entry;
+    ReleaseSet releases;
+};
+
+/// Merges one release's entries into those of the earlier ones, so that an entry which several share stands once,
+/// and the entries of any one release are still in their own order.
+void weave_in(std::vector<WovenEntry>& weave, const std::vector<Entry>& entries, Release release);
+
 /// The files of rules/history/ for these toolkits, by their path there. The same toolkits give the same bytes.
 std::map<std::string, std::string> extract_history(std::vector<Toolkit> toolkits,
                                                    const std::function<void(Release)>& on_start);

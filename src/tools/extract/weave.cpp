@@ -1,4 +1,4 @@
-#include "tools/extract/weave.h"
+#include "tools/extract/extract.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,19 +1,16 @@
 #include "frontend/parse/reuse/body.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 namespace gpucompat {
 namespace {
 
 template <typename Item>
-void append(std::vector<Item>& all, const std::vector<Item>& more) {
-    all.insert(all.end(), more.begin(), more.end());
-}
-
-template <typename Item>
 void settle(std::vector<Item>& all) {
     std::ranges::sort(all);
-    all.erase(std::unique(all.begin(), all.end()), all.end());
+    all.erase(llvm::unique(all), all.end());
 }
 
 /// The project's bodies that the roots lead to, by no weaker way than `weakest`.
@@ -58,9 +55,9 @@ void add_bodies(const std::vector<const Body*>& bodies, Facts& facts) {
         own, [](const Body& body) { return body.kernel || (body.is_for_device && body.is_always_emitted); },
         CallKind::optimised_away);
     for (const Body* const body : bodies) {
-        append(facts.uses, body->uses);
-        append(facts.resolved_calls, body->resolved_calls);
-        append(facts.sdk_variables, body->sdk_variables);
+        llvm::append_range(facts.uses, body->uses);
+        llvm::append_range(facts.resolved_calls, body->resolved_calls);
+        llvm::append_range(facts.sdk_variables, body->sdk_variables);
         facts.called_on_device.insert(body->called_on_device.begin(), body->called_on_device.end());
         facts.declared_names.insert(body->declared_names.begin(), body->declared_names.end());
         for (WrongSideCall call : body->wrong_side_calls) {
@@ -71,10 +68,10 @@ void add_bodies(const std::vector<const Body*>& bodies, Facts& facts) {
             facts.kernels.push_back(*body->kernel);
         }
         if (assembled.contains(body)) {
-            append(facts.inline_ptx, body->inline_ptx);
+            llvm::append_range(facts.inline_ptx, body->inline_ptx);
         }
         if (body->function == 0 || body->is_always_emitted || named.contains(body->function)) {
-            append(facts.undefined_kernels, body->undefined_kernels);
+            llvm::append_range(facts.undefined_kernels, body->undefined_kernels);
         }
     }
     // The order in which bodies come depends on which were remembered.
