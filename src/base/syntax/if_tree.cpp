@@ -1,5 +1,7 @@
 #include "base/syntax/if_tree.h"
 
+#include "base/syntax/text.h"
+
 #include <algorithm>
 
 namespace gpucompat {
@@ -114,6 +116,15 @@ MacroForm form_of(const SourceFile& file, const Directive& definition) {
 
 Macro macro_of(const SourceFile& file, const Directive& definition) {
     return parse_macro(macro_tokens(file, definition.first_token + 1, definition.end_token), form_of(file, definition));
+}
+
+std::string conjunction(std::vector<std::string> conditions) {
+    for (std::string& term : conditions) {
+        if (conditions.size() > 1 && (contains(term, "||") || contains(term, "?") || contains(term, " or "))) {
+            term = '(' + std::move(term) + ')';
+        }
+    }
+    return join(conditions, " && ");
 }
 
 } // namespace gpucompat

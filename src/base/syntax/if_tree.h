@@ -72,4 +72,7 @@ MacroForm form_of(const SourceFile& file, const Directive& definition);
 /// The macro of a #define. It points into the file.
 Macro macro_of(const SourceFile& file, const Directive& definition);
 
+/// "(a || b) && c".
+std::string conjunction(std::vector<std::string> conditions);
+
 } // namespace gpucompat

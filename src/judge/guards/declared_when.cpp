@@ -26,15 +26,6 @@ std::string negated_text(DirectiveRef branch) {
     return text.starts_with('!') ? text.substr(1) : "!" + text;
 }
 
-std::string all_of(std::vector<std::string> terms) {
-    for (std::string& term : terms) {
-        if (terms.size() > 1 && (contains(term, "||") || contains(term, "?") || contains(term, " or "))) {
-            term = fmt::format("({})", term);
-        }
-    }
-    return join(terms, " && ");
-}
-
 /// What the branches on the way to `declaration` ask, but for include guards and those around the use as well.
 std::string condition_for(Scenarios& scenarios, const Replay& replay, TokenRef declaration, TokenRef use) {
     const std::vector<DirectiveRef> shared = scenarios.parsed().path_to(use);
@@ -56,7 +47,7 @@ std::string condition_for(Scenarios& scenarios, const Replay& replay, TokenRef d
         }
         terms.insert(terms.begin(), own.begin(), own.end());
     }
-    return all_of(std::move(terms));
+    return conjunction(terms);
 }
 
 } // namespace

@@ -85,15 +85,6 @@ std::string branch_condition(const SourceFile& file, const BranchPath& branch) {
     return conjunction(terms);
 }
 
-std::string conjunction(const std::vector<std::string>& conditions) {
-    std::string text;
-    for (const std::string& condition : conditions) {
-        const bool loose = conditions.size() > 1 && (contains(condition, "||") || contains(condition, "?"));
-        text += (text.empty() ? "" : " && ") + (loose ? '(' + condition + ')' : condition);
-    }
-    return text;
-}
-
 std::vector<Gap> gaps_before(const SourceFile& file, std::size_t offset) {
     const std::vector<Token>& tokens = file.tokens();
     const std::size_t first_line = line_start(file, tokens.front().offset);

@@ -14,9 +14,6 @@ std::vector<BranchPath> open_branches(const SourceFile& file, std::size_t offset
 /// When the branch is taken.
 std::string branch_condition(const SourceFile& file, const BranchPath& branch);
 
-/// "(a || b) && c".
-std::string conjunction(const std::vector<std::string>& conditions);
-
 /// The start of a line at file scope, between declarations, where a new one can go.
 struct Gap {
     std::size_t offset = 0;
