@@ -240,3 +240,15 @@ TEST_CASE("deprecated uses are replaced on request, and the HTML report offers t
         tree.gpucompat({"scan", "--format", "html", "--sdk", test::sdk("cuda-12.4"), "--target", "cuda@13.0"}).out,
         Contains("download=gpucompat.patch href='data:text/x-diff,%2D%2D%2D%20a%2Fa%2Ecu%0A"));
 }
+
+TEST_CASE("a kernel template that another file instantiates gets its option", "[fix]") {
+    if (!test::have(test::sdk("cuda-12.4"))) {
+        return;
+    }
+    const test::Tree tree{{"k.cu", "template <class T> __global__ void k(T) {}\ntemplate __global__ void k(int);\n"},
+                          {"a.cu", "template <class T> __global__ void k(T);\nint main() { k<<<1, 1>>>(1); }\n"},
+                          {"Makefile", "a: a.o k.o\n\t@nvcc $^ -o $@\n%.o: %.cu\n\t@nvcc -c $<\n"}};
+    CHECK(fix_build(tree).status == 0);
+    CHECK(built_with(tree, "make -s k.o", "12.4") == "-c k.cu");
+    CHECK(built_with(tree, "make -s k.o", "13.0") == "-static-global-template-stub=false -c k.cu");
+}

@@ -165,3 +165,8 @@ TEST_CASE("a header that nothing includes is parsed on its own") {
     CHECK(errors_on(scan(options_for(tree, {"cuda-13.0"})), "cuda@13.0") ==
           std::vector<std::string>{"include/only.hpp:3:22 cudaThreadExit"});
 }
+
+TEST_CASE("a program that closes its output and goes on still meets its deadline") {
+    CHECK(run_process({"sh", "-c", "exec sleep 600 >&- 2>&-"}, {}, std::chrono::seconds(1)).timed_out);
+    CHECK(run_process({"sh", "-c", "exec >&- 2>&-; sleep 0.1; exit 3"}).status == 3);
+}

@@ -47,6 +47,15 @@ std::set<std::string> gpus_served(const BuildCommand& command, Release release, 
     return served;
 }
 
+/// It may gain an option, as one that mends a later release.
+bool keeps_meaning(const Flags& before, const Flags& after) {
+    return before.arguments == after.arguments && before.standard == after.standard &&
+           before.architectures == after.architectures &&
+           std::ranges::all_of(before.values, [&](const FlagValue& value) {
+               return std::ranges::count(after.values, value.name, &FlagValue::name) > 0;
+           });
+}
+
 std::string compare(const DescribedBuild& before, const DescribedBuild& after, Release release, bool must_stay,
                     const Catalog& catalog) {
     if (before.refusal) {
@@ -59,7 +68,7 @@ std::string compare(const DescribedBuild& before, const DescribedBuild& after, R
                     return judge_build_values(command.values, release, catalog).empty();
                 });
     for (std::size_t i = 0; i < before.commands.size(); ++i) {
-        if (must_stay && before.commands[i].flags != after.commands[i].flags) {
+        if (must_stay && !keeps_meaning(before.commands[i].flags, after.commands[i].flags)) {
             return "changes a command that works";
         }
         const std::set<std::string> left = gpus_served(after.commands[i], release, catalog);
