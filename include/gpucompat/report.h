@@ -86,6 +86,8 @@ struct Finding {
     std::optional<Safety> fix;
     std::string source_line; ///< The line at `place`, without its line end.
     bool generated = false;  ///< The file is generated or fetched, so it is never edited.
+    /// For a member that is read: the call that filled its struct, if that and the call's other argument are unchanged.
+    std::optional<Place> filled_at = {};
 };
 
 enum class UncheckedKind {

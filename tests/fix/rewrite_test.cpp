@@ -141,25 +141,8 @@ TEST_CASE("a renumbered enumeration is safe only where it is never a number", "[
     CHECK(result.caveat.empty() == safe);
 }
 
-TEST_CASE("a removed property is asked of the device that filled the struct", "[rewrite]") {
-    const Rewritten result =
-        read_of("  CHECK(cudaGetDeviceProperties(&p, ids[i]));\n  if (x) { return 2 * p.^clockRate; }");
-    CHECK_THAT(result.text, Contains("return 2 * compat_clockRate(ids[i]);") && !Contains("#if"));
-    CHECK(result.caveat.empty());
+TEST_CASE("a removed property is read another way, and never written", "[rewrite]") {
     CHECK_THAT(read_of("  if (q->^deviceOverlap) {}").text, Contains("if (q->asyncEngineCount > 0 ? 1 : 0) {}"));
-}
-
-TEST_CASE("a device number that may be stale is not used", "[rewrite]") {
-    const std::string fill = "cudaGetDeviceProperties(&p, d);\n";
-    const std::string use = "use(p.^clockRate);";
-    for (const std::string& body :
-         {use, fill + "d++;" + use, fill + "cudaGetDevice(&d);" + use, fill + "p = q;" + use, "{" + fill + "}" + use,
-          "for (d = 0; d < n; ++d)" + fill + use, fill + "while (x) {" + use + "d = 1; }",
-          "cudaGetDeviceProperties(&p, next());" + use, "cudaGetDeviceProperties(&q, d);" + use}) {
-        CAPTURE(body);
-        CHECK_THAT(read_of(body).text, Contains("use(compat_clockRate(&p));"));
-        CHECK_FALSE(read_of(body).caveat.empty());
-    }
     CHECK_THAT(read_of("p.^clockRate = 1;").text, StartsWith("none"));
 }
 

@@ -30,46 +30,6 @@ std::string ported(const std::string& text) {
 
 } // namespace
 
-TEST_CASE("the device's number is used only where nothing can have changed it or the struct", "[rewrite]") {
-    const auto [before, between, is_safe] = GENERATE(table<std::string, std::string, bool>({
-        {"int d = 0;", "work(); printf(\"%d\", d); CHECK(cudaSetDevice(d)); log(p.name, d + 1);", true},
-        {"int n, d; cudaGetDevice(&d);", "work(); if (p.major > 7) { return 0; }", true},
-        {"const int d = pick();", "work(d);", true},
-        {"", "printf(\"%s\", p.name);", true},
-        {"#define d 1\n", "work();", true},
-        {"", "work();", false},
-        {"static int d;", "work();", false},
-        {"int d = 0; int *q = &d;", "*q = 1;", false},
-        {"int d = 0; int &r = d;", "r++;", false},
-        {"int &d = slot();", "work();", false},
-        {"int d = 0;", "work(d);", false},
-        {"int d = 0; auto next = [&] { ++d; };", "next();", false},
-        {"int d = 0;\n#define NEXT STEP\n#define STEP d++\n", "NEXT;", false},
-        {"int d = 0;", "std::cin >> d;", false},
-        {"int d = 0;", "{ int d = 1;", false},
-        {"int d = 0;", "p.clockRate = 1;", false},
-        {"int d = 0;", "refill(&p);", false},
-        {"int d = 0; keep(&p);", "work();", false},
-        {"int d = 0;", "again: ;", false},
-        {"int d = 0; ready &&", "", false},
-    }));
-    CAPTURE(before, between);
-    const Rewritten result = read_of("cudaDeviceProp p;\n" + before + "\ncudaGetDeviceProperties(&p, d);\n" + between +
-                                         "\nuse(p.^clockRate);" + (between.starts_with('{') ? "}" : ""),
-                                     "a.cpp");
-    CHECK_THAT(result.text, Contains(is_safe ? "compat_clockRate(d)" : "compat_clockRate(&p)"));
-    CHECK(result.caveat.empty() == is_safe);
-}
-
-TEST_CASE("a loop's counter is the device's number inside the loop", "[rewrite]") {
-    const Rewritten result = read_of("for (int d = 0; d < n; ++d) {\n  cudaDeviceProp p;\n"
-                                     "  CHECK(cudaGetDeviceProperties(&p, d));\n  work();\n"
-                                     "  show(p.^clockRate);\n  std::cout << d << p.^memoryClockRate;\n}",
-                                     "a.cpp");
-    CHECK_THAT(result.text, Contains("show(compat_clockRate(d));") && Contains("<< compat_memoryClockRate(d);"));
-    CHECK(result.caveat.empty());
-}
-
 TEST_CASE("a member that is written elsewhere is not safely read another way", "[rewrite]") {
     CHECK_THAT(read_of("p.^deviceOverlap = 0;\nuse(p.^deviceOverlap);").caveat, Contains("also writes"));
 }

@@ -71,9 +71,8 @@ inline std::string in_function(const std::string& body) {
     return "#include <cuda.h>\n\nint f(void)\n{\n" + body + "\n}\n";
 }
 
-inline Rewritten read_of(const std::string& body, const std::string& name = "a.c") {
-    return rewrite(
-        {.text = in_function(body), .kind = FindingKind::missing_member, .owner = "cudaDeviceProp::", .name = name});
+inline Rewritten read_of(const std::string& body) {
+    return rewrite({.text = in_function(body), .kind = FindingKind::missing_member, .owner = "cudaDeviceProp::"});
 }
 
 } // namespace gpucompat::test::snippets

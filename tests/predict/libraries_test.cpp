@@ -128,3 +128,11 @@ TEST_CASE("a member in code that does not parse is a large library's only if its
     differences.note_records(file);
     CHECK(differences.names_at(file, file.token_at(file.text().find("hEvent"))).empty() == (type == "OVERLAPPED"));
 }
+
+TEST_CASE("an added overload is a difference, unless it takes a pointer to another type") {
+    const Rules rules;
+    ApiDifferences rocm(rules.history, rules.catalog, rules.catalog.parse_targets("rocm@5.7,rocm@7.2"));
+    CHECK(rocm.changes_form("__shfl_xor", 2));
+    ApiDifferences cuda(rules.history, rules.catalog, rules.catalog.parse_targets("cuda@11.8,cuda@13.0"));
+    CHECK_FALSE(cuda.changes_form("atomicAdd", 2));
+}

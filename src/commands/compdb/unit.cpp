@@ -18,11 +18,24 @@ std::string identity_of(const Unit& unit) {
     return text + (unit.pytorch ? id_of(*unit.pytorch) : "");
 }
 
+std::string_view macro_set_by(std::string_view argument) {
+    return argument.starts_with("-D") || argument.starts_with("-U") ? argument.substr(2, argument.find('=') - 2) : "";
+}
+
+Definitions definitions_in(const std::vector<std::string>& arguments) {
+    Definitions definitions;
+    for (const std::string& argument : arguments) {
+        const std::string name(macro_set_by(argument));
+        definitions.erase(name);
+        if (argument.starts_with("-D")) {
+            definitions[name] = argument.size() == name.size() + 2 ? "1" : argument.substr(name.size() + 3);
+        }
+    }
+    return definitions;
+}
+
 bool sets_macro(const Unit& unit, std::string_view name) {
-    return std::ranges::any_of(unit.arguments, [name](std::string_view argument) {
-        return (argument.starts_with("-D") || argument.starts_with("-U")) &&
-               argument.substr(2, argument.find('=') - 2) == name;
-    });
+    return std::ranges::count(unit.arguments, name, macro_set_by) > 0;
 }
 
 void assume_defined(Unit& unit, const std::string& definition) {

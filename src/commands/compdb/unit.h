@@ -3,6 +3,7 @@
 #include "gpucompat/report.h"
 
 #include <filesystem>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -80,6 +81,14 @@ struct Unit {
 
 /// Equal for two units that a parse cannot tell apart, and that get the same verdict from it.
 std::string identity_of(const Unit& unit);
+
+/// The macro that a -D or a -U names. Empty for any other argument.
+std::string_view macro_set_by(std::string_view argument);
+
+using Definitions = std::map<std::string, std::string, std::less<>>;
+
+/// The macros that the -D and -U among these arguments leave defined, with their values.
+Definitions definitions_in(const std::vector<std::string>& arguments);
 
 /// Whether the unit's arguments define or undefine the macro.
 bool sets_macro(const Unit& unit, std::string_view name);

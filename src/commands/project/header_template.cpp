@@ -71,20 +71,6 @@ std::string substituted(std::string_view line, const Definitions& definitions) {
 
 } // namespace
 
-Definitions definitions_in(const std::vector<std::string>& arguments) {
-    Definitions definitions;
-    for (const std::string& argument : arguments) {
-        const std::size_t equals = argument.find('=');
-        if (argument.starts_with("-D")) {
-            definitions[argument.substr(2, equals - 2)] =
-                equals == std::string::npos ? "1" : argument.substr(equals + 1);
-        } else if (argument.starts_with("-U")) {
-            definitions.erase(argument.substr(2));
-        }
-    }
-    return definitions;
-}
-
 std::string fill_template(std::string_view text, const Definitions& definitions) {
     text.remove_prefix(mark_length(text));
     // An #undef is autoconf's placeholder unless the template is CMake's, or defines that name itself.

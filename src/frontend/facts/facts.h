@@ -167,6 +167,9 @@ struct Facts {
     std::vector<WrongSideCall> wrong_side_calls;
     std::set<std::string> called_on_device; ///< The SDK's functions whose side is checked there.
     std::vector<SdkVariable> sdk_variables;
+    /// For the read of a member that its struct lacks: the SDK's call `f(&object, argument)` that always runs before
+    /// it, if neither the object nor the argument can have changed since. Otherwise no place.
+    std::map<SourceOffset, SourceOffset> fillings;
     std::vector<Kernel> kernels;
     std::vector<InlinePtx> inline_ptx;
     std::set<std::string, std::less<>> declared_names; ///< What the project declares or defines, unqualified.

@@ -4,6 +4,7 @@
 #include "base/io/file.h"
 #include "base/syntax/lexer.h"
 #include "base/syntax/text.h"
+#include "frontend/parse/fillings.h"
 
 #include <ranges>
 
@@ -14,7 +15,7 @@ namespace {
 Digest settings_of(const ParseRequest& request) {
     Digest settings = static_cast<Digest>(request.real_compiler);
     for (const std::string& argument : request.arguments) {
-        if (!argument.starts_with("-D") && !argument.starts_with("-U") && directory_searched_by(argument).empty()) {
+        if (macro_set_by(argument).empty() && directory_searched_by(argument).empty()) {
             settings = mix(settings, hash_of(argument));
         }
     }
@@ -159,6 +160,7 @@ void Attempt::on_end(clang::TranslationUnitDecl& unit) {
         facts.project_files = skipped_->by_file();
         preprocessing_->finish(request_.sources);
         diagnostics_.finish();
+        find_fillings(diagnostics_, *locator_, request_.sources, facts);
         for (Diagnostics::Kept& entry : diagnostics_.kept) {
             facts.diagnostics.push_back(std::move(entry.fact));
         }

@@ -32,8 +32,13 @@ Finding finding_on(const Context& context, const Diagnostic& diagnostic, TokenRe
 
 Finding absent_name(const Context& context, TokenRef site, const std::string& symbol, FindingKind kind,
                     const ReleaseSet& having) {
-    return finding_for(context, site, kind, symbol,
-                       symbol + ' ' + availability(having, context.release, context.rules.catalog));
+    Finding finding = finding_for(context, site, kind, symbol,
+                                  symbol + ' ' + availability(having, context.release, context.rules.catalog));
+    const auto filling = context.facts.fillings.find({site.file->path(), site.offset(), Owner::project});
+    if (filling != context.facts.fillings.end() && filling->second.file == site.file->path()) {
+        finding.filled_at = context.place_of(filling->second.file, filling->second.offset);
+    }
+    return finding;
 }
 
 const SdkEntity* noted_entity(const Diagnostic& diagnostic) {

@@ -61,8 +61,8 @@ UnsureMacros unsure_macros_of(const Unit& unit, const Unit& possible, const Reac
     UnsureMacros unsure = {.place = command.why_possible, .has_other_flags = unit.standard != possible.standard};
     const std::set<std::string_view> sure(unit.arguments.begin(), unit.arguments.end());
     for (const std::string& argument : possible.arguments) {
-        const bool is_macro = argument.starts_with("-D") || argument.starts_with("-U");
-        const std::string name = argument.substr(2, argument.find('=') - 2);
+        const std::string name(macro_set_by(argument));
+        const bool is_macro = !name.empty();
         if (sure.contains(argument) || (is_macro && !is_tested(reach, name))) {
             continue;
         }
@@ -75,8 +75,7 @@ UnsureMacros unsure_macros_of(const Unit& unit, const Unit& possible, const Reac
     if (command.unknown_flags) {
         unsure.gap = gap_of(command);
         // What is not known may take a definition back too, though hardly the one that selects the platform.
-        for (const std::string& argument : unit.arguments) {
-            const std::string name = argument.starts_with("-D") ? argument.substr(2, argument.find('=') - 2) : "";
+        for (const auto& [name, value] : definitions_in(unit.arguments)) {
             if (is_tested(reach, name) && classify_switch(name, platform) < SwitchName::platform) {
                 unsure.names.insert(name);
             }

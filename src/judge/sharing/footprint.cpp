@@ -113,7 +113,7 @@ const std::vector<const HistoryEntry*>& Footprint::entries_under_macros() const 
     std::set<std::string_view> macros = mentions_.touched_macros;
     for (const std::string_view argument : parsed_.unit.arguments) {
         if (argument.starts_with("-D")) {
-            macros.insert(argument.substr(2, argument.find_first_of("=(") - 2));
+            macros.insert(macro_set_by(argument.substr(0, argument.find('('))));
         }
     }
     // What the SDK spells in capitals is an entity, and is reached by its name. Reserved names are the compiler's.

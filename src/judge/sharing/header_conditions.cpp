@@ -12,17 +12,10 @@ namespace gpucompat {
 namespace {
 
 /// The macros that the release's compiler and the command define by flags.
-MacroDefinitions flagged_macros(const UnitParse& parsed, Release release, std::string_view architecture) {
+Definitions flagged_macros(const UnitParse& parsed, Release release, std::string_view architecture) {
     // Under a library, the compiler is the same for all its releases.
     const Release platform = platform_of(release.family) == release.family ? release : parsed.context.release;
-    MacroDefinitions macros;
-    for (const std::string& argument : clang_arguments(parsed.unit, {release, platform}, architecture)) {
-        if (const std::size_t equals = argument.find('='); argument.starts_with("-D")) {
-            macros[argument.substr(2, equals - 2)] =
-                equals == std::string::npos ? " 1" : ' ' + argument.substr(equals + 1);
-        }
-    }
-    return macros;
+    return definitions_in(clang_arguments(parsed.unit, {release, platform}, architecture));
 }
 
 } // namespace
@@ -36,7 +29,7 @@ void HeaderConditions::turn_to(Release release, std::string_view architecture) {
     release_ = release;
     current_.clear();
     changed_.clear();
-    const MacroDefinitions flags = flagged_macros(parsed_, release, architecture);
+    const Definitions flags = flagged_macros(parsed_, release, architecture);
     for (const auto& [name, definition] : own_flags_) {
         if (!flags.contains(name)) {
             changed_.emplace(name, std::nullopt);
@@ -44,7 +37,7 @@ void HeaderConditions::turn_to(Release release, std::string_view architecture) {
     }
     for (const auto& [name, definition] : flags) {
         if (const auto own = own_flags_.find(name); own == own_flags_.end() || own->second != definition) {
-            changed_.emplace(name, definition);
+            changed_.emplace(name, ' ' + definition);
         }
     }
 }

@@ -42,7 +42,7 @@ private:
     const UnitParse& parsed_;
     const History& history_;
     const std::set<std::string_view>& touched_;
-    const MacroDefinitions own_flags_;
+    const Definitions own_flags_;
     Release release_;
     std::map<std::string, std::optional<std::string>, std::less<>> changed_; ///< By the other release's compiler.
     std::map<Test, Outcome> lasting_; ///< Those that depend on nothing in `changed_`.

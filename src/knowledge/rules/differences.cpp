@@ -16,6 +16,17 @@ bool is_plain_word(std::string_view name) {
     return name.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
 }
 
+/// Whether no call fits both overloads, since they take pointers to two types in one place, as those of atomicAdd do.
+bool are_told_apart(const Declaration& one, const Declaration& other) {
+    const auto may_share = [](const std::string& a, const std::string& b) {
+        const auto bare = [](const std::string& type) { return replaced(replaced(type, "const", ""), " ", ""); };
+        return !contains(a, "*") || !contains(b, "*") || contains(a + b, "void") || bare(a) == bare(b);
+    };
+    const auto [own, others] =
+        std::ranges::mismatch(one.parameters, other.parameters, may_share, &Parameter::type, &Parameter::type);
+    return own != one.parameters.end() && others != other.parameters.end();
+}
+
 } // namespace
 
 bool is_telling_member(std::string_view name) {
@@ -81,26 +92,32 @@ std::vector<std::string> ApiDifferences::names_at(const SourceFile& file, std::s
 }
 
 bool ApiDifferences::changes_form(const std::string& name, std::optional<std::size_t> arguments) {
-    std::vector<std::set<std::string>> by_release;
+    std::optional<std::map<std::string, const Declaration*>> older;
     for (const Release release : releases_) {
-        std::set<std::string> forms;
+        std::map<std::string, const Declaration*> forms;
         bool is_present = false;
         for (const Declaration& form : forms_of(name)) {
             const bool has_type = form.kind == EntityKind::function || form.kind == EntityKind::field;
             is_present = is_present || form.releases.contains(release);
             if (has_type && takes_count({form}, release, arguments.value_or(form.parameters.size()))) {
-                forms.insert(types_of(form, Defaults::ignored));
+                forms.emplace(types_of(form, Defaults::ignored), &form);
             }
         }
+        // A first overload makes the function's address ambiguous.
+        const auto is_kept = [&](const auto& old) {
+            return forms.contains(old.first) && std::ranges::all_of(forms, [&](const auto& each) {
+                       return older->contains(each.first) ||
+                              (older->size() > 1 && are_told_apart(*old.second, *each.second));
+                   });
+        };
+        if (is_present && older && (older->empty() ? !forms.empty() : !std::ranges::all_of(*older, is_kept))) {
+            return true;
+        }
         if (is_present) {
-            by_release.push_back(std::move(forms));
+            older = std::move(forms);
         }
     }
-    // A function that is overloaded for several types already, as atomicAdd is, stays itself when it gains another.
-    return std::ranges::adjacent_find(
-               by_release, [](const std::set<std::string>& older, const std::set<std::string>& newer) {
-                   return older != newer && (older.size() < 2 || !std::ranges::includes(newer, older));
-               }) != by_release.end();
+    return false;
 }
 
 bool ApiDifferences::differs_at(const SourceFile& file, std::size_t token) {

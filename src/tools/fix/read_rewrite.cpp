@@ -80,7 +80,7 @@ Proposals rewrite_read(const BrokenUse& site, const Rewrite& rewrite) {
     std::string text = replaced(in_place, "$object.", file.written({object.first, site.token}));
     if (in_place.empty()) {
         const std::string filler = rewrite.setting("filled_by");
-        const std::optional<TokenRange> argument = filler.empty() ? object : filled_from(site, object, filler);
+        const std::optional<TokenRange> argument = filler.empty() ? object : filled_from(site, filler);
         if (!argument) {
             return {};
         }

@@ -21,8 +21,8 @@ std::optional<std::size_t> function_behind_pointer(const SourceFile& file, std::
 /// Whether the type named at `token` starts a declaration that initialises members by position.
 bool is_initialised_in_order(const SourceFile& file, std::size_t token);
 
-/// The second argument of the call of `function` that filled `object`, whose member the site reads. Nothing unless
-/// that call always runs before the read, and neither the argument nor the member can have changed since.
-std::optional<TokenRange> filled_from(const BrokenUse& site, TokenRange object, std::string_view function);
+/// The second argument of the call at the finding's `filled_at`, if that is one of `function`. The front end proved it
+/// for the builds that were scanned, so this declines where an #if or a macro can make another build differ.
+std::optional<TokenRange> filled_from(const BrokenUse& site, std::string_view function);
 
 } // namespace gpucompat::fix

@@ -41,10 +41,6 @@ Text name_part(std::string_view function, const Text& word) {
 
 } // namespace
 
-TextView after_blanks(TextView text) {
-    return {std::ranges::find_if(text, [](const Letter& l) { return l.c != ' ' && l.c != '\t'; }), text.end()};
-}
-
 std::vector<Text> make_words(TextView text) {
     return pieces_of(text, " \t\n");
 }

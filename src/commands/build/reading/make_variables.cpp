@@ -7,18 +7,6 @@
 
 namespace gpucompat::reading {
 
-std::size_t find_outside_brackets(TextView text, std::string_view wanted) {
-    int depth = 0;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const char c = text[i].c;
-        if (depth == 0 && wanted.find(c) != std::string_view::npos) {
-            return i;
-        }
-        depth = std::max(0, depth + (c == '(' || c == '{' ? 1 : c == ')' || c == '}' ? -1 : 0));
-    }
-    return text.size();
-}
-
 MakeVariables::Variable* MakeVariables::find(const std::string& name, Origin at) {
     evaluation_.note_variable(name);
     if (const auto found = all.find(name); found != all.end()) {

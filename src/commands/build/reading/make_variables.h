@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/build/reading/evaluation.h"
+#include "commands/build/reading/make_syntax.h"
 
 namespace gpucompat::reading {
 
@@ -43,10 +44,6 @@ private:
     std::function<void(const Text&)> read_text_;
 };
 
-/// The index of the first of `wanted` outside any brackets, or the text's size.
-std::size_t find_outside_brackets(TextView text, std::string_view wanted);
-
-TextView after_blanks(TextView text);
 std::vector<Text> make_words(TextView text);
 
 /// What `%` stands for, if the word matches the pattern.

@@ -25,8 +25,7 @@ Arguments without_forced_includes(Arguments arguments) {
 
 /// The macro that an argument defines or undefines, unless the standard headers are likely to test it.
 std::string_view macro_beyond_standard(std::string_view argument) {
-    const std::string_view name =
-        argument.starts_with("-D") || argument.starts_with("-U") ? argument.substr(2, argument.find('=') - 2) : "";
+    const std::string_view name = macro_set_by(argument);
     const bool is_reserved = name == "__CUDACC__" || name == "__NVCC__" ||
                              (name.starts_with('_') && !name.starts_with("__CUDA") && !name.starts_with("__NVCC"));
     return is_reserved ? "" : name;

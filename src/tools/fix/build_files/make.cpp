@@ -1,4 +1,5 @@
 #include "base/syntax/text.h"
+#include "commands/build/reading/make_syntax.h"
 #include "tools/fix/build_files/architecture_list.h"
 #include "tools/fix/build_files/dialect.h"
 
@@ -15,8 +16,14 @@ struct MakeLine {
     std::string_view text;
     std::size_t top = 0; ///< The start of the outermost conditional or rule that it is part of, or its own.
     bool is_in_define = false;
+    std::string word;
+    std::optional<reading::MakeAssignment> assignment;
 
     bool is_recipe() const { return text.starts_with('\t'); }
+    bool opens_test() const { return is_one_of(word, {"ifeq", "ifneq", "ifdef", "ifndef"}); }
+    bool sets(std::string_view name) const {
+        return assignment && plain(assignment->name) == name && !is_one_of(assignment->operation, {"+=", "!="});
+    }
 };
 
 std::vector<MakeLine> make_lines(const SourceFile& file) {
@@ -30,35 +37,28 @@ std::vector<MakeLine> make_lines(const SourceFile& file) {
         while (file.line_text(number).ends_with('\\') && file.offset_of(number + 1, 1) < file.text().size()) {
             ++number;
         }
-        const std::size_t end = file.offset_of(number + 1, 1);
-        const std::string_view text = file.text().substr(begin, end - begin);
-        const std::string_view code = trimmed(text.substr(0, text.find('#')));
-        const std::string_view word = code.substr(0, code.find_first_of(" \t("));
-        const bool opens = is_one_of(word, {"ifeq", "ifneq", "ifdef", "ifndef"});
-        if (!code.empty() && !text.starts_with('\t') && !opens && !is_one_of(word, {"else", "endif"})) {
+        const std::string_view text = file.text().substr(begin, file.offset_of(number + 1, 1) - begin);
+        const reading::Text code =
+            without_make_comment(logical_lines(reading::literal(replaced(std::string(text), "\r", "")))[0]);
+        const auto [word, rest] = first_word_of(code);
+        MakeLine line = {.bytes = {begin, begin + text.size()},
+                         .text = text,
+                         .word = word,
+                         .assignment =
+                             as_assignment(is_one_of(word, {"export", "override"}) ? rest : reading::TextView(code))};
+        if (!stripped(code).empty() && !line.is_recipe() && !line.opens_test() && !is_one_of(word, {"else", "endif"})) {
             top = conditionals == 0 && !defining ? begin : top;
-            in_rule = code.find(':') < code.find('=') && code.find(":=") != code.find(':');
-        } else if (opens && conditionals == 0 && !defining &&
+            in_rule = !line.assignment && find_outside_brackets(code, ":") < code.size();
+        } else if (line.opens_test() && conditionals == 0 && !defining &&
                    (!in_rule || all.empty() || trimmed(all.back().text).empty())) {
             top = begin;
         }
-        conditionals += opens ? 1 : word == "endif" ? -1 : 0;
-        defining = (defining || word == "define") && word != "endef";
-        all.push_back({{begin, end}, text, top, defining});
+        conditionals += line.opens_test() ? 1 : word == "endif" ? -1 : 0;
+        line.is_in_define = defining = (defining || word == "define") && word != "endef";
+        line.top = top;
+        all.push_back(std::move(line));
     }
     return all;
-}
-
-/// The value that the line gives to the variable `name`.
-std::optional<std::string_view> assigned_value(std::string_view line, std::string_view name) {
-    line = line.substr(0, line.find('#'));
-    const std::size_t equals = line.find('=');
-    std::string_view target = trimmed(line.substr(0, std::min(equals, line.find_first_of(":?"))));
-    for (const std::string_view prefix : {"export ", "override "}) {
-        target = target.starts_with(prefix) ? trimmed(target.substr(prefix.size())) : target;
-    }
-    return equals != std::string_view::npos && target == name ? std::optional(trimmed(line.substr(equals + 1)))
-                                                              : std::nullopt;
 }
 
 /// A variable's value without the options after its program.
@@ -86,9 +86,8 @@ public:
 
     std::optional<Lines> piece_at(std::size_t offset) const override {
         const MakeLine* const line = part_at(lines_, offset);
-        const bool is_test =
-            line != nullptr && (trimmed(line->text).starts_with("if") || trimmed(line->text).starts_with("else"));
-        return line == nullptr || line->is_in_define || (is_test && !line->is_recipe())
+        return line == nullptr || line->is_in_define ||
+                       ((line->opens_test() || line->word == "else") && !line->is_recipe())
                    ? std::nullopt
                    : std::optional(run_around(*line));
     }
@@ -171,13 +170,9 @@ private:
         return run;
     }
 
-    std::optional<std::string_view> first_value(std::string_view name) const {
-        for (const MakeLine& line : nearby_) {
-            if (const std::optional<std::string_view> value = assigned_value(line.text, name)) {
-                return value;
-            }
-        }
-        return std::nullopt;
+    std::optional<std::string> first_value(std::string_view name) const {
+        const auto line = std::ranges::find_if(nearby_, [&](const MakeLine& each) { return each.sets(name); });
+        return line == nearby_.end() ? std::nullopt : std::optional(plain(stripped(line->assignment->value)));
     }
 
     /// nvcc as the recipes spell it.
@@ -188,7 +183,7 @@ private:
                 const bool is_variable =
                     word.starts_with('$') && word.size() > 3 && word.find_first_of(")}") == word.size() - 1;
                 const std::string_view name = is_variable ? word.substr(2, word.size() - 3) : "";
-                const std::string_view value = is_variable ? first_value(name).value_or("") : word;
+                const std::string value = is_variable ? first_value(name).value_or("") : std::string(word);
                 const std::string_view program = program_in(value);
                 if (name == "NVCC" || program == "nvcc" || program.ends_with("/nvcc")) {
                     return std::string(word);
@@ -205,10 +200,9 @@ private:
             const std::size_t close = std::min(text.find_first_of(")} ", open), text.size() - 1);
             const std::string_view reference = text.substr(open, close + 1 - open);
             const std::string_view name = reference.size() > 3 ? reference.substr(2, reference.size() - 3) : "";
-            const bool is_set = std::ranges::any_of(lines_, [&](const MakeLine& line) {
-                return line.bytes.end <= offset && assigned_value(line.text, name);
-            });
-            const std::string_view value = is_set || depth > 4 ? "" : first_value(name).value_or("");
+            const bool is_set = std::ranges::any_of(
+                lines_, [&](const MakeLine& line) { return line.bytes.end <= offset && line.sets(name); });
+            const std::string value = is_set || depth > 4 ? "" : first_value(name).value_or("");
             result += text.substr(0, open);
             result += value.empty()
                           ? std::string(reference)
