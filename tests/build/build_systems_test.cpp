@@ -226,4 +226,16 @@ TEST_CASE("a kernel template from another file is found in a header that is prec
     }
 }
 
+TEST_CASE("CMake finds Open MPI in the sandbox") {
+    const Tree tree{{"CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(p CXX)\n"
+                                       "find_package(MPI REQUIRED)\nfind_package(CUDAToolkit REQUIRED)\n"
+                                       "add_library(p wait.cpp)\ntarget_link_libraries(p MPI::MPI_CXX CUDA::cudart)\n"},
+                    {"wait.cpp", removed_call_source}};
+    if (can_build({"cmake", "make", "mpicxx"})) {
+        const Report report = scan_built(tree, "cmake -B build && cmake --build build");
+        CHECK(verdict_of(report, "cuda@12.4") == "ok");
+        CHECK(verdict_of(report, "cuda@13.0") == "wait.cpp:2 cudaThreadSynchronize");
+    }
+}
+
 } // namespace gpucompat::test

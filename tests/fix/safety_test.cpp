@@ -73,7 +73,8 @@ TEST_CASE("a port to another backend compiles what it did before", "[rewrite]") 
         {"  use(p.^deviceOverlap);", FindingKind::missing_member, "cudaDeviceProp::"},
     }));
     const std::string text = "#include \"port.h\"\nvoid f(void)\n{\n" + body + "\n}\n";
-    const Rewritten result = rewrite({.text = text, .kind = kind, .owner = owner, .others = {{"port.h", port}}});
+    const Rewritten result = rewrite(
+        {.text = text, .kind = kind, .owner = owner, .others = {{"port.h", port}}, .filled_at = Place{"a.c", 5, 3}});
     CAPTURE(result.text);
     CHECK_THAT(result.text, Contains("defined(CUDART_VERSION)"));
     CHECK(result.caveat.empty());

@@ -21,6 +21,7 @@ struct Snippet {
     std::optional<GuardFault> guard;
     Portability portability = Portability::keep_releases;
     std::map<std::string, std::string> others; ///< The project's other files.
+    std::optional<Place> filled_at;
 };
 
 struct Rewritten {
@@ -50,6 +51,7 @@ inline Rewritten rewrite(Snippet snippet) {
         finding.place = {snippet.name, file.line_of(at), file.column_of(at)};
         finding.targets = failing;
         finding.guard = snippet.guard;
+        finding.filled_at = snippet.filled_at;
     }
     Sources sources;
     const fix::Goal goal = {rules(), failing, snippet.portability};

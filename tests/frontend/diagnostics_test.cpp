@@ -67,6 +67,12 @@ TEST_CASE("a missing header hides no error that only some releases have") {
     CHECK(status_on(report, "cuda@13.0") == Status::broken);
 }
 
+TEST_CASE("a name that the SDK's own headers paste is none of the project's") {
+    Source source{{{"sdk/a.h", "#define NAME(x) cuda##x\nint NAME(Theirs);\n"},
+                   {"main.cpp", "#include <a.h>\nint NAME(Ours);\n"}}};
+    CHECK(parse(source.request()).pasted_names == std::set<std::string>{"cudaOurs"});
+}
+
 TEST_CASE("a name that a macro pastes, in code that the parser dropped, is not passed over") {
     if (!have(sdk("cuda-12.4"))) {
         return;

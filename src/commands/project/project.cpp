@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <ranges>
 #include <unordered_set>
+#include <utility>
 
 namespace gpucompat {
 namespace fs = std::filesystem;

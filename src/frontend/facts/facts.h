@@ -173,7 +173,7 @@ struct Facts {
     std::vector<Kernel> kernels;
     std::vector<InlinePtx> inline_ptx;
     std::set<std::string, std::less<>> declared_names; ///< What the project declares or defines, unqualified.
-    std::set<std::string> pasted_names;                ///< What macros pasted together, of names like the SDK's.
+    std::set<std::string> pasted_names;                ///< Names like the SDK's that macros pasted in the project.
     std::set<std::string> device_functions;            ///< The free functions among them that are for the device.
     /// For each spot that the request asked about: the standard header that declares what is named there.
     std::map<SourceOffset, std::string> standard_headers;

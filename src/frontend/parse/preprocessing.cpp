@@ -122,13 +122,18 @@ void Preprocessing::finish(Sources& sources) {
         }
         facts_.spelled_includes.insert(precompiled.spelled_includes.begin(), precompiled.spelled_includes.end());
     }
-    // Clang spells each pasted token in such a buffer, between a line end and a null.
-    for (unsigned i = 0; i < locator_.sources.local_sloc_entry_size(); ++i) {
-        const clang::SrcMgr::SLocEntry& entry = locator_.sources.getLocalSLocEntry(i);
-        const bool is_scratch = entry.isFile() && entry.getFile().getName() == "<scratch space>";
-        for (const std::string_view line :
-             split(is_scratch ? entry.getFile().getContentCache().getBufferDataIfLoaded().value_or("") : "", '\n')) {
-            if (const std::string_view name = line.substr(0, line.find('\0')); platform_by_prefix(name)) {
+    // Clang spells each pasted token in its newest scratch buffer, and ends it with a null.
+    const clang::SourceManager& manager = locator_.sources;
+    clang::FileID scratch;
+    for (unsigned i = 1; i < manager.local_sloc_entry_size(); ++i) {
+        const clang::SrcMgr::SLocEntry& entry = manager.getLocalSLocEntry(i);
+        if (entry.isFile() && entry.getFile().getName() == "<scratch space>") {
+            scratch = manager.getFileID(clang::SourceLocation::getFromRawEncoding(entry.getOffset()));
+        } else if (entry.isExpansion() && scratch.isValid() &&
+                   manager.isInFileID(entry.getExpansion().getSpellingLoc(), scratch) &&
+                   locator_.file(entry.getExpansion().getExpansionLocStart()).owner == Owner::project) {
+            const std::string_view name = manager.getCharacterData(entry.getExpansion().getSpellingLoc());
+            if (platform_by_prefix(name)) {
                 facts_.pasted_names.emplace(name);
             }
         }

@@ -130,6 +130,8 @@ Environment HostTools::confined_environment(Environment environment) const {
     environment["TMPDIR"] = paths_.temporary;
     environment["XDG_CACHE_HOME"] = paths_.temporary / "cache";
     environment["CCACHE_DISABLE"] = "1";
+    // Open MPI's wrappers would complain that they get no socket, and CMake would take that for their flags.
+    environment["OMPI_MCA_if"] = "^posix_ipv4";
     environment["TAR_OPTIONS"] += " --no-same-owner"; // Root can give no file away there.
     return environment;
 }
