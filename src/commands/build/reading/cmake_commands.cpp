@@ -47,8 +47,11 @@ CMakeTargets::Reached CMakeTargets::linked_by(const Target& target, const char* 
     for (std::size_t i = 0; i < reached.size(); ++i) {
         const auto [from, doubt] = reached[i];
         const bool is_all = std::string_view(property) == "LINK_LIBRARIES";
+        // A library may have hundreds of sources and of users, and only an expression among them names a target.
+        const Text& sources = (*from)["SOURCES"];
         const Text list = is_all ? (*from)["LINK_LIBRARIES"] + (*from)["INTERFACE_LINK_LIBRARIES"] +
-                                       (*from)["<dependencies>"] + (*from)["SOURCES"]
+                                       (*from)["<dependencies>"] + literal(";") +
+                                       TextView(std::ranges::find(sources, '$', &Letter::c), sources.end())
                                  : (*from)[i == 0 ? "LINK_LIBRARIES" : property];
         for (const Text& item : generated_items(evaluation_, list, "", target["<configuration>"])) {
             const auto found = targets_.find(replaced(plain(item), "<objects>", ""));

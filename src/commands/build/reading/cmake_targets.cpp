@@ -108,12 +108,13 @@ void CMakeTargets::add_target(const std::string& command, const std::vector<Text
             literal(replaced(replaced(plain(arguments[0]), "-", "_"), ".", "_") + "_EXPORTS");
     }
     const auto options = std::ranges::find(arguments.begin() + 1, arguments.end(), "OPTIONS", plain);
+    const bool is_alias = has("ALIAS");
     for (const Text& argument : std::span(arguments.begin() + 1, options)) {
         for (const Text& item : cmake_list(argument)) {
             const bool is_keyword = plain(item).find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_32") == std::string::npos;
             if (!is_keyword) {
-                target.properties[has("ALIAS") ? "INTERFACE_LINK_LIBRARIES" : "SOURCES"] +=
-                    literal(";") + (has("ALIAS") ? item : absolute(item));
+                target.properties[is_alias ? "INTERFACE_LINK_LIBRARIES" : "SOURCES"] +=
+                    literal(";") + (is_alias ? item : absolute(item));
             }
         }
     }
