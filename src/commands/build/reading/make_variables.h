@@ -1,7 +1,6 @@
 #pragma once
 
 #include "commands/build/reading/evaluation.h"
-#include "commands/build/reading/make_syntax.h"
 
 namespace gpucompat::reading {
 
@@ -44,7 +43,25 @@ private:
     std::function<void(const Text&)> read_text_;
 };
 
+/// The index of the first of `wanted` outside any brackets, or the text's size.
+std::size_t find_outside_brackets(TextView text, std::string_view wanted);
+TextView after_blanks(TextView text);
 std::vector<Text> make_words(TextView text);
+
+/// Each with its continuation lines.
+std::vector<Text> logical_lines(TextView text);
+Text without_make_comment(TextView line);
+/// The first word, and what follows it.
+std::pair<std::string, TextView> first_word_of(TextView line);
+
+/// `CFLAGS += -O2`
+struct MakeAssignment {
+    Text name;
+    std::string operation;
+    Text value;
+};
+
+std::optional<MakeAssignment> as_assignment(TextView line);
 
 /// What `%` stands for, if the word matches the pattern.
 std::optional<Text> stem_of(TextView word, std::string_view pattern);

@@ -1,5 +1,5 @@
 #include "base/syntax/text.h"
-#include "commands/build/reading/make_syntax.h"
+#include "commands/build/reading/make_variables.h"
 #include "tools/fix/build_files/architecture_list.h"
 #include "tools/fix/build_files/dialect.h"
 
