@@ -14,7 +14,13 @@ from typing import Any
 
 OLDEST_GLIBC: tuple[int, int] = (2, 28)
 GLIBC_LIBRARY: re.Pattern[str] = re.compile(r"(lib(c|m|dl|rt|pthread|resolv|util)|ld-linux-x86-64)\.so\.\d")
-HEADER_ONLY: list[str] = ["include/CLI/CLI.hpp", "include/fmt/format.h", "include/nlohmann/json.hpp", "include/xxhash.h"]
+HEADER_ONLY: list[str] = [
+    "include/CLI/CLI.hpp",
+    "include/fmt/format.h",
+    "include/nlohmann/json.hpp",
+    "include/toml++/toml.h",
+    "include/xxhash.h",
+]
 
 
 def output_of(*command: str | Path) -> str:

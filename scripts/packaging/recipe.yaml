@@ -33,6 +33,7 @@ requirements:
     - lz4-c
     - nlohmann_json
     - openssl
+    - tomlplusplus
     - xxhash
     - zlib
     - zstd

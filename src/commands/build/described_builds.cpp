@@ -2,6 +2,7 @@
 
 #include "base/io/file.h"
 #include "base/syntax/text.h"
+#include "commands/build/pyproject.h"
 #include "commands/build/reading/readers.h"
 #include "commands/project/file_tree.h"
 #include "knowledge/rules/build_conventions.h"
@@ -41,13 +42,16 @@ bool is_idle_makefile(const fs::path& file) {
 }
 
 /// Whether it gives CMake settings, so that a plain run of CMake is not the project's build.
-bool configures_cmake(const DescribedBuild& build, reading::BuildFiles& files) {
+bool configures_cmake(const DescribedBuild& build, reading::BuildFiles& files, Family platform) {
+    const auto is_for_cmake = [&](const std::string& setting) {
+        return is_listed("cmake_in_pyproject", setting, platform);
+    };
     return std::ranges::any_of(build.files, [&](const fs::path& file) {
         const std::string text = plain(*files.text_of(file));
         return file.extension() == ".py" ? contains(text, "-DCMAKE_CUDA_") || contains(text, "-DCMAKE_HIP_")
                : file.extension() == ".toml"
-                   ? contains(text, "scikit-build") && (contains(text, "define") || contains(text, "-D"))
-                   : contains(lowercase(text), "cmake") && contains(text, " -D");
+                   ? std::ranges::any_of(toml_settings(text, display_path(file, files.root())), is_for_cmake)
+                   : contains(lowercase(text), "cmake") && contains(replaced(text, " -DCMAKE_BUILD_TYPE", ""), " -D");
     });
 }
 
@@ -82,8 +86,8 @@ void read_start(reading::Evaluation& evaluation, const fs::path& file, const std
     } else if (file.native().ends_with("akefile")) {
         read_makefile(evaluation, file,
                       {{}, settings, reading::pieces_of(reading::literal(is_goal ? given->value : ""), " ")});
-    } else if (file.extension() != ".toml" || (evaluation.in_file(file, [](const reading::Text&) {}) &&
-                                               configures_cmake(evaluation.build, evaluation.files))) {
+    } else if (file.extension() != ".toml" || (evaluation.in_file(file, [](const reading::Text&) {
+               }) && configures_cmake(evaluation.build, evaluation.files, evaluation.platform))) {
         evaluation.build.gaps.push_back({{display_path(file, evaluation.files.root()), 0}, "what this file builds"});
     }
     evaluation.finish();
@@ -205,7 +209,8 @@ DescribedBuild DescribedBuilds::choose_switch(Start& start, Release release) {
     DescribedBuild build = evaluate(start, release, &possible);
     std::vector<reading::Switch> candidates(possible.begin(), possible.end());
     std::erase_if(candidates, [&](const reading::Switch& each) {
-        return contains(each.name, "__") || each.name.starts_with("CMAKE_") || each.name.ends_with("_FOUND");
+        return contains(each.name, "__") || each.name.starts_with('<') || each.name.starts_with("CMAKE_") ||
+               each.name.ends_with("_FOUND");
     });
     std::ranges::stable_sort(candidates, std::greater(), [&](const reading::Switch& each) {
         return std::max(classify_switch(each.name, platform), classify_switch(each.value, platform));
@@ -250,7 +255,8 @@ void DescribedBuilds::explore(Family platform) {
         const bool is_spoken_for =
             first_gap(build) && std::ranges::any_of(builds, [&](const DescribedBuild& other) {
                 return other.file.parent_path() == file.parent_path() && other.is_for_gpu &&
-                       (!configures_cmake(build, *files_) || other.file.filename() != "CMakeLists.txt") &&
+                       (other.file.filename() != "CMakeLists.txt" ||
+                        (file.extension() != ".toml" && !configures_cmake(build, *files_, platform))) &&
                        (!first_gap(other) || !build.is_for_gpu);
             });
         if (!is_spoken_for && (build.is_for_gpu || (first_gap(build) && !build.refusal))) {

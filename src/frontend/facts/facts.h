@@ -114,7 +114,8 @@ enum class Side { host, device };
 struct WrongSideCall {
     Use use;
     Side caller = Side::host;
-    bool is_compiled = true; ///< nvcc does not look into an inline __device__ function that nothing calls.
+    bool is_constexpr = false; ///< Then `relaxed_constexpr_macro` allows it.
+    bool is_compiled = true;   ///< nvcc does not look into an inline __device__ function that nothing calls.
 
     friend std::strong_ordering operator<=>(const WrongSideCall&, const WrongSideCall&) = default;
 };

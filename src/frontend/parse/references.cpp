@@ -312,23 +312,33 @@ private:
         }
     }
 
-    /// For the host, nvcc checks the calls that it can resolve as it reads them. For the device it checks those that it
-    /// compiles, unless the caller is for both sides.
-    void check_side(const clang::Expr& call, const Use& use, Side only_side) {
-        const bool is_read = !at_.function->isTemplateInstantiation() || clang::isLambdaCallOperator(at_.function);
+    /// For the device, nvcc checks the calls that it compiles, unless the caller is for both sides.
+    void check_side(clang::SourceLocation location, const clang::FunctionDecl* callee, bool is_dependent) {
+        if (callee == nullptr || !at_.sides.any() || !at_.is_checked || callee->isDependentContext() ||
+            !target_of(*callee).only_side || locator_.spot(location).owner != Owner::project) {
+            return;
+        }
         const bool is_exempt = at_.sides.device && !at_.function->isTemplated() && unchecked_.may_hold(*at_.function);
-        if (only_side == Side::device && at_.sides.host && !is_exempt && is_read && !call.isInstantiationDependent() &&
-            !is_in_instance(at_.function->getParentFunctionOrMethod())) {
-            at_.body->wrong_side_calls.push_back({use, Side::host});
-        } else if (only_side == Side::host && !at_.sides.host && at_.reach != CallKind::named) {
-            at_.body->wrong_side_calls.push_back({use, Side::device});
+        if (target_of(*callee).only_side == Side::device
+                ? at_.sides.host && !is_exempt && !is_dependent && is_checked_as_read(*at_.function)
+                : !at_.sides.host && at_.reach != CallKind::named) {
+            add_wrong_side(location, *callee);
         }
     }
 
-    static bool is_in_instance(const clang::DeclContext* scope) {
-        const auto* const function = llvm::dyn_cast_or_null<clang::FunctionDecl>(scope);
-        return function != nullptr &&
-               (function->isTemplateInstantiation() || is_in_instance(function->getParentFunctionOrMethod()));
+    void add_wrong_side(clang::SourceLocation location, const clang::FunctionDecl& callee) {
+        const Target& target = target_of(callee);
+        at_.body->wrong_side_calls.push_back(
+            {use_at(location, target).value_or(Use{locator_.spot(location), callee.getNameAsString()}),
+             target.only_side == Side::device ? Side::host : Side::device, callee.isConstexpr()});
+    }
+
+    void check_destructor(clang::SourceLocation location, clang::QualType type) {
+        const clang::CXXRecordDecl* const record =
+            type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+        if (record != nullptr && record->hasDefinition() && !record->hasTrivialDestructor()) {
+            check_side(location, record->getDestructor(), false);
+        }
     }
 
     void add_call(const clang::Expr& call, clang::SourceLocation location, const clang::FunctionDecl* callee) {
@@ -347,9 +357,10 @@ private:
                 at_.body->inline_ptx.push_back({use->at, callee->getNameAsString()});
             }
         }
-        if (target.only_side && at_.sides.any() && at_.is_checked && !callee->isDependentContext() &&
-            locator_.spot(location).owner == Owner::project) {
-            check_side(call, use.value_or(Use{locator_.spot(location), callee->getNameAsString()}), *target.only_side);
+        // nvcc works out strlen("ab") and its like itself.
+        if (target.only_side &&
+            (callee->getBuiltinID() == 0 || call.isValueDependent() || !call.isEvaluatable(callee->getASTContext()))) {
+            check_side(location, callee, call.isInstantiationDependent());
         }
     }
 
@@ -373,6 +384,7 @@ private:
     bool VisitExpr(clang::Expr* expression) override {
         if (const auto* const deletion = llvm::dyn_cast<clang::CXXDeleteExpr>(expression)) {
             add_object(deletion->getDestroyedType());
+            check_destructor(deletion->getBeginLoc(), deletion->getDestroyedType());
         } else if (expression->isPRValue()) {
             add_object(expression->getType());
         }
@@ -386,6 +398,13 @@ private:
             (at_.function == nullptr || !at_.function->isDependentContext())) {
             at_.body->undefined_kernels.push_back(
                 {locator_.spot(reference->getLocation()), function->getNameAsString()});
+        }
+        // For the host, nvcc takes a deduced return type away from a __device__ function.
+        if (function != nullptr && !at_.is_checked && at_.interest == Interest::all && !function->isConstexpr() &&
+            (at_.function == nullptr || (at_.sides.host && is_checked_as_read(*at_.function))) &&
+            function->getReturnType()->getContainedAutoType() != nullptr &&
+            target_of(*function).only_side == Side::device) {
+            add_wrong_side(reference->getLocation(), *function);
         }
         return refer(reference->getLocation(), reference->getFoundDecl());
     }
@@ -469,6 +488,9 @@ private:
                 result.device_functions.insert(qualified_name(*function));
             }
         } else if (value != nullptr) {
+            if (value->getKind() == clang::Decl::Var && llvm::cast<clang::VarDecl>(value)->hasLocalStorage()) {
+                check_destructor(value->getLocation(), value->getType());
+            }
             const clang::QualType type = value->getType().getNonReferenceType();
             const clang::RecordDecl* const record =
                 (type->isPointerType() ? type->getPointeeType() : type)->getAsRecordDecl();

@@ -1,5 +1,7 @@
 #include "frontend/parse/sides.h"
 
+#include "knowledge/rules/device_limits.h"
+
 #include <clang/AST/ASTLambda.h>
 
 namespace gpucompat {
@@ -15,7 +17,33 @@ Marks marks_anywhere(const clang::FunctionDecl& function) {
                                                       : own;
 }
 
+/// The toolkit declares much of the C library again for the device, in ways that only nvcc ties to the first
+/// declaration. So a function of the system's is let through if one of its name is marked.
+bool is_given_to_device(const clang::FunctionDecl& function) {
+    const auto has_marked = [&](const clang::DeclContext& scope) {
+        return std::ranges::any_of(scope.lookup(function.getDeclName()), [](const clang::NamedDecl* found) {
+            const clang::FunctionDecl* const other = found->getUnderlyingDecl()->getAsFunction();
+            return other != nullptr && marks_anywhere(*other).device;
+        });
+    };
+    return is_built_in_for_device(qualified_name(function)) ||
+           (!function.isCXXClassMember() &&
+            (has_marked(*function.getDeclContext()->getRedeclContext()) ||
+             (function.getPrimaryTemplate() == nullptr && has_marked(*function.getTranslationUnitDecl()))));
+}
+
+bool is_in_instance(const clang::DeclContext* scope) {
+    const auto* const function = llvm::dyn_cast_or_null<clang::FunctionDecl>(scope);
+    return function != nullptr &&
+           (function->isTemplateInstantiation() || is_in_instance(function->getParentFunctionOrMethod()));
+}
+
 } // namespace
+
+bool is_checked_as_read(const clang::FunctionDecl& caller) {
+    return (!caller.isTemplateInstantiation() || clang::isLambdaCallOperator(&caller)) &&
+           !is_in_instance(caller.getParentFunctionOrMethod());
+}
 
 Marks sides_of_body(const clang::FunctionDecl& function) {
     const Marks marks = marks_anywhere(function);
@@ -30,15 +58,16 @@ Marks sides_of_body(const clang::FunctionDecl& function) {
 }
 
 std::optional<Side> only_side_of(const clang::FunctionDecl& callee, Locator& locator) {
-    // --expt-relaxed-constexpr gives both sides to a constexpr function. nvcc has much of the C library on both.
     const Owner owner = locator.file(*callee.getCanonicalDecl()).owner;
     const Marks marks = marks_anywhere(callee);
-    if (owner == Owner::system || callee.isConstexpr() || callee.isDefaulted() || callee.isImplicit() || marks.global ||
+    if (callee.isDefaulted() || callee.isImplicit() || marks.global || callee.isDeleted() ||
         callee.getParentFunctionOrMethod() != nullptr || clang::isLambdaCallOperator(&callee)) {
         return std::nullopt;
     }
     if (!marks.device) {
-        return marks.host || owner == Owner::project ? std::optional(Side::host) : std::nullopt;
+        return marks.host || owner == Owner::project || (owner == Owner::system && !is_given_to_device(callee))
+                   ? std::optional(Side::host)
+                   : std::nullopt;
     }
     // For a call from the host, only the declarations before it count, and one with no mark is the host's.
     for (const clang::FunctionDecl* each = &callee; each != nullptr; each = each->getPreviousDecl()) {

@@ -62,7 +62,7 @@ void judge_own_call(const UnitParse& parsed, const WrongSideCall& call, TokenRef
 std::string describe_own_call(const WrongSideCall& call) {
     return (call.caller == Side::device ? "device code calls the host function "
                                         : "host code calls the __device__ function ") +
-           call.use.name;
+           call.use.name + (call.is_constexpr ? ", which needs --expt-relaxed-constexpr" : "");
 }
 
 void judge_deprecations(const UnitParse& parsed, Judgement& judgement) {

@@ -6,6 +6,7 @@
 #include "commands/project/recorded_commands.h"
 #include "judge/scan/configured.h"
 #include "judge/scan/unsure_macros.h"
+#include "knowledge/rules/device_limits.h"
 #include "machine/sdk/folders.h"
 
 #include <algorithm>
@@ -250,6 +251,9 @@ void BuildPlanner::add_source(Plan& plan, const DescribedBuild& build, const Bui
     complete(way.unit);
     Unit other = unit_of(command, source, command.possible_flags.value_or(command.flags), platform);
     complete(other);
+    if (sets_macro(other, relaxed_constexpr_macro) && !sets_macro(way.unit, relaxed_constexpr_macro)) {
+        assume_defined(way.unit, std::string(relaxed_constexpr_macro));
+    }
     const UnsureMacros unsure = unsure_macros_of(way.unit, other, reach, command, build.generated, project_, platform);
     if (unsure.gap) {
         plan.gaps.push_back(*unsure.gap);

@@ -15,8 +15,6 @@
 namespace gpucompat {
 namespace {
 
-using Passes = std::vector<std::unique_ptr<Pass>>;
-
 bool has_error(const Judgement& judgement) {
     return std::ranges::count(judgement.findings, Severity::error, &Finding::severity) > 0;
 }
@@ -190,7 +188,7 @@ private:
         if (is_for_other_platform(pass)) {
             return;
         }
-        if (workspace_.unit.flag_source != FlagSource::database) {
+        if (workspace_.unit.flag_source != FlagSource::database && !workspace_.is_only_warned) {
             add_hidden_code(pass, releases);
         }
         Judgement judgement = judge(pass.parsed);
@@ -320,14 +318,16 @@ private:
 
     /// After a finding, any other error may be its echo, which would build on another release too. And where the
     /// history falls short, the error may come from what stands in for the real headers.
-    void settle_doubts(const Pass& pass, Judgement& judgement) const {
+    void settle_doubts(const Pass& pass, Judgement& judgement) {
         const bool is_guessed = pass.parsed.evidence == Evidence::predicted && !judgement.open_errors.empty() &&
                                 !pass.footprint().limits_on(pass.context.release).empty();
         if (has_error(judgement) || is_guessed) {
             return;
         }
         judge_guarded_errors(pass.parsed, judgement);
-        seek_witnesses(workspace_, pass, passes_, judgement);
+        if (!workspace_.is_only_warned) {
+            seek_witnesses(workspace_, pass, passes_, witnesses_, judgement);
+        }
     }
 
     void add_limits(const Pass& pass, const ReleaseSet& releases) {
@@ -370,6 +370,7 @@ private:
     const BehaviourRules& behaviour_;
     std::string file_;
     Passes passes_;
+    Passes witnesses_;
     Checked checked_;
 };
 

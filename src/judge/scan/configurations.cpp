@@ -61,6 +61,7 @@ Checked check_configurations(Workspace workspace, const ReleaseSet& releases, co
     }
     for (const std::vector<std::string>& switches : checked.untried_switches) {
         Workspace other = workspace;
+        other.is_only_warned = true;
         for (const std::string& name : switches) {
             other.unit.arguments.push_back("-D" + name);
         }

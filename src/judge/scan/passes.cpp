@@ -4,6 +4,7 @@
 #include "base/io/workers.h"
 #include "base/syntax/text.h"
 #include "knowledge/rules/compilers.h"
+#include "knowledge/rules/device_limits.h"
 #include "knowledge/rules/host_macros.h"
 
 #include <fmt/format.h>
@@ -66,8 +67,11 @@ bool follows_toolkit(const std::string& argument, const VersionMacro& macro, con
     return patch >= 0 && patch < (macro.has_patch ? macro.per_minor : 1);
 }
 
-/// The guards read the project's own text, which names the macros and not their aliases.
-Facts without_aliases(Facts facts) {
+Facts as_built(Facts facts, const Unit& unit) {
+    if (unit.flag_source == FlagSource::inferred || sets_macro(unit, relaxed_constexpr_macro)) {
+        std::erase_if(facts.wrong_side_calls, [](const WrongSideCall& call) { return call.is_constexpr; });
+    }
+    // The guards read the project's own text, which names the macros and not their aliases.
     for (const auto& [name, ignored] : gcc_identity(0)) {
         facts.predefined.erase(name);
         if (const auto alias = facts.command_macros.find(project_alias_of(name)); alias != facts.command_macros.end()) {
@@ -149,7 +153,7 @@ bool depends_on_architecture(const Pass& pass) {
 
 Pass::Pass(const Workspace& workspace, const HeaderSet& headers, const std::string& architecture,
            const std::vector<SourceOffset>& questions)
-    : headers(headers), facts(without_aliases(parse_pass(workspace, headers, architecture, questions))),
+    : headers(headers), facts(as_built(parse_pass(workspace, headers, architecture, questions), workspace.unit)),
       context{facts, headers.release, workspace.rules, workspace.sources, workspace.root}, guards(context),
       parsed{context, guards, workspace.unit, workspace.role, headers.evidence, this->headers, architecture},
       workspace_(workspace) {}
@@ -230,12 +234,12 @@ HeaderImage Pass::image_on(Release release) const {
     return image;
 }
 
-std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const HeaderSet& headers) {
+Passes run_passes(const Workspace& workspace, const HeaderSet& headers) {
     // The device comes first, because the host side leaves out much of the kernels' bodies, and those can break between
     // releases. A CUDA unit needs a further pass only where its #if lines, or the toolkit's, choose other code there.
     std::vector<std::string> sides = architectures_of(workspace.unit, headers.platform, workspace.rules.catalog);
     sides.emplace_back();
-    std::vector<std::unique_ptr<Pass>> passes;
+    Passes passes;
     passes.push_back(std::make_unique<Pass>(workspace, headers, sides.front()));
     const Pass& first = *passes.front();
     for (std::size_t i = 1; i < sides.size(); ++i) {

@@ -28,7 +28,8 @@ struct Workspace {
     Unit unit;
     Role role = Role::source;
     Shortcuts* shortcuts = nullptr; ///< Null where each parse must be a plain one.
-    bool may_amend = false;         ///< Whether the unit's flags are a guess that a parse may still improve.
+    bool is_only_warned = false; ///< The build does not compile it so, and an error that nothing explains is dropped.
+    bool may_amend = false;      ///< Whether the unit's flags are a guess that a parse may still improve.
 };
 
 /// One parse, with what is derived from it. Its parts refer to each other, so it does not move.
@@ -61,13 +62,15 @@ private:
     mutable std::optional<Likeness> likeness_;
 };
 
+using Passes = std::vector<std::unique_ptr<Pass>>;
+
 /// The passes that the unit needs: one, and another for each side or architecture that its code can tell from those.
-std::vector<std::unique_ptr<Pass>> run_passes(const Workspace& workspace, const HeaderSet& headers);
+Passes run_passes(const Workspace& workspace, const HeaderSet& headers);
 
 /// Parses the unit against other releases, and turns each open error into a finding whose line builds on one of them:
 /// the difference between the two releases accounts for it. Past a missing header it goes by the passes that
-/// are `made` anyway.
-void seek_witnesses(const Workspace& workspace, const Pass& pass, const std::vector<std::unique_ptr<Pass>>& made,
+/// are `made` anyway. Those that it makes are kept in `witnesses`, for the unit's other passes.
+void seek_witnesses(const Workspace& workspace, const Pass& pass, const Passes& made, Passes& witnesses,
                     Judgement& judgement);
 
 } // namespace gpucompat

@@ -184,7 +184,8 @@ private:
     }
 
     std::string key_of(const Job& job) const {
-        std::string key = fmt::format("{}\n{}\n{}\n", common_key_, identity_of(job.way->unit), job.way->is_lone_header);
+        std::string key = fmt::format("{}\n{}\n{} {}\n", common_key_, identity_of(job.way->unit),
+                                      job.way->is_lone_header, job.way->standing == Standing::unbuilt);
         for (const Release release : job.releases) {
             key += id_of(release) + (targets_.could_fetch(release) ? "+" : "");
         }
@@ -274,7 +275,8 @@ private:
                             project_.root,
                             job.way->unit,
                             job.way->is_lone_header ? Role::lone_header : Role::source,
-                            shortcuts};
+                            shortcuts,
+                            job.way->standing == Standing::unbuilt};
         Checked checked = check_configurations(std::move(workspace), job.releases, behaviour_, options_.caching);
         if (options_.caching == Caching::on) {
             cache_.keep(key_of(job) + (options_.overlay.empty() ? "" : overlaid), checked.report, checked.dependencies,

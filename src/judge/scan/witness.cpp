@@ -98,7 +98,7 @@ void compare(const Pass& pass, const Pass& other, Judgement& judgement) {
 
 } // namespace
 
-void seek_witnesses(const Workspace& workspace, const Pass& pass, const std::vector<std::unique_ptr<Pass>>& made,
+void seek_witnesses(const Workspace& workspace, const Pass& pass, const Passes& made, Passes& witnesses,
                     Judgement& judgement) {
     for (const std::unique_ptr<Pass>& other : made) {
         if (judgement.trust == Trust::partial && other->context.release != pass.context.release &&
@@ -114,18 +114,31 @@ void seek_witnesses(const Workspace& workspace, const Pass& pass, const std::vec
     if (is_settled()) {
         return;
     }
-    std::vector<SourceOffset> questions(judgement.open_errors.size());
-    std::ranges::transform(judgement.open_errors, questions.begin(), &OpenError::at);
     for (const Release release : candidates(workspace, pass)) {
-        const Pass witness(workspace, workspace.targets.headers_for(release, workspace.unit),
-                           pass.architecture_on(release), questions);
-        std::erase_if(judgement.open_errors, [&](const OpenError& open_error) {
-            const bool builds = is_asked(open_error) && builds_in(witness, open_error, judgement);
-            if (builds) {
-                judgement.findings.push_back(confirmed(pass, witness, open_error));
-            }
-            return builds;
+        const std::string architecture = pass.architecture_on(release);
+        const auto find_in = [&](const Passes& passes) {
+            const auto found = std::ranges::find_if(passes, [&](const std::unique_ptr<Pass>& each) {
+                return each->context.release == release && each->parsed.architecture == architecture;
+            });
+            return found != passes.end() ? found->get() : nullptr;
+        };
+        const HeaderSet headers = workspace.targets.headers_for(release, workspace.unit);
+        const Pass* witness = find_in(made) != nullptr ? find_in(made) : find_in(witnesses);
+        if (witness == nullptr) {
+            witness = witnesses.emplace_back(std::make_unique<Pass>(workspace, headers, architecture)).get();
+        }
+        const auto built = std::ranges::stable_partition(judgement.open_errors, [&](const OpenError& open_error) {
+            return !is_asked(open_error) || !builds_in(*witness, open_error, judgement);
         });
+        if (!built.empty()) {
+            // Only a plain parse tells which header gave a name.
+            std::vector<SourceOffset> questions(built.size());
+            std::ranges::transform(built, questions.begin(), &OpenError::at);
+            const Pass asked(workspace, headers, architecture, questions);
+            std::ranges::transform(built, std::back_inserter(judgement.findings),
+                                   [&](const OpenError& open_error) { return confirmed(pass, asked, open_error); });
+            judgement.open_errors.erase(built.begin(), built.end());
+        }
         if (is_settled()) {
             return;
         }

@@ -2,6 +2,7 @@
 #include "base/io/json.h"
 #include "base/syntax/text.h"
 #include "knowledge/rules/compilers.h"
+#include "knowledge/rules/components.h"
 #include "knowledge/rules/release_range.h"
 #include <algorithm>
 #include <ranges>
@@ -151,6 +152,10 @@ const PtxGroup* ptx_group_of(const PtxUse& use) {
 std::optional<std::string> ptx_of_function(const std::string& name) {
     const Json& functions = limit_facts().at("functions");
     return functions.contains(name) ? std::optional(functions[name].get<std::string>()) : std::nullopt;
+}
+
+bool is_built_in_for_device(const std::string& qualified_name) {
+    return matches_any(qualified_name, limit_facts().at("built_in_for_device").get<std::vector<std::string>>());
 }
 
 std::size_t kernel_parameter_limit(Release release, std::string_view architecture) {

@@ -26,6 +26,12 @@ const PtxGroup* ptx_group_of(const PtxUse& use);
 /// The PTX that nvcc turns a function of the toolkit's into, if ptxas may refuse it where the headers declare it.
 std::optional<std::string> ptx_of_function(const std::string& name);
 
+/// Whether nvcc lets device code call this function of the C++ library, though nothing marks it.
+bool is_built_in_for_device(const std::string& qualified_name);
+
+/// nvcc defines it where constexpr functions may be called from both sides.
+inline constexpr std::string_view relaxed_constexpr_macro = "__CUDACC_RELAXED_CONSTEXPR__";
+
 /// The most bytes that a kernel's parameters may take.
 std::size_t kernel_parameter_limit(Release release, std::string_view architecture);
 

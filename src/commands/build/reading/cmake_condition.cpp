@@ -76,8 +76,9 @@ private:
             next_ += word == "(" && keyword() == ")" ? 1U : 0U;
             return truth;
         }
-        if (next_ + 1 < arguments_.size() && is_one_of(word, {"DEFINED", "TARGET", "EXISTS", "COMMAND", "POLICY",
-                                                              "TEST", "IS_DIRECTORY", "IS_ABSOLUTE"})) {
+        // An empty variable may leave MATCHES with nothing before it.
+        if (next_ + 1 < arguments_.size() && is_one_of(word, {"MATCHES", "DEFINED", "TARGET", "EXISTS", "COMMAND",
+                                                              "POLICY", "TEST", "IS_DIRECTORY", "IS_ABSOLUTE"})) {
             next_ += 2;
             return unary(word, arguments_[next_ - 1].text);
         }
@@ -102,7 +103,7 @@ private:
         if (operation == "EXISTS" && !name.empty()) {
             return is_filled(joined(files_matching(evaluation_, "/", argument), ""));
         }
-        if (doubt_in(argument) != 0 || operation == "POLICY" || operation == "EXISTS") {
+        if (doubt_in(argument) != 0 || is_one_of(operation, {"POLICY", "EXISTS", "MATCHES"})) {
             return {operation == "POLICY", doubt_in(argument)};
         }
         if (operation == "DEFINED" && name.starts_with("ENV{") && !variables_.is_defined(name, at_).holds) {
@@ -125,6 +126,10 @@ private:
         }
         if (const Doubt doubt = doubt_in(left + right)) {
             return {true, doubt};
+        }
+        if (operation == "IN_LIST") {
+            const bool is_set = variables_.is_defined(plain(second.text), at_).holds;
+            return {is_set && contains(';' + plain(variables_.get(plain(second.text), at_)) + ';', ';' + a + ';')};
         }
         if (operation == "MATCHES") {
             evaluation_.note_constant(right);

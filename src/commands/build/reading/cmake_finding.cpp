@@ -158,8 +158,10 @@ private:
     }
 
     void find_toolkit(const std::string& section) {
-        const Version asked = leading_version(word(1));
-        if (contains(word(1), "...") || (arguments_.size() > 1 && doubt_in(arguments_[1]) != 0) || has("EXACT")) {
+        const Text number =
+            evaluation_.fact(section, "<asks " + word(1), at_).value_or(arguments_.size() > 1 ? arguments_[1] : Text());
+        const Version asked = leading_version(plain(number));
+        if (contains(word(1), "...") || doubt_in(number) != 0 || has("EXACT")) {
             evaluation_.pass_over(at_, "which releases this accepts");
         } else if (!asked.empty()) {
             const Release oldest = {evaluation_.platform, asked[0], asked.size() > 1 ? asked[1] : 0};

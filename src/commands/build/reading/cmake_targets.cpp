@@ -198,7 +198,7 @@ void CMakeTargets::add_usage(const std::string& property, const std::vector<Text
 void CMakeTargets::set_property(const std::string& kind, const Text& owner, const std::string& name, const Text& value,
                                 std::string_view joint, Origin at) {
     if (evaluation_.is_listed("cmake_harmless_properties", name) || is_one_of(kind, {"CACHE", "TEST", "INSTALL"}) ||
-        (kind == "GLOBAL" && !name.starts_with("RULE_"))) {
+        (kind == "GLOBAL" && (!name.starts_with("RULE_") || plain(value).ends_with("ccache")))) {
         if (kind == "CACHE" && name == "VALUE") {
             variables_.set_cached(plain(owner), value, CMakeVariables::Force::yes);
         }
@@ -253,6 +253,10 @@ bool CMakeTargets::run_command(const std::string& name, const std::vector<Text>&
     }
     if (evaluation_.is_listed("cmake_target_commands", name)) {
         add_target(name, arguments, at);
+        if (name == "cuda_compile") { // It names the objects, which are made only for a target that takes them.
+            targets_.at(plain(arguments[0])).is_in_all = false;
+            variables_.set(plain(arguments[0]), literal("$<TARGET_OBJECTS:") + arguments[0] + literal(">"));
+        }
     } else if (name.starts_with("add_custom_")) {
         add_custom(name, arguments, at);
     } else if (is_one_of(name, {"set_property", "set_target_properties", "set_source_files_properties",

@@ -2,6 +2,7 @@
 #include "base/syntax/text.h"
 #include "commands/build/reading/cmake_variables.h"
 #include "commands/build/reading/shell.h"
+#include "commands/compdb/file_kind.h"
 
 #include <algorithm>
 
@@ -25,6 +26,7 @@ public:
                               : name == "list"                 ? list()
                               : name == "string"               ? string()
                               : name == "file"                 ? file()
+                              : name == "aux_source_directory" ? sources_in_folder()
                               : name == "execute_process"      ? execute_process()
                                                                : false;
         if (is_known || !evaluation_.is_listed("cmake_computing_commands", name)) {
@@ -117,6 +119,8 @@ private:
         if (verb == "REMOVE_DUPLICATES") {
             std::erase_if(items,
                           [&](const Text& item) { return doubt_in(item) == 0 && !seen.insert(plain(item)).second; });
+        } else if (verb == "SORT" && arguments_.size() == 2) {
+            std::ranges::stable_sort(items, {}, plain);
         } else if (verb == "REMOVE_ITEM" && doubt_in(joined(from(2), "")) == 0) {
             std::ranges::transform(from(2), std::inserter(seen, seen.end()), plain);
             std::erase_if(items, [&](const Text& item) { return seen.contains(plain(item)); });
@@ -186,6 +190,13 @@ private:
             }
         }
         return give(1, index_of("RELATIVE") < arguments_.size() ? unknown(at_) : joined(names, ";"));
+    }
+
+    bool sources_in_folder() {
+        std::vector<Text> names = files_matching(evaluation_, plain(variables_.get("CMAKE_CURRENT_SOURCE_DIR", at_)),
+                                                 joined(from(0).first(arguments_.size() / 2), "") + literal("/*"));
+        std::erase_if(names, [](const Text& name) { return unknown_in(name) == 0 && !source_language(plain(name)); });
+        return arguments_.size() == 2 && give(1, variables_.get(word(1), at_) + literal(";") + joined(names, ";"));
     }
 
     bool execute_process() {

@@ -335,6 +335,8 @@ private:
         if (callee.size() > 2 && !is_imported(callee.first(callee.size() - 2))) {
             call.receiver = value_of(callee.first(callee.size() - 2));
         }
+        call.method =
+            find(call.callee) != nullptr ? plain(find(call.callee)->text) : call.method; // Another name for it.
         std::vector<PythonValue> given = items_of(inside);
         std::ranges::partition_copy(given, std::back_inserter(call.arguments), std::back_inserter(*call.keywords.items),
                                     &std::string::empty, &PythonValue::key);

@@ -126,8 +126,10 @@ std::optional<PythonValue> python_built_in(Evaluation& evaluation, const PythonC
         return python_list(items);
     }
     if (call.callee.ends_with("path.join") || call.callee == "osp.join") {
-        std::ranges::copy_if(call.arguments, std::back_inserter(items),
-                             [](const PythonValue& part) { return part.kind != Held::none; });
+        for (const PythonValue& part : call.arguments) {
+            items.resize(plain(part.text).starts_with('/') ? 0 : items.size());
+            items.insert(items.end(), part.kind != Held::none ? 1 : 0, part);
+        }
         return python_string(joined(python_list(items).words(), "/"));
     }
     if (doubt_in(self.text) == 0 && is_one_of(name, {"dirname", "startswith"})) {

@@ -3,6 +3,7 @@
 #include "base/io/file.h"
 #include "base/io/process.h"
 #include "base/syntax/text.h"
+#include "commands/build/pyproject.h"
 #include "commands/build/running/found_switches.h"
 #include "commands/build/running/stand_in.h"
 #include "commands/project/file_tree.h"
@@ -27,8 +28,13 @@ bool is_named(std::string_view path, const Json& system, const char* key) {
 
 bool holds_line(const fs::path& file, const std::string& pattern) {
     const std::regex wanted(pattern, std::regex::icase);
-    return std::ranges::any_of(short_lines_of(file),
-                               [&wanted](const std::string& line) { return std::regex_search(line, wanted); });
+    try {
+        return std::ranges::any_of(file.extension() == ".toml" ? toml_settings(read_file(file), file)
+                                                               : short_lines_of(file),
+                                   [&wanted](const std::string& line) { return std::regex_search(line, wanted); });
+    } catch (const Error&) {
+        return false; // Reading tells what is wrong with it.
+    }
 }
 
 bool is_start(const fs::path& file, const Json& system, Family platform, const fs::path& root) {

@@ -61,7 +61,7 @@ void add_bodies(const std::vector<const Body*>& bodies, Facts& facts) {
         facts.called_on_device.insert(body->called_on_device.begin(), body->called_on_device.end());
         facts.declared_names.insert(body->declared_names.begin(), body->declared_names.end());
         for (WrongSideCall call : body->wrong_side_calls) {
-            call.is_compiled = call.caller == Side::host || compiled.contains(body);
+            call.is_compiled = call.caller == Side::host || call.is_constexpr || compiled.contains(body);
             facts.wrong_side_calls.push_back(std::move(call));
         }
         if (body->kernel) {
