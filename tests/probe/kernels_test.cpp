@@ -16,10 +16,8 @@ const Seconds limit(600);
 const std::string fat_binary_magic = "\x50\xED\x55\xBA";
 
 Setup setup_of(const Toolkit& toolkit) {
-    Setup setup = {.platform = toolkit.platform, .toolkit = toolkit};
     Worker worker([&](const Worker::Send& send) { send(survey_toolkit(toolkit)); });
-    apply_survey(setup.toolkit, worker.receive(limit, "the survey"));
-    return setup;
+    return {.platform = toolkit.platform, .toolkit = worker.receive(limit, "the survey").data.get<Toolkit>()};
 }
 
 Setup setup_of(const std::string& release) {
@@ -34,7 +32,7 @@ std::string image_of(const Compilation& compilation) {
     const Message result = compile(compilation);
     INFO(compilation.kernel << ": " << result.outcome.message);
     REQUIRE(result.outcome.status == Status::pass);
-    return result.fields.at(0);
+    return result.data.get<std::string>();
 }
 
 } // namespace

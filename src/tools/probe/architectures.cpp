@@ -2,6 +2,7 @@
 #include "tools/probe/project.h"
 
 #include <algorithm>
+#include <regex>
 #include <stdexcept>
 
 namespace gpucompat::probe {
@@ -37,11 +38,7 @@ std::string nvcc_flag(const std::string& spelling) {
         strip_prefix(number, "sm_");
     }
 
-    std::string digits = number;
-    if (!strip_suffix(digits, "a")) {
-        strip_suffix(digits, "f");
-    }
-    if (digits.size() < 2 || digits.size() > 3 || digits.find_first_not_of("0123456789") != std::string::npos) {
+    if (!std::regex_match(number, std::regex("[0-9]{2,3}[af]?"))) {
         throw std::runtime_error("--arch: '" + spelling +
                                  "' is not an architecture. Write it like sm_80, compute_80, " +
                                  "80-real, 8.0+PTX, native or gfx90a.");

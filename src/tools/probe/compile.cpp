@@ -5,6 +5,7 @@
 #include "base/syntax/text.h"
 #include "tools/probe/cuda_api.h"
 #include "tools/probe/hip_api.h"
+#include "tools/probe/toolkit.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -198,8 +199,8 @@ Images compile_all(const std::set<Compilation>& compilations, Seconds limit) {
         const std::string number = std::to_string(images.size() + running.size());
         running.emplace_back([&](const Worker::Send& send) {
             send({{Status::pass, ""},
-                  {compilation.rtc.empty() ? compile_with_command(compilation, scratch->path() / number)
-                                           : compile_in_process(compilation)}});
+                  compilation.rtc.empty() ? compile_with_command(compilation, scratch->path() / number)
+                                          : compile_in_process(compilation)});
         });
     }
     while (!running.empty()) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "tools/probe/project.h"
-#include "tools/probe/toolkit.h"
 #include "tools/probe/worker.h"
 
 #include <map>
@@ -28,7 +27,7 @@ struct Compilation {
     std::strong_ordering operator<=>(const Compilation&) const = default;
 };
 
-/// A passing message has the code as its one field. A header that the toolkit lacks gives `skipped`.
+/// A passing message has the code as its data. A header that the toolkit lacks gives `skipped`.
 using Images = std::map<Compilation, Message>;
 
 /// Runs each compilation in a worker of its own, as many at once as there are processors.

@@ -87,7 +87,7 @@ Version version_of(const Library& driver, Platform platform) {
                                       : Version::from_hip(driver.get(hip::hipRuntimeGetVersion));
 }
 
-void list_cuda_devices(const Library& driver, std::vector<std::string>& fields) {
+void list_cuda_devices(const Library& driver, std::vector<Device>& devices) {
     const int count = driver.get(cu::cuDeviceGetCount);
     if (count == 0) {
         throw Stop(no_device({Status::fail, "the driver counts 0 devices"}, "NVIDIA", {"CUDA_VISIBLE_DEVICES"}));
@@ -100,11 +100,12 @@ void list_cuda_devices(const Library& driver, std::vector<std::string>& fields) 
             driver.get(cu::cuDeviceGetAttribute, cu::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
         const int minor =
             driver.get(cu::cuDeviceGetAttribute, cu::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-        fields.insert(fields.end(), {name, "sm_" + std::to_string(major * 10 + minor)});
+        const int sm = major * 10 + minor;
+        devices.push_back({index, name, "sm_" + std::to_string(sm), sm});
     }
 }
 
-void list_hip_devices(const Library& runtime, std::vector<std::string>& fields) {
+void list_hip_devices(const Library& runtime, std::vector<Device>& devices) {
     int count = 0;
     const int code = runtime.invoke(hip::hipGetDeviceCount, &count);
     if (code == hip::hipErrorNoDevice || (code == 0 && count == 0)) {
@@ -120,8 +121,8 @@ void list_hip_devices(const Library& runtime, std::vector<std::string>& fields) 
         throw Stop(outcome);
     }
     runtime.check("hipGetDeviceCount", code);
-    const auto add = [&](const auto& device) { fields.insert(fields.end(), {device.name, device.architecture}); };
     for (int index = 0; index < count; ++index) {
+        const auto add = [&](const auto& device) { devices.push_back({index, device.name, device.architecture}); };
         if (runtime.find(hip::hipGetDevicePropertiesR0600.name) != nullptr) {
             add(runtime.get(hip::hipGetDevicePropertiesR0600, index));
         } else {
@@ -150,33 +151,21 @@ Library start_driver(const Toolkit& toolkit) {
 
 Message survey_driver(const Toolkit& toolkit) {
     // HIP may refuse even its version while it has no device, so the devices come first.
-    const Library driver = toolkit.platform == Platform::cuda ? start_cuda() : start_hip(toolkit);
-    Message survey = {{Status::pass, ""}, {driver.path(), ""}};
+    const Library library = toolkit.platform == Platform::cuda ? start_cuda() : start_hip(toolkit);
+    Driver driver = {.path = library.path()};
     if (toolkit.platform == Platform::cuda) {
-        list_cuda_devices(driver, survey.fields);
+        list_cuda_devices(library, driver.devices);
     } else {
-        list_hip_devices(driver, survey.fields);
+        list_hip_devices(library, driver.devices);
     }
-    survey.fields[1] = std::to_string(version_of(driver, toolkit.platform).cuda_code());
-    return survey;
-}
-
-Driver driver_from(const Message& survey) {
-    Driver driver;
-    driver.path = survey.fields.at(0);
-    driver.version = Version::from_cuda(std::stoi(survey.fields.at(1)));
+    driver.version = version_of(library, toolkit.platform);
     const std::string file = fs::path(driver.path).filename();
     const std::string stem = "libcuda.so.";
     // Under WSL the file is libcuda.so.1.1, which is no release.
     if (file.starts_with(stem) && !file.starts_with(stem + "1.") && file != stem + "1") {
         driver.release = file.substr(stem.size());
     }
-    for (std::size_t i = 2; i + 1 < survey.fields.size(); i += 2) {
-        const std::string& architecture = survey.fields[i + 1];
-        driver.devices.push_back({static_cast<int>(driver.devices.size()), survey.fields[i], architecture,
-                                  architecture.starts_with("sm_") ? std::stoi(architecture.substr(3)) : 0});
-    }
-    return driver;
+    return {{Status::pass, ""}, driver};
 }
 
 Outcome check_kfd(const fs::path& devices) {

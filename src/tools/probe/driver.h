@@ -28,15 +28,16 @@ struct Driver {
     std::vector<Device> devices;
 };
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, index, name, architecture, sm)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Driver, path, version, release, devices)
+
 /// Loads and starts the driver that a program of this toolkit would get. Call it in a worker. Throws `Stop`, as
 /// `skipped` if no such driver is installed.
 Library start_driver(const Toolkit& toolkit);
 
-/// Asks the driver for its version and devices. Call it in a worker. Throws `Stop`, also if it has no device.
+/// Asks the driver for its version and devices. The data is a `Driver`. Call it in a worker. Throws `Stop`, also if it
+/// has no device.
 Message survey_driver(const Toolkit& toolkit);
-
-/// Reads the answer of `survey_driver`.
-Driver driver_from(const Message& survey);
 
 /// Whether this user may open `kfd` and a render node in `devices` (/dev), as ROCm needs to.
 Outcome check_kfd(const std::filesystem::path& devices);

@@ -57,7 +57,7 @@ const std::string& Gpu::image(const Compilation& compilation) const {
     if (compiled.outcome.status != Status::pass) {
         throw Stop(compiled.outcome);
     }
-    return compiled.fields.at(0);
+    return compiled.data.get_ref<const std::string&>();
 }
 
 Handle Gpu::load_module(const std::string& image) const {

@@ -4,7 +4,6 @@
 #include "tools/probe/library.h"
 
 #include <cstddef>
-#include <cstdint>
 
 namespace gpucompat::probe::hip {
 

@@ -46,7 +46,7 @@ std::vector<Platform> platforms_of(const Request& request) {
     std::vector<Platform> platforms = {Platform::cuda, Platform::rocm};
     std::erase_if(platforms, [&](Platform platform) {
         return request.platform.value_or(platform) != platform ||
-               (!request.sdk.empty() && !holds_toolkit(request.sdk, platform));
+               (!request.sdk.empty() && !toolkit_at(request.sdk, platform).exists());
     });
     if (platforms.empty()) {
         throw std::runtime_error(request.sdk.string() + " is not a " +
@@ -63,7 +63,7 @@ Setup locate(Platform platform, const Request& request) {
     setup.driver_symbols = request.driver_symbols.value_or(Words());
     if (request.sdk.empty()) {
         const Build build = setup.builds.empty() ? Build() : setup.builds.front();
-        setup.toolkit = !build.toolkit_root.empty() && holds_toolkit(build.toolkit_root, platform)
+        setup.toolkit = !build.toolkit_root.empty() && toolkit_at(build.toolkit_root, platform).exists()
                             ? toolkit_at(build.toolkit_root, platform)
                             : find_toolkit(platform, build.compiler);
     } else {
@@ -93,11 +93,11 @@ void survey(Setup setup, Seconds limit, Report& report) {
         report.problems.push_back({setup.platform, answer.outcome});
         return;
     }
-    setup.driver = driver_from(answer);
+    setup.driver = answer.data.get<Driver>();
 
     answer = toolkit.receive(limit, "asking the toolkit for its version");
     if (answer.outcome.status == Status::pass) {
-        apply_survey(setup.toolkit, answer);
+        setup.toolkit = answer.data.get<Toolkit>();
     } else {
         report.unchecked.push_back("the " + name_of(setup.platform) + " toolkit, because " + answer.outcome.message);
         setup.toolkit.rtc.clear();

@@ -143,11 +143,6 @@ Toolkit toolkit_at(const fs::path& root, Platform platform) {
     return toolkit;
 }
 
-bool holds_toolkit(const fs::path& root, Platform platform) {
-    const Toolkit toolkit = toolkit_at(root, platform);
-    return !toolkit.headers.empty() || toolkit.compiles() || !toolkit.runtime.empty();
-}
-
 Toolkit find_toolkit(Platform platform, const fs::path& compiler) {
     const Layout layout = layout_of(platform);
     std::vector<fs::path> roots;
@@ -162,8 +157,8 @@ Toolkit find_toolkit(Platform platform, const fs::path& compiler) {
     roots.emplace_back(layout.usual_root);
 
     for (const fs::path& root : roots) {
-        if (holds_toolkit(root, platform)) {
-            return toolkit_at(root, platform);
+        if (Toolkit toolkit = toolkit_at(root, platform); toolkit.exists()) {
+            return toolkit;
         }
     }
     return {.platform = platform, .rtc = layout.rtc, .runtime = layout.runtime};
@@ -181,23 +176,7 @@ Message survey_toolkit(const Toolkit& toolkit) {
             found.rtc.clear();
         }
     }
-    Message survey = {{Status::pass, ""},
-                      {found.rtc, found.runtime, std::to_string(found.version.cuda_code()),
-                       std::to_string(found.runtime_version.cuda_code())}};
-    for (const int architecture : found.architectures) {
-        survey.fields.push_back(std::to_string(architecture));
-    }
-    return survey;
-}
-
-void apply_survey(Toolkit& toolkit, const Message& survey) {
-    toolkit.rtc = survey.fields.at(0);
-    toolkit.runtime = survey.fields.at(1);
-    toolkit.version = Version::from_cuda(std::stoi(survey.fields.at(2)));
-    toolkit.runtime_version = Version::from_cuda(std::stoi(survey.fields.at(3)));
-    for (std::size_t i = 4; i < survey.fields.size(); ++i) {
-        toolkit.architectures.push_back(std::stoi(survey.fields[i]));
-    }
+    return {{Status::pass, ""}, found};
 }
 
 std::map<std::string, std::string> renamed_driver_functions(const Toolkit& toolkit) {

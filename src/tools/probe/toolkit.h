@@ -23,10 +23,12 @@ struct Toolkit {
     std::vector<int> architectures = {}; ///< The sm numbers that it compiles for, if it tells them.
 
     bool compiles() const { return !rtc.empty() || !compiler.empty(); }
+    bool exists() const { return !headers.empty() || compiles() || !runtime.empty(); }
 };
 
-/// Whether `root` has headers, a compiler or a runtime of `platform`.
-bool holds_toolkit(const std::filesystem::path& root, Platform platform);
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Version, major, minor)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Toolkit, platform, root, headers, compiler, rtc, runtime, version, runtime_version,
+                                   architectures)
 
 /// The toolkit at `root`. Looks at files only.
 Toolkit toolkit_at(const std::filesystem::path& root, Platform platform);
@@ -35,11 +37,8 @@ Toolkit toolkit_at(const std::filesystem::path& root, Platform platform);
 /// usual place; else whatever libraries the dynamic loader finds.
 Toolkit find_toolkit(Platform platform, const std::filesystem::path& compiler);
 
-/// Asks the toolkit's own programs and libraries what they are. Call it in a worker.
+/// Asks the toolkit's own programs and libraries what they are. The data is the completed toolkit. Call it in a worker.
 Message survey_toolkit(const Toolkit& toolkit);
-
-/// Adds the answer of `survey_toolkit`.
-void apply_survey(Toolkit& toolkit, const Message& survey);
 
 /// The names that the toolkit's cuda.h gives to driver functions: `cuCtxCreate` to `cuCtxCreate_v4`.
 std::map<std::string, std::string> renamed_driver_functions(const Toolkit& toolkit);

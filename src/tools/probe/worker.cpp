@@ -1,6 +1,6 @@
 #include "tools/probe/worker.h"
 
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -11,7 +11,6 @@
 
 #include <csignal>
 #include <cstring>
-#include <sstream>
 #include <system_error>
 #include <thread>
 
@@ -22,7 +21,7 @@ namespace {
 std::string framed(const Message& message) {
     const auto& [status, text, error, advice] = message.outcome;
     std::string bytes;
-    nlohmann::json::to_cbor({status, text, error, advice, message.fields}, bytes);
+    nlohmann::json::to_cbor({status, text, error, advice, message.data}, bytes);
     const std::size_t size = bytes.size();
     return bytes.insert(0, reinterpret_cast<const char*>(&size), sizeof size);
 }
@@ -86,10 +85,8 @@ Message Worker::receive(Seconds limit, const std::string& activity) {
                  "Check that the driver and toolkit are completely installed, and look in `dmesg` for a GPU fault."}};
     }
     end();
-    std::ostringstream message;
-    message << activity << " did not finish within the time limit of " << limit.count() << " s";
-    return {{Status::fail, message.str(), "",
-             "On a busy machine, raise --timeout. Otherwise look in `dmesg` for a GPU fault."}};
+    return {{Status::fail, fmt::format("{} did not finish within the time limit of {:g} s", activity, limit.count()),
+             "", "On a busy machine, raise --timeout. Otherwise look in `dmesg` for a GPU fault."}};
 }
 
 bool Worker::read(void* destination, std::size_t size, Deadline deadline) const {

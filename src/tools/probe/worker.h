@@ -3,21 +3,21 @@
 #include "base/io/descriptor.h"
 #include "tools/probe/outcome.h"
 
+#include <nlohmann/json.hpp>
 #include <sys/types.h>
 
 #include <chrono>
 #include <functional>
 #include <string>
-#include <vector>
 
 namespace gpucompat::probe {
 
 using Seconds = std::chrono::duration<double>;
 
-/// What a worker reports: an outcome, and any bytes that go with it.
+/// What a worker reports: an outcome, and any data that goes with it. Its strings may hold any bytes.
 struct Message {
     Outcome outcome;
-    std::vector<std::string> fields = {};
+    nlohmann::json data = nullptr;
 };
 
 /// A forked process that runs vendor code, which may crash or hang. The parent never loads such code itself.
