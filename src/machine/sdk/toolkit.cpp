@@ -69,10 +69,8 @@ Release release_of(const Toolkit& toolkit) {
     if (const std::optional<Release> known = release_with_runtime(number)) {
         return *known;
     }
-    const auto own = toolkit.components.find(title_of(number.family));
-    return own == toolkit.components.end()
-               ? number
-               : parse_version(number.family, own->second.substr(0, own->second.rfind('.'))).value_or(number);
+    const std::string own = toolkit.component(title_of(number.family));
+    return parse_version(number.family, own.substr(0, own.rfind('.'))).value_or(number);
 }
 
 /// Fills in the release, the components and the folders that they were found in.

@@ -18,6 +18,11 @@ struct Toolkit {
     std::vector<std::filesystem::path> include_directories;
     std::map<std::string, std::string> components; ///< Each one's version, from its headers: "cuBLAS", "12.4.5".
     std::string origin;                            ///< How it was found: "--sdk", "CUDA_HOME", "sdk install".
+
+    /// The version of one of `components`. Empty if it is not among them.
+    std::string component(const std::string& name) const {
+        return components.contains(name) ? components.at(name) : "";
+    }
 };
 
 /// Whether it has the header that an #include spells so.

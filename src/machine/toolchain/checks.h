@@ -30,9 +30,6 @@ Check check_versions(const Toolkit& toolkit, const Version& compiler_says);
 /// folders hold no other.
 std::vector<Check> check_environment(const Toolkit& toolkit, const Machine& machine);
 
-/// The stub libcuda is not where the loader looks.
-Check check_stubs(const Machine& machine);
-
 /// ROCm's .info/version can be read, and agrees with the headers.
 Check check_rocm_version(const Toolkit& toolkit);
 

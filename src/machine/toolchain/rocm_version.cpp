@@ -12,8 +12,8 @@ namespace gpucompat {
 Check check_rocm_version(const Toolkit& toolkit) {
     const std::filesystem::path file = toolkit.root / ".info/version";
     // HIP's third number is a build number, so only rocm_version.h knows the patch level.
-    const auto own = toolkit.components.find("ROCm");
-    Version headers = own != toolkit.components.end() ? leading_version(own->second) : numbers_of(toolkit.release);
+    const std::string own = toolkit.component("ROCm");
+    Version headers = own.empty() ? numbers_of(toolkit.release) : leading_version(own);
     headers.resize(3);
     const auto mend = [&](const Version& version) {
         return fmt::format("Write {0} into it, as with `echo {0} | sudo tee {1}`, and configure the build again.",
@@ -41,12 +41,10 @@ Check check_rocm_version(const Toolkit& toolkit) {
                         file.string(), content),
             mend(is_encoded ? Version{headers[0], headers[1], found[0] % 100} : headers)};
     }
-    const auto hip = toolkit.components.find("HIP");
-    if (own == toolkit.components.end() && hip != toolkit.components.end() &&
-        is_of(leading_version(hip->second), toolkit.release) && !release_with_runtime(toolkit.release)) {
+    const std::string hip = toolkit.component("HIP");
+    if (own.empty() && is_of(leading_version(hip), toolkit.release) && !release_with_runtime(toolkit.release)) {
         return {"rocm-version", Health::ok,
-                fmt::format("{} holds '{}'; HIP {} does not tell which release it is of", file.string(), content,
-                            hip->second)};
+                fmt::format("{} holds '{}'; HIP {} does not tell which release it is of", file.string(), content, hip)};
     }
     if (found[0] != headers[0] || found[1] != headers[1]) {
         return {"rocm-version", Health::error,

@@ -13,8 +13,7 @@ using StatedVersion = std::pair<std::string, Version>;
 
 /// HIP's compiler, headers and library state HIP's number, which need not be ROCm's.
 bool is_of_runtime(const Version& version, const Toolkit& toolkit) {
-    const auto hip = toolkit.components.find("HIP");
-    const Version own = hip == toolkit.components.end() ? Version() : leading_version(hip->second);
+    const Version own = leading_version(toolkit.component("HIP"));
     return is_of(version, own.size() < 2 ? toolkit.release : Release{Family::rocm, own[0], own[1]});
 }
 
@@ -40,15 +39,11 @@ std::optional<StatedVersion> runtime_library(const Toolkit& toolkit) {
 
 std::vector<StatedVersion> readings_of(const Toolkit& toolkit, const Version& compiler_says) {
     const bool is_cuda = toolkit.release.family == Family::cuda;
-    std::vector<StatedVersion> stated = {{is_cuda ? "nvcc" : "hipcc", compiler_says}};
-    for (const auto& [component, header] :
-         {std::pair("driver API", "cuda.h"), std::pair("runtime", "cuda_runtime_api.h"),
-          std::pair("HIP", "hip_version.h")}) {
-        if (const auto found = toolkit.components.find(component); found != toolkit.components.end()) {
-            stated.emplace_back(header, leading_version(found->second));
-        }
-    }
-    stated.push_back(runtime_library(toolkit).value_or(StatedVersion()));
+    std::vector<StatedVersion> stated = {{is_cuda ? "nvcc" : "hipcc", compiler_says},
+                                         {"cuda.h", leading_version(toolkit.component("driver API"))},
+                                         {"cuda_runtime_api.h", leading_version(toolkit.component("runtime"))},
+                                         {"hip_version.h", leading_version(toolkit.component("HIP"))},
+                                         runtime_library(toolkit).value_or(StatedVersion())};
     if (is_cuda) {
         const Json manifest = Json::parse(text_of(toolkit.root / "version.json").value_or(""), nullptr, false);
         const Json::json_pointer version("/cuda/version");
@@ -67,6 +62,12 @@ std::vector<StatedVersion> readings_of(const Toolkit& toolkit, const Version& co
 const Json& toolchain_facts() {
     static const Json facts = resource_json("toolchain.json");
     return facts;
+}
+
+std::optional<fs::path> compiler_of(const Toolkit& toolkit) {
+    const std::vector<fs::path> found = matches_under(
+        toolkit.root, toolkit.release.family == Family::cuda ? "{bin,cu[0-9]*/bin}/nvcc" : "{bin,hip/bin}/hipcc");
+    return found.empty() ? std::nullopt : std::optional(found.back());
 }
 
 Check check_versions(const Toolkit& toolkit, const Version& compiler_says) {

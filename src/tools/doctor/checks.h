@@ -7,6 +7,9 @@ namespace gpucompat {
 /// The driver's verdict on a CUDA release. It asks nvidia-smi only if no file tells.
 Check check_driver(Release release, const Machine& machine);
 
+/// The stub libcuda is not where the loader looks.
+Check check_stubs(const Machine& machine);
+
 /// Runs it for its release.
 Version version_of_compiler(const std::filesystem::path& compiler);
 

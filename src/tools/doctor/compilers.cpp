@@ -114,12 +114,6 @@ std::optional<fs::path> among_installed(const std::string& named, const std::vec
 
 } // namespace
 
-std::optional<fs::path> compiler_of(const Toolkit& toolkit) {
-    const std::vector<fs::path> found = matches_under(
-        toolkit.root, toolkit.release.family == Family::cuda ? "{bin,cu[0-9]*/bin}/nvcc" : "{bin,hip/bin}/hipcc");
-    return found.empty() ? std::nullopt : std::optional(found.back());
-}
-
 Version version_of_compiler(const fs::path& compiler) {
     const std::string output = run_process({compiler, "--version"}, {}, std::chrono::minutes(1)).out;
     return version_after(output, compiler.filename() == "nvcc" ? ", release " : "HIP version: ");
