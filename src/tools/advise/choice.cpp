@@ -22,6 +22,8 @@ struct Chooser {
     const Situation& situation;
     const Catalog& catalog;
     const ReleaseSet& all = catalog.releases(situation.platform);
+    const inspect::Gpu gpu = situation.gpu.value_or(inspect::Gpu());
+    const ReleaseSet taking_gpu = catalog.releases_with_architecture(gpu.processor).value_or(ReleaseSet());
     Choice choice;
 
     Choice run() {
@@ -29,7 +31,7 @@ struct Chooser {
             add_project(*situation.report);
         }
         if (situation.gpu) {
-            add_gpu(*situation.gpu);
+            add_gpu();
         }
         if (situation.driver) {
             add_driver(*situation.driver);
@@ -78,18 +80,15 @@ struct Chooser {
              releases_where(all, [&](Release release) { return !broken.contains(release); }), by_status[Status::ok]});
     }
 
-    void add_gpu(const inspect::Gpu& gpu) {
-        const ReleaseSet taking = catalog.releases_with_architecture(gpu.processor).value_or(ReleaseSet());
+    void add_gpu() {
         const std::string name = gpu.titled(gpu.processor);
         choice.constraints.push_back({Limiter::gpu, "the GPU",
-                                      fmt::format("the GPU, {}, is compiled for by {}", name, described(taking)),
-                                      taking, taking});
+                                      fmt::format("the GPU, {}, is compiled for by {}", name, described(taking_gpu)),
+                                      taking_gpu, taking_gpu});
     }
 
     void add_driver(Release driver) {
-        const inspect::Gpu gpu = situation.gpu.value_or(inspect::Gpu());
-        const ReleaseSet taking = catalog.releases_with_architecture(gpu.processor).value_or(ReleaseSet());
-        if (const bool is_too_old = !taking.empty() && driver < *taking.begin();
+        if (const bool is_too_old = !taking_gpu.empty() && driver < *taking_gpu.begin();
             is_too_old || driver > gpu.last_driver.value_or(driver)) {
             choice.constraints.push_back({Limiter::driver, "the driver",
                                           fmt::format("the driver, {}, is too {} for that GPU",
@@ -166,7 +165,6 @@ struct Chooser {
             add_patch(open, *situation.report);
         }
         if (const ReleaseSet open = allowed_without(Limiter::driver); !open.empty()) {
-            const inspect::Gpu gpu = situation.gpu.value_or(inspect::Gpu());
             choice.ways_out.push_back(fmt::format("Driver {}{} opens {}.",
                                                   inspect::driver_title(gpu.last_driver.value_or(*open.begin())),
                                                   gpu.last_driver ? "" : " or later", title_of(*open.begin())));
