@@ -111,17 +111,17 @@ public:
         std::vector<OwnedEdit> all;
         std::map<std::size_t, std::size_t> last_block; // By offset, the index in `all`.
         for (const SharedPreamble& shared : preambles_) {
-            if (shared.preamble.role != Preamble::Role::include &&
-                is_there(shared.preamble, std::ranges::min(shared.anchors))) {
+            const bool is_include = shared.preamble.role == Preamble::Role::include;
+            if (!is_include && is_there(shared.preamble, std::ranges::min(shared.anchors))) {
                 continue;
             }
             const auto [gap, condition] = place(file_, shared);
             std::string text = with_indentation(shared.preamble.text, file_);
             text = condition.empty() ? text : fmt::format("#if {}\n{}#endif\n", condition, text);
-            if (shared.preamble.role != Preamble::Role::include) {
+            if (!is_include) {
                 text.insert(0, gap.offset > file_.offset_of(1, 1) || last_block.contains(gap.offset) ? "\n" : "");
             }
-            if (shared.preamble.role != Preamble::Role::include ||
+            if (!is_include ||
                 (gap.include == no_index && !file_.line_text(file_.line_of(gap.offset)).starts_with('#'))) {
                 last_block[gap.offset] = all.size();
             }

@@ -72,9 +72,8 @@ void reshape_run(const MatchedCall& call, std::size_t from, std::size_t from_end
     }
     if (!added.empty()) {
         const std::size_t at = from > 0 ? end_of(file, call.arguments[from - 1]) : file.tokens()[call.name + 1].end();
-        edits.push_back({at, at,
-                         fmt::format("{}{}{}", from > 0 ? ", " : "", fmt::join(added, ", "),
-                                     from == 0 && !call.arguments.empty() ? ", " : "")});
+        const std::string_view comma_after = from == 0 && !call.arguments.empty() ? ", " : "";
+        edits.push_back({at, at, fmt::format("{}{}{}", from > 0 ? ", " : "", fmt::join(added, ", "), comma_after)});
     }
 }
 

@@ -67,10 +67,8 @@ bool has_later_version(const std::string& name, Family family, const History& hi
 std::string named_in_code(const BrokenUse& site, const std::string& names) {
     for (const SourceFile* const file : site.code.compiled_with(site.file)) {
         for (const std::string_view name : split(names, ' ')) {
-            if (std::ranges::any_of(file->tokens(), [&](const Token& token) {
-                    return token.text == name &&
-                           (token.directive == no_index || file->directives()[token.directive].name == "define");
-                })) {
+            const auto uses_it = [&](const Token& token) { return token.text == name && is_code(*file, token); };
+            if (std::ranges::any_of(file->tokens(), uses_it)) {
                 return std::string(name);
             }
         }
@@ -93,11 +91,9 @@ public:
     Conversion(const BrokenUse& site, const Rewrite& rewrite, const Declaration& from)
         : site_(site), rewrite_(rewrite), from_(from), given_(arguments_of(site.file, site.token)) {}
 
-    bool fits() const { return !given_ || given_->size() == from_.parameters.size(); }
-
     /// The call with a variable for each argument but the constants that the rule lists.
     std::optional<std::string> call_for(const Declaration& to) const {
-        if (to.parameters.size() != from_.parameters.size()) {
+        if (to.parameters.size() != from_.parameters.size() || (given_ && given_->size() != from_.parameters.size())) {
             return std::nullopt;
         }
         std::vector<std::string> arguments;
@@ -206,23 +202,19 @@ Proposals convert_arguments(const BrokenUse& site, const Rewrite& rewrite) {
     const bool is_called = arguments_of(site.file, site.token).has_value();
     for (std::size_t own = 0; own < forms.size(); ++own) {
         const Conversion conversion(site, rewrite, forms[own]);
-        const std::optional<std::string> original = conversion.fits() ? conversion.call_for(forms[own]) : std::nullopt;
+        const std::optional<std::string> original = conversion.call_for(forms[own]);
         if (fails_on(forms[own]) || !original) {
             continue;
         }
         Rewrite derived = rewrite;
         derived.edit = EditKind::call;
-        derived.forms = {Form()};
-        derived.forms[0].on = span_of(forms, own);
-        derived.forms[0].text = *original;
+        derived.forms = {Form{span_of(forms, own), *original}};
         for (std::size_t other = 0; other < forms.size(); ++other) {
             const std::optional<std::string> call = other == own ? std::nullopt : conversion.call_for(forms[other]);
             if (!call || (is_called && call == original && fails_on(forms[other]))) {
                 continue;
             }
-            Form& form = derived.forms.emplace_back();
-            form.on = span_of(forms, other);
-            form.text = *call;
+            Form& form = derived.forms.emplace_back(Form{span_of(forms, other), *call});
             // What has less `const` converts to what has more, so it suits both.
             if (differ_only_in_const(forms[own], forms[other])) {
                 form.on = {std::min(form.on.first, derived.forms[0].on.first),

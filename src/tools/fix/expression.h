@@ -2,7 +2,6 @@
 
 #include "base/syntax/arguments.h"
 #include "base/syntax/text.h"
-#include <initializer_list>
 #include <optional>
 
 namespace gpucompat::fix {
@@ -11,6 +10,11 @@ bool is_assignment(std::string_view token); ///< `++` and `--` too.
 
 /// Whether it is in capitals.
 bool looks_like_macro(std::string_view name);
+
+/// Whether it stands outside all directives, or in a #define.
+inline bool is_code(const SourceFile& file, const Token& token) {
+    return token.directive == no_index || file.directives()[token.directive].name == "define";
+}
 
 std::size_t begin_of(const SourceFile& file, TokenRange range);
 std::size_t end_of(const SourceFile& file, TokenRange range);

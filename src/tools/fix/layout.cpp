@@ -141,11 +141,8 @@ std::optional<TokenRange> whole_statement(const SourceFile& file, std::size_t to
     const std::size_t first = statement_start(file, token);
     for (std::size_t i = first; i < file.tokens().size(); ++i) {
         const std::string_view here = file.spelling(i);
-        if (file.tokens()[i].directive != no_index || here == "}") {
-            break;
-        }
         i = is_one_of(here, {"(", "[", "{"}) ? file.matching_bracket(i) : i;
-        if (i == no_index) {
+        if (i == no_index || file.tokens()[i].directive != no_index || here == "}") {
             break;
         }
         const bool goes_on = file.spelling(i + 1) == "else" ||

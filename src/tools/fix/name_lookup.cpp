@@ -1,6 +1,5 @@
 #include "tools/fix/name_lookup.h"
 
-#include "base/io/file.h"
 #include "base/syntax/text.h"
 
 #include <fmt/format.h>
@@ -90,18 +89,13 @@ std::set<std::string> new_sdk_names(const BrokenUse& site, const std::string& co
     const TokenRange statement = statement_around(site.file, site.token);
     std::set<std::string> names;
     for (std::size_t i = 0; i < lexed.tokens().size(); ++i) {
-        const std::size_t directive = lexed.tokens()[i].directive;
-        const bool is_code = directive == no_index || lexed.directives()[directive].name == "define";
-        if (is_code && is_identifier(lexed, i) && !is_qualified(lexed, i) && lexed.spelling(i) != "NULL" &&
-            !site.code.sdk_declarations(lexed.spelling(i)).empty() && !site.file.has(statement, {lexed.spelling(i)})) {
-            names.emplace(lexed.spelling(i));
+        const Token& token = lexed.tokens()[i];
+        if (is_code(lexed, token) && is_identifier(lexed, i) && !is_qualified(lexed, i) && token.text != "NULL" &&
+            !site.code.sdk_declarations(token.text).empty() && !site.file.has(statement, {token.text})) {
+            names.emplace(token.text);
         }
     }
     return names;
-}
-
-std::string place_text(const BrokenUse& site, const SourceFile& file, std::size_t offset) {
-    return fmt::format("{}:{}", display_path(file.path(), site.code.report.root), file.line_of(offset));
 }
 
 std::string check_macros(const BrokenUse& site, const std::string& name, Proposal& proposal) {
@@ -110,7 +104,7 @@ std::string check_macros(const BrokenUse& site, const std::string& name, Proposa
             continue;
         }
         const std::string fault = fmt::format("{} is a macro of the project's, at {}", name,
-                                              place_text(site, *definition.file, definition.directive().begin));
+                                              site.code.place_text(*definition.file, definition.directive().begin));
         if (is_unconditional(definition) && std::ranges::count(site.code.included_by(site.file), definition.file) > 0) {
             return fault;
         }
@@ -130,7 +124,7 @@ std::string check_declarations(const BrokenUse& site, const std::string& name, P
                 continue;
             }
             const std::string fault = fmt::format("the project declares a {} of its own, at {}", name,
-                                                  place_text(site, *file, file->tokens()[i].offset));
+                                                  site.code.place_text(*file, file->tokens()[i].offset));
             if (is_cxx(site.file)) {
                 for (TextEdit& edit : proposal.edits) {
                     edit.text = site.file.spelling(site.token - 1) == "::" ? edit.text
@@ -162,11 +156,11 @@ std::string quoting_macro(const BrokenUse& site, const SourceFile& file, std::si
         }
         return found;
     };
-    if (holder != nullptr && (is_one_of(file.spelling(token - 1), {"#", "##"}) || file.spelling(token + 1) == "##")) {
-        // `, ##__VA_ARGS__` pastes nothing.
-        if (file.spelling(token - 2) != "," || file.spelling(token - 1) == "#") {
-            return std::string(subject_of(file, *holder));
-        }
+    const std::string_view before = file.spelling(token - 1);
+    // `, ##__VA_ARGS__` pastes nothing.
+    const bool is_pasted = (before == "##" || file.spelling(token + 1) == "##") && file.spelling(token - 2) != ",";
+    if (holder != nullptr && (before == "#" || is_pasted)) {
+        return std::string(subject_of(file, *holder));
     }
     // An alias hands the name on to wherever it is used.
     if (holder != nullptr && holder->first_token + 1 == token && holder->end_token == token + 1) {
@@ -178,7 +172,7 @@ std::string quoting_macro(const BrokenUse& site, const SourceFile& file, std::si
         }
     }
     const std::size_t open = enclosing_bracket(file, token);
-    if (!is_one_of(file.spelling(token - 1), {"(", ","}) || !is_one_of(file.spelling(token + 1), {")", ","}) ||
+    if (!is_one_of(before, {"(", ","}) || !is_one_of(file.spelling(token + 1), {")", ","}) ||
         file.spelling(open) != "(" || !is_identifier(file, open - 1)) {
         return "";
     }
@@ -212,9 +206,8 @@ void check_quoting(const BrokenUse& site, Proposal& proposal) {
     const std::string_view name = site.file.spelling(site.token);
     const bool is_function =
         std::ranges::count(site.code.sdk_declarations(name), EntityKind::function, &Declaration::kind) > 0;
-    const std::string macro = is_function && !site.finding.guard && !proposal.edits.empty()
-                                  ? quoting_macro(site, site.file, site.token, 0)
-                                  : "";
+    const bool may_be_quoted = is_function && !site.finding.guard && !proposal.edits.empty();
+    const std::string macro = may_be_quoted ? quoting_macro(site, site.file, site.token, 0) : "";
     if (!macro.empty()) {
         proposal.add_caveat(fmt::format("the macro {} may also make a string or another name of {}", macro, name));
     }

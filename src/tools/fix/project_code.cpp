@@ -51,6 +51,10 @@ const SourceFile& ProjectCode::source_or_new(const fs::path& name) {
     return new_files_.try_emplace(path.string(), path.string(), "").first->second;
 }
 
+std::string ProjectCode::place_text(const SourceFile& file, std::size_t offset) const {
+    return fmt::format("{}:{}", display_path(file.path(), report.root), file.line_of(offset));
+}
+
 const std::set<std::string>& ProjectCode::tree() {
     if (!tree_) {
         tree_ = list_files(report.root, {report.root}, is_includable).files;
@@ -67,9 +71,7 @@ Reach ProjectCode::reach_of(const std::string& path) {
         index_.emplace(tree(), family_of);
         graph_.emplace(family_of, report.root, sources_.overlay());
     }
-    Unit unit;
-    unit.file = path;
-    return graph_->reach(unit, &*index_);
+    return graph_->reach({.file = path}, &*index_);
 }
 
 const ProjectCode::Outlook& ProjectCode::outlook_of(const SourceFile& file) {
@@ -193,9 +195,7 @@ std::vector<std::string> ProjectCode::files_holding(std::string_view text) {
 
 DescribedBuilds& ProjectCode::builds() {
     if (!builds_) {
-        ScanOptions whole_tree;
-        whole_tree.paths = {report.root};
-        whole_tree.overlay = sources_.overlay();
+        const ScanOptions whole_tree = {.paths = {report.root}, .overlay = sources_.overlay()};
         builds_.emplace(whole_tree, report.root, history.catalog);
     }
     return *builds_;

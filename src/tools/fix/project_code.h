@@ -23,6 +23,9 @@ public:
     /// The same, but an empty file where there is none yet. Throws `Error` for a path that cannot be the project's.
     const SourceFile& source_or_new(const std::filesystem::path& name);
 
+    /// "src/a.c:10"
+    std::string place_text(const SourceFile& file, std::size_t offset) const;
+
     /// `file`, and then the project's headers that it reaches.
     const SourceFiles& included_by(const SourceFile& file) { return outlook_of(file).included; }
 

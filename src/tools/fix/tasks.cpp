@@ -14,6 +14,19 @@
 namespace gpucompat::fix {
 namespace {
 
+const std::map<EditKind, Proposals (*)(const BrokenUse&, const Rewrite&)> site_rewrites = {
+    {EditKind::call, rewrite_call},
+    {EditKind::name, rewrite_name},
+    {EditKind::read, rewrite_read},
+    {EditKind::header, rewrite_header},
+    {EditKind::drop_base, drop_base},
+    {EditKind::expand_alias, expand_alias},
+    {EditKind::convert_arguments, convert_arguments},
+    {EditKind::guard_definition, guard_definition},
+    {EditKind::add_include, add_include},
+    {EditKind::references_to_objects, references_to_objects},
+    {EditKind::ptx_operand, add_ptx_operand}};
+
 bool same_change(const Proposal& one, const Proposal& other) {
     return one.file == other.file && one.edits == other.edits &&
            std::ranges::equal(one.preambles, other.preambles, {}, &Preamble::text, &Preamble::text);
@@ -58,7 +71,7 @@ public:
             return;
         }
         for (const std::size_t index : task.findings) {
-            propose({task.place, {index}, {}, {}, "", ""}, tasks);
+            propose({task.place, {index}}, tasks);
         }
     }
 
@@ -186,34 +199,8 @@ private:
     }
 
     Proposals apply(const BrokenUse& site, const Rewrite& rewrite) {
-        switch (rewrite.edit) {
-        case EditKind::call:
-            return rewrite_call(site, rewrite);
-        case EditKind::name:
-            return rewrite_name(site, rewrite);
-        case EditKind::read:
-            return rewrite_read(site, rewrite);
-        case EditKind::header:
-            return rewrite_header(site, rewrite);
-        case EditKind::drop_base:
-            return drop_base(site, rewrite);
-        case EditKind::expand_alias:
-            return expand_alias(site, rewrite);
-        case EditKind::convert_arguments:
-            return convert_arguments(site, rewrite);
-        case EditKind::guard_definition:
-            return guard_definition(site, rewrite);
-        case EditKind::add_include:
-            return add_include(site, rewrite);
-        case EditKind::references_to_objects:
-            return references_to_objects(site, rewrite);
-        case EditKind::ptx_operand:
-            return add_ptx_operand(site, rewrite);
-        case EditKind::build_value:
-            return {};
-        case EditKind::define_beside:
-        case EditKind::test_beside:
-            break;
+        if (rewrite.edit != EditKind::define_beside && rewrite.edit != EditKind::test_beside) {
+            return rewrite.edit == EditKind::build_value ? Proposals() : site_rewrites.at(rewrite.edit)(site, rewrite);
         }
         const auto edit = [&](const SourceFile& file) {
             return rewrite.edit == EditKind::define_beside ? define_beside(file, rewrite)
@@ -285,7 +272,7 @@ std::vector<Task> find_tasks(ProjectCode& code, const Goal& goal, const Migratio
     Proposer proposer(code, goal, migrations);
     std::vector<Task> tasks;
     for (const auto& [key, findings] : errors) {
-        proposer.propose({key.first, findings, {}, {}, "", ""}, tasks);
+        proposer.propose({key.first, findings}, tasks);
     }
     share_caveats(tasks);
     part_wrappers(tasks, code);

@@ -1,4 +1,3 @@
-#include "base/io/file.h"
 #include "base/io/resource.h"
 #include "base/syntax/text.h"
 #include "tools/fix/rewrites.h"
@@ -10,6 +9,10 @@
 namespace gpucompat::fix {
 namespace fs = std::filesystem;
 namespace {
+
+TextEdit prefixed(const std::string& prefix, const Token& name) {
+    return {name.offset, name.end(), prefix + std::string(name.text)};
+}
 
 /// Moves all the references that are compiled with one file to the stand-ins of a header, or none.
 class ReferenceConversion {
@@ -64,25 +67,21 @@ private:
 
     void refuse_if(bool holds, const SourceFile& file, std::size_t token, std::string_view what) {
         if (holds && limit_.empty()) {
-            limit_ = fmt::format("the rewrite to objects stops at {}:{}, where {}",
-                                 display_path(file.path(), site_.code.report.root),
-                                 file.line_of(file.tokens()[token].offset), what);
+            const std::string place = site_.code.place_text(file, file.tokens()[token].offset);
+            limit_ = fmt::format("the rewrite to objects stops at {}, where {}", place, what);
         }
     }
-
-    static TextEdit insertion(std::size_t offset, std::string text) { return {offset, offset, std::move(text)}; }
 
     void add(const SourceFile& file, std::size_t token, std::vector<TextEdit> edits) {
         parts_.push_back({&file, file.tokens()[token].offset, std::move(edits), {}, ""});
     }
 
     void find_alias(const SourceFile& file, std::size_t token) {
-        if (const std::size_t close = end_of_type(file, token); close != no_index) {
-            if (file.spelling(token - 1) == "typedef") {
-                aliases_.insert(file.spelling(close + 1));
-            } else if (file.spelling(token - 3) == "using") {
-                aliases_.insert(file.spelling(token - 2));
-            }
+        const std::size_t close = end_of_type(file, token);
+        if (close != no_index && file.spelling(token - 1) == "typedef") {
+            aliases_.insert(file.spelling(close + 1));
+        } else if (close != no_index && file.spelling(token - 3) == "using") {
+            aliases_.insert(file.spelling(token - 2));
         }
     }
 
@@ -117,8 +116,7 @@ private:
             }
         }
         if (!prefix.empty()) {
-            edits.push_back(
-                {file.tokens()[token].offset, file.tokens()[token].end(), prefix + std::string(file.spelling(token))});
+            edits.push_back(prefixed(prefix, file.tokens()[token]));
             declaring_.insert(&file);
             add(file, token, std::move(edits));
         }
@@ -129,10 +127,10 @@ private:
         refuse_if(is_among("refuses", name.text), file, token, std::string(name.text) + " has no stand-in");
         if (is_among("renames", name.text)) {
             declaring_.insert(&file);
-            add(file, token, {{name.offset, name.end(), "compat_" + std::string(name.text)}});
+            add(file, token, {prefixed("compat_", name)});
         } else if (file.spelling(token + 1) == "(" &&
                    (is_among("binds", name.text) || is_among("unbinds", name.text))) {
-            std::vector<TextEdit> edits = {{name.offset, name.end(), "compat_" + std::string(name.text)}};
+            std::vector<TextEdit> edits = {prefixed("compat_", name)};
             for (const TokenRange argument : arguments_of(file, token).value_or(std::vector<TokenRange>())) {
                 if (file.spelling(argument.first) == "&" && argument.end == argument.first + 2 &&
                     names_.contains(file.spelling(argument.first + 1))) {
@@ -196,10 +194,11 @@ private:
             refuse_if(statement->first != token && !is_mode(file, statement->first), file, token, limit);
         } else if (lines) {
             const std::string_view indent = file.text().substr(lines->begin, begin_of(file, *statement) - lines->begin);
-            edits.push_back(
-                insertion(lines->end, with_line_ends(fmt::format("{}{};\n", indent, call), file, lines->begin)));
+            const std::string line = with_line_ends(fmt::format("{}{};\n", indent, call), file, lines->begin);
+            edits.push_back({lines->end, lines->end, line});
         } else {
-            edits.push_back(insertion(file.tokens()[statement->end - 1].offset, ", " + call));
+            const std::size_t semicolon = file.tokens()[statement->end - 1].offset;
+            edits.push_back({semicolon, semicolon, ", " + call});
         }
     }
 

@@ -1,7 +1,5 @@
 #include "tools/fix/value_use.h"
 
-#include "tools/fix/layout.h"
-
 #include <algorithm>
 
 namespace gpucompat::fix {

@@ -17,16 +17,14 @@ namespace {
 std::string as_targets(const ReleaseSet& releases) {
     std::vector<std::string> ids;
     std::ranges::transform(releases, std::back_inserter(ids), [](Release release) { return id_of(release); });
-    return fmt::format("{}", fmt::join(ids, ","));
+    return join(ids, ",");
 }
 
 /// The releases on which the edited sources must keep building. Code that builds nowhere has none to lose.
 ReleaseSet releases_to_keep(const Goal& goal, const Assembly& assembly) {
     ReleaseSet releases;
-    std::set<Family> families;
     for (const Task* const task : assembly.applied) {
-        if (goal.portability == Portability::keep_releases && !task->edits_build && !task->builds_nowhere &&
-            families.insert(task->failing.begin()->family).second) {
+        if (goal.portability == Portability::keep_releases && !task->edits_build && !task->builds_nowhere) {
             releases.merge(goal.rules.history.extracted_releases(task->failing.begin()->family));
         }
     }
@@ -37,7 +35,9 @@ ReleaseSet releases_to_keep(const Goal& goal, const Assembly& assembly) {
 /// Whether the edited files cannot tell the two releases apart: by a version test of their own, or in the edited lines.
 bool are_one_case(const Goal& goal, const Assembly& assembly, Release one, Release other) {
     const History& history = goal.rules.history;
-    ApiDifferences differences(history, goal.rules.catalog, {one, other});
+    const Catalog& catalog = goal.rules.catalog;
+    const auto is_version_macro = [&](const Token& token) { return catalog.version_macro(token.text) != nullptr; };
+    ApiDifferences differences(history, catalog, {one, other});
     for (const auto& [path, file] : assembly.files) {
         std::string lines;
         for (const auto& [edit, owners] : file.edits) {
@@ -56,9 +56,7 @@ bool are_one_case(const Goal& goal, const Assembly& assembly, Release one, Relea
                 return false;
             }
         }
-        if (std::ranges::any_of(file.before->tokens(), [&](const Token& token) {
-                return goal.rules.catalog.version_macro(token.text) != nullptr;
-            })) {
+        if (std::ranges::any_of(file.before->tokens(), is_version_macro)) {
             return false;
         }
     }
@@ -208,8 +206,7 @@ private:
     void weigh(const Finding& finding) {
         const Origin origin = origin_of(finding.place);
         const auto is_here = [&](const Task* task) { return !origin.is_new_text && task->place == origin.place; };
-        Finding fresh = finding;
-        fresh.targets.clear();
+        ReleaseSet fresh;
         for (const Release release : finding.targets) {
             const std::string fault = fmt::format("on {} the rewrite gives: {}", title_of(release), finding.message);
             const auto claimant = std::ranges::find_if(
@@ -222,7 +219,7 @@ private:
             } else if (is_old ? std::ranges::any_of(assembly_.deferred, is_here)
                               : is_unmasked(finding, origin, release)) {
                 if (is_target) {
-                    fresh.targets.insert(release);
+                    fresh.insert(release);
                 }
             } else if (is_old) {
                 if (is_target) {
@@ -233,8 +230,8 @@ private:
                 blame(origin, fault);
             }
         }
-        if (!fresh.targets.empty()) {
-            verdict_.fresh.push_back(std::move(fresh));
+        if (!fresh.empty()) {
+            verdict_.fresh.emplace_back(finding).targets = std::move(fresh);
         }
     }
 
@@ -323,10 +320,8 @@ Verification Verifier::judge(const Assembly& assembly, const std::set<fs::path>&
         // It is laid to one task by halving.
         return {.faults = {{nullptr, harm}}};
     }
-    Parts parts = {{goal_.targets, paths}};
-    if (std::ranges::any_of(assembly.applied, &Task::edits_build)) {
-        parts[goal_.targets].reset();
-    }
+    const bool edits_build = std::ranges::any_of(assembly.applied, &Task::edits_build);
+    Parts parts = {{goal_.targets, edits_build ? std::nullopt : std::optional(paths)}};
     ReleaseSet scanned = goal_.targets;
     ReleaseSet kept;
     std::multimap<Release, Release> stands_for;

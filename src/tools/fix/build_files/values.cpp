@@ -21,19 +21,11 @@ public:
           rewrite_(rewrite) {}
 
     std::optional<Mended> run(const std::vector<RefusedValue>& values) {
-        std::set<std::string> kept;
         for (const RefusedValue& value : values) {
-            const bool is_mended = value.accepted.contains(release_)       ? true
-                                   : value.name.starts_with("gfx")         ? drop_target(value)
-                                   : value.kind == ValueKind::architecture ? mend_architecture(value)
-                                   : value.kind == ValueKind::standard     ? mend_standard(value)
-                                   : value.kind == ValueKind::library      ? mend_library(value)
-                                                                           : mend_option(value);
-            if (!is_mended) {
-                return std::nullopt;
-            }
             if (value.accepted.contains(release_)) {
-                kept.insert(value.name);
+                mended_.kept.insert(value.name);
+            } else if (!mend(value)) {
+                return std::nullopt;
             }
         }
         std::ranges::move(without_needless_architectures(text_, piece_.begin, swaps_), std::back_inserter(edits_));
@@ -49,11 +41,20 @@ public:
         if (std::ranges::adjacent_find(edits_, clash) != edits_.end()) {
             return std::nullopt;
         }
-        return Mended{edited(text_, piece_.begin, piece_.end, edits_), losses_, kept, oldest_};
+        mended_.text = edited(text_, piece_.begin, piece_.end, edits_);
+        return mended_;
     }
 
 private:
     std::string_view bytes(Lines range) const { return text_.substr(range.begin, range.end - range.begin); }
+
+    bool mend(const RefusedValue& value) {
+        return value.name.starts_with("gfx")           ? drop_target(value)
+               : value.kind == ValueKind::architecture ? mend_architecture(value)
+               : value.kind == ValueKind::standard     ? mend_standard(value)
+               : value.kind == ValueKind::library      ? mend_library(value)
+                                                       : mend_option(value);
+    }
 
     /// The oldest for one that is too old, and the newest before it for one that is too new.
     std::string nearest_architecture(int number, bool is_too_new) const {
@@ -84,7 +85,7 @@ private:
         if (other.empty()) {
             return false;
         }
-        oldest_ = is_too_new || !renamed.empty() ? oldest_ : "sm_" + other;
+        mended_.oldest = is_too_new || !renamed.empty() ? mended_.oldest : "sm_" + other;
         const std::size_t before = swaps_.size();
         const unsigned line = file_.line_of(value.bytes.begin);
         const Lines around = {std::max(piece_.begin, file_.offset_of(line, 1)),
@@ -102,8 +103,8 @@ private:
         const auto gpus = std::ranges::find_if(rewrite_.values, [&](const auto& entry) {
             return std::ranges::count(entry.second, std::to_string(std::stoi(number))) > 0;
         });
-        losses_.push_back(gpus == rewrite_.values.end() ? "sm_" + number
-                                                        : fmt::format("{} GPUs (sm_{})", gpus->first, number));
+        mended_.losses.push_back(gpus == rewrite_.values.end() ? "sm_" + number
+                                                               : fmt::format("{} GPUs (sm_{})", gpus->first, number));
         return swaps_.size() > before;
     }
 
@@ -119,7 +120,7 @@ private:
         } else {
             drop({is_option ? begin : value.bytes.begin, end});
         }
-        losses_.push_back(value.name);
+        mended_.losses.push_back(value.name);
         return bytes(value.bytes).starts_with("gfx");
     }
 
@@ -148,7 +149,7 @@ private:
             return false;
         }
         edits_.push_back({value.bytes.begin + at, value.bytes.begin + at + number.size(), other});
-        losses_.push_back(fmt::format("C++{} (it gets C++{})", number, other));
+        mended_.losses.push_back(fmt::format("C++{} (it gets C++{})", number, other));
         return true;
     }
 
@@ -171,7 +172,7 @@ private:
         const std::string other =
             written == "-l" + value.name && !successor.empty() ? "-l" + successor : rewrite_.setting(written);
         if (successor.empty()) {
-            losses_.push_back("the library " + value.name);
+            mended_.losses.push_back("the library " + value.name);
         }
         if (other.empty() || (other.starts_with('-') && contains(bytes(piece_), other))) {
             drop(word);
@@ -190,7 +191,7 @@ private:
                                                              : end_of_word(next);
         }
         drop(words);
-        losses_.push_back(value.name);
+        mended_.losses.push_back(value.name);
         return word.starts_with(value.name);
     }
 
@@ -202,8 +203,7 @@ private:
     const Rewrite& rewrite_;
     std::vector<TextEdit> edits_;
     std::vector<ArchitectureSwap> swaps_;
-    std::vector<std::string> losses_;
-    std::string oldest_;
+    Mended mended_;
 };
 
 } // namespace
