@@ -21,6 +21,18 @@ CLI::Option* add_word(CLI::App& command, const char* name, const char* type, Var
     return command.add_option<Variable, std::string>(name, variable, help)->type_name(type);
 }
 
+/// The same for any number of words. `list` is a vector of strings or paths.
+template <typename List>
+CLI::Option* add_words(CLI::App& command, const char* name, const char* type, List& list, const char* help) {
+    return command.add_option<List, std::vector<std::string>>(name, list, help)->type_name(type);
+}
+
+/// An option that may be repeated, and that takes one word each time so that paths can follow it.
+template <typename List>
+void add_repeated(CLI::App& command, const char* name, const char* type, List& list, const char* help) {
+    add_words(command, name, type, list, help)->allow_extra_args(false);
+}
+
 /// A flag that sets `variable` to `value`.
 template <typename Variable, typename Value>
 CLI::Option* add_switch(CLI::App& command, const char* name, Variable& variable, Value value, const char* help) {

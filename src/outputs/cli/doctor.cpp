@@ -8,22 +8,20 @@ namespace gpucompat::cli {
 
 void add_doctor_command(CLI::App& app, Invocation& invocation) {
     struct Arguments {
-        std::vector<std::string> paths;
+        ScanOptions options;
         std::string build_directory;
-        std::vector<std::string> sdks;
         std::string format = "text";
     };
     const std::shared_ptr<Arguments> given = std::make_shared<Arguments>();
     CLI::App* const doctor =
         app.add_subcommand("doctor", "Check the installation, and a project's build files against it");
-    doctor->add_option("PATH", given->paths, "The project's folder");
-    doctor->add_option("-p", given->build_directory, "The folder of compile_commands.json")->type_name("DIR");
-    doctor->add_option("--sdk", given->sdks, "The toolkit to check")->type_name("DIR")->allow_extra_args(false);
+    add_words(*doctor, "PATH", "TEXT", given->options.paths, "The project's folder");
+    add_word(*doctor, "-p", "DIR", given->build_directory, "The folder of compile_commands.json");
+    add_repeated(*doctor, "--sdk", "DIR", given->options.sdks, "The toolkit to check");
     doctor->add_option("--format", given->format, "The output's format")->check(CLI::IsMember({"text", "json"}));
     doctor->callback([given, &invocation] {
-        ScanOptions options = {.paths = {given->paths.begin(), given->paths.end()},
-                               .sdks = {given->sdks.begin(), given->sdks.end()},
-                               .flags = invocation.compiler_flags};
+        ScanOptions options = given->options;
+        options.flags = invocation.compiler_flags;
         if (!given->build_directory.empty()) {
             options.build_directory = given->build_directory;
         }

@@ -11,7 +11,7 @@ void add_explain(CLI::App& app, Invocation& invocation) {
     struct Arguments {
         std::string topic;
         std::string log;
-        std::vector<std::string> rules;
+        std::vector<std::filesystem::path> rules;
     };
     CLI::App& command = *app.add_subcommand("explain", "Explain a symbol, a rule, or a failed build's log");
     const std::shared_ptr<Arguments> arguments = std::make_shared<Arguments>();
@@ -19,14 +19,12 @@ void add_explain(CLI::App& app, Invocation& invocation) {
         add_word(command, "SYMBOL|RULE", "", arguments->topic, "Such as cuCtxCreate, cuda@12.4, torch@2.6 or H100");
     CLI::Option* const log =
         add_word(command, "--log", "FILE", arguments->log, "A log, or - for standard input")->excludes(topic);
-    command.add_option("--rules", arguments->rules, "A folder of your own rules")
-        ->type_name("DIR")
-        ->allow_extra_args(false);
+    add_repeated(command, "--rules", "DIR", arguments->rules, "A folder of your own rules");
     command.callback([arguments, topic, log, &invocation] {
         if (topic->empty() && log->empty()) {
             throw Error("explain needs a symbol or a rule, as in `gpucompat explain cuCtxCreate`, or --log FILE");
         }
-        const Knowledge knowledge({arguments->rules.begin(), arguments->rules.end()});
+        const Knowledge knowledge(arguments->rules);
         if (log->empty()) {
             const std::optional<std::string> pairings =
                 advise::describe_pairings(arguments->topic, knowledge.rules.catalog);

@@ -8,16 +8,9 @@ namespace gpucompat::cli {
 namespace {
 
 CommandOption describe_option(const CLI::Option& option) {
-    CommandOption described{.description = option.get_description()};
-    for (const std::string& name : option.get_snames()) {
-        described.names.push_back('-' + name);
-    }
-    for (const std::string& name : option.get_lnames()) {
-        described.names.push_back("--" + name);
-    }
-    if (described.names.empty()) {
-        described.names.push_back(option.get_name(true));
-    }
+    const std::string all_names = option.get_name(/*positional=*/false, /*all_options=*/true);
+    const std::vector<std::string_view> names = split(all_names, ',');
+    CommandOption described{.names = {names.begin(), names.end()}, .description = option.get_description()};
     // CLI11 gives the choices only as part of the type: "TEXT:{text,json}".
     const std::string type = option.get_type_name();
     described.value = option.get_expected_max() == 0 ? "" : type.substr(0, type.find(':'));

@@ -11,9 +11,7 @@ void add_inspect(CLI::App& app, Invocation& invocation) {
     command.add_option("PATH", request->paths, "Programs, libraries, GPU code, wheels, conda packages or folders")
         ->type_name("")
         ->required();
-    command.add_option("--gpu", request->gpus, "A GPU that it must run on: sm_90, 9.0, gfx942 or H100")
-        ->type_name("GPU")
-        ->allow_extra_args(false);
+    add_repeated(command, "--gpu", "GPU", request->gpus, "A GPU that it must run on: sm_90, 9.0, gfx942 or H100");
     add_word(command, "--driver", "VERSION", request->driver, "The NVIDIA driver: 580.65, or its CUDA version, 13.0");
     command.add_flag("--probe", request->tries_on_device, "Also load the GPU code on this machine's GPUs")
         ->excludes("--gpu", "--driver");

@@ -8,13 +8,12 @@ namespace gpucompat::cli {
 
 void add_rules(CLI::App& app, Invocation& /*invocation*/) {
     struct Arguments {
-        std::vector<std::string> paths;
+        std::vector<std::filesystem::path> paths;
         std::string format = "text";
         std::string from;
         std::string to;
         std::string output = "rules/history";
 
-        std::vector<std::filesystem::path> as_paths() const { return {paths.begin(), paths.end()}; }
         ListingFormat listing_format() const { return format == "json" ? ListingFormat::json : ListingFormat::text; }
     };
     CLI::App& command = *app.add_subcommand("rules", "Look into the database of API changes");
@@ -22,12 +21,12 @@ void add_rules(CLI::App& app, Invocation& /*invocation*/) {
     const std::shared_ptr<Arguments> arguments = std::make_shared<Arguments>();
 
     CLI::App& list = *command.add_subcommand("list", "List the rules, and which breaking changes have a fix");
-    list.add_option("--rules", arguments->paths, "A folder of your own rules")->type_name("DIR");
-    list.callback([arguments] { list_rules(Rules(arguments->as_paths()), arguments->listing_format(), std::cout); });
+    add_words(list, "--rules", "DIR", arguments->paths, "A folder of your own rules");
+    list.callback([arguments] { list_rules(Rules(arguments->paths), arguments->listing_format(), std::cout); });
 
     CLI::App& check = *command.add_subcommand("check", "Validate rule files; with none, the built-in ones");
-    check.add_option("FILE", arguments->paths, "Rule files, or folders of them")->type_name("");
-    check.callback([arguments] { check_rules(arguments->as_paths(), std::cout); });
+    add_words(check, "FILE", "", arguments->paths, "Rule files, or folders of them");
+    check.callback([arguments] { check_rules(arguments->paths, std::cout); });
 
     CLI::App& diff = *command.add_subcommand("diff", "Show what differs between two releases");
     diff.add_option("FROM", arguments->from, "A release, such as cuda@12.4")->type_name("")->required();
@@ -42,13 +41,12 @@ void add_rules(CLI::App& app, Invocation& /*invocation*/) {
     }
 
     CLI::App& extract = *command.add_subcommand("extract", "Generate the history from real headers");
-    extract
-        .add_option("--sdk", arguments->paths, "A toolkit, or a folder of them; by default the installed header sets")
-        ->type_name("DIR");
+    add_words(extract, "--sdk", "DIR", arguments->paths,
+              "A toolkit, or a folder of them; by default the installed header sets");
     extract.add_option("--output", arguments->output, "The folder to write")->type_name("DIR")->capture_default_str();
     extract.callback([arguments] {
         const auto announce = [](Release release) { std::cerr << "Reading " << title_of(release) << '\n'; };
-        write_history(extract_history(toolkits_to_extract(arguments->as_paths()), announce), arguments->output);
+        write_history(extract_history(toolkits_to_extract(arguments->paths), announce), arguments->output);
     });
 }
 

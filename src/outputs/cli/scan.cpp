@@ -14,7 +14,7 @@ namespace {
 struct GateArguments {
     ScanRequest scan;
     GateOptions gate;
-    std::vector<std::string> reports;
+    std::vector<std::filesystem::path> reports;
     std::string host;
     std::optional<std::string> action;
 };
@@ -39,14 +39,11 @@ void add_scan(CLI::App& app, Invocation& invocation) {
     const std::shared_ptr<GateArguments> arguments = std::make_shared<GateArguments>();
     add_scan_options(command, arguments->scan);
     add_gate_options(command, arguments->gate);
-    command
-        .add_option_function<std::string>(
-            "--shard",
-            [arguments](const std::string& word) {
-                arguments->scan.options.shard = parse_shard(word);
-                arguments->gate.for_merge = true;
-            },
-            "Scan part I of N, from 1, for `gpucompat merge`")
+    const auto set_shard = [arguments](const std::string& word) {
+        arguments->scan.options.shard = parse_shard(word);
+        arguments->gate.for_merge = true;
+    };
+    command.add_option_function<std::string>("--shard", set_shard, "Scan part I of N, from 1, for `gpucompat merge`")
         ->type_name("I/N")
         ->excludes("--update-baseline");
     add_word(command, "--host", "HOST", arguments->host,
@@ -64,13 +61,12 @@ void add_scan(CLI::App& app, Invocation& invocation) {
 void add_merge(CLI::App& app, Invocation& invocation) {
     CLI::App& command = *app.add_subcommand("merge", "Join the shards of a scan into one report");
     const std::shared_ptr<GateArguments> arguments = std::make_shared<GateArguments>();
-    command.add_option("REPORT", arguments->reports, "The JSON report of each shard")->type_name("")->required();
+    add_words(command, "REPORT", "", arguments->reports, "The JSON report of each shard")->required();
     add_gate_options(command, arguments->gate);
     add_toolkit_options(command, arguments->scan);
     command.callback([arguments, &invocation] {
-        invocation.exit_status =
-            exit_status_of(run_merge({arguments->reports.begin(), arguments->reports.end()},
-                                     scan_options_from(arguments->scan, invocation), arguments->gate, std::cout));
+        invocation.exit_status = exit_status_of(
+            run_merge(arguments->reports, scan_options_from(arguments->scan, invocation), arguments->gate, std::cout));
     });
 }
 

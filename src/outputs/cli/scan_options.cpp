@@ -1,28 +1,12 @@
 #include "outputs/cli/scan_options.h"
 
 namespace gpucompat::cli {
-namespace {
-
-/// An option that may be repeated, and that takes one word each time so that paths can follow it.
-template <typename Add>
-void add_repeated(CLI::App& command, const std::string& name, const std::string& type, const std::string& help,
-                  Add add) {
-    command
-        .add_option_function<std::vector<std::string>>(
-            name, [add](const std::vector<std::string>& words) { std::ranges::for_each(words, add); }, help)
-        ->type_name(type)
-        ->allow_extra_args(false);
-}
-
-} // namespace
 
 void add_toolkit_options(CLI::App& command, ScanRequest& arguments) {
     ScanOptions& options = arguments.options;
     add_word(command, "-p", "DIR", options.build_directory, "The folder of compile_commands.json");
-    add_repeated(command, "--sdk", "DIR", "A toolkit to use, in place of those that are found",
-                 [&options](const std::string& word) { options.sdks.emplace_back(word); });
-    add_repeated(command, "--rules", "DIR", "A folder with more rules",
-                 [&options](const std::string& word) { options.rule_directories.emplace_back(word); });
+    add_repeated(command, "--sdk", "DIR", options.sdks, "A toolkit to use, in place of those that are found");
+    add_repeated(command, "--rules", "DIR", options.rule_directories, "A folder with more rules");
     command.add_option("-j,--jobs", options.jobs, "How many files to parse at once; one a processor by default")
         ->type_name("N")
         ->check(CLI::Range(0, 4096).description(""));
@@ -31,17 +15,17 @@ void add_toolkit_options(CLI::App& command, ScanRequest& arguments) {
 
 void add_scan_options(CLI::App& command, ScanRequest& arguments) {
     ScanOptions& options = arguments.options;
-    command
-        .add_option_function<std::vector<std::string>>(
-            "PATH",
-            [&options](const std::vector<std::string>& words) { options.paths.assign(words.begin(), words.end()); },
-            "Files and folders; the current folder by default")
-        ->type_name("");
-    add_repeated(
-        command, "--target", "LIST", "Releases, such as cuda@12.4, cuda@11.8..13.2, cuda@12.. or rocm@all",
-        [&options](const std::string& word) { options.targets += (options.targets.empty() ? "" : ",") + word; });
-    add_repeated(command, "--exclude", "PATTERN", "Paths to leave out, as in .gitignore",
-                 [&options](const std::string& word) { options.exclude.push_back(word); });
+    add_words(command, "PATH", "", options.paths, "Files and folders; the current folder by default");
+    const auto add_targets = [&options](const std::vector<std::string>& words) {
+        for (const std::string& word : words) {
+            options.targets += (options.targets.empty() ? "" : ",") + word;
+        }
+    };
+    const char* const targets_help = "Releases, such as cuda@12.4, cuda@11.8..13.2, cuda@12.. or rocm@all";
+    command.add_option_function<std::vector<std::string>>("--target", add_targets, targets_help)
+        ->type_name("LIST")
+        ->allow_extra_args(false);
+    add_repeated(command, "--exclude", "PATTERN", options.exclude, "Paths to leave out, as in .gitignore");
     CLI::Option* const since = command.add_option("--changed-since", arguments.changed_since,
                                                   "Check only what the changes since this git revision can affect");
     command
@@ -82,9 +66,7 @@ void add_output_options(CLI::App& command, std::string& format, std::vector<std:
                         std::span<const std::string_view> formats) {
     add_word(command, "--format", "FORMAT", format, "The format of standard output")
         ->check(CLI::IsMember(std::vector<std::string>(formats.begin(), formats.end())));
-    command.add_option("--output", outputs, "Also write the report to a file")
-        ->type_name("FORMAT=FILE")
-        ->allow_extra_args(false);
+    add_repeated(command, "--output", "FORMAT=FILE", outputs, "Also write the report to a file");
 }
 
 int exit_status_of(Verdict verdict) {
