@@ -9,9 +9,7 @@ namespace {
 std::vector<Finding> unused_ignore_findings(const std::vector<Ignore>& unused, const Case& scanned) {
     const Report& report = scanned.report;
     std::set<std::string> unchecked;
-    for (const Unchecked& item : report.unchecked) {
-        unchecked.insert(item.file);
-    }
+    std::ranges::transform(report.unchecked, std::inserter(unchecked, unchecked.end()), &Unchecked::file);
     const bool saw_every_includer = scanned.coverage == Coverage::whole && unchecked.empty();
     std::vector<Finding> findings;
     for (const Ignore& ignore : unused) {

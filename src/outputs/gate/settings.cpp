@@ -83,7 +83,7 @@ Settings load_settings(const fs::path& root) {
         check_choices(json, name);
     }
     validate_versioned(json, "settings", settings_schema_version, name);
-    Settings settings{.targets = fmt::format("{}", fmt::join(list_at(json, "targets"), ",")),
+    Settings settings{.targets = join(list_at(json, "targets"), ","),
                       .exclude = list_at(json, "exclude"),
                       .flags = anchored(list_at(json, "flags"), root),
                       .policy = policy_from_json(json),

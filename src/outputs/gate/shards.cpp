@@ -48,9 +48,7 @@ Case read_shard(const std::filesystem::path& path) {
 /// What all the shards of one scan have alike, by the words for it.
 Json common_part(const Case& scanned) {
     ReleaseSet targets;
-    for (const Target& target : scanned.report.targets) {
-        targets.insert(target.release);
-    }
+    std::ranges::transform(scanned.report.targets, std::inserter(targets, targets.end()), &Target::release);
     return {{"number of shards", scanned.shard.count},
             {"targets", to_json(targets)},
             {"settings", to_json(scanned.policy)},

@@ -66,7 +66,7 @@ void read_comments(const SourceFile& file, std::set<Ignore>& ignores) {
 
 } // namespace
 
-std::set<Ignore> read_ignores(const Report& report, const Overlay& overlay) {
+std::set<Ignore> read_ignores(const Report& report) {
     std::set<std::string> files = report.project_files;
     for (const Finding& finding : report.findings) {
         files.insert(finding.place.file);
@@ -74,12 +74,11 @@ std::set<Ignore> read_ignores(const Report& report, const Overlay& overlay) {
     std::set<Ignore> ignores;
     for (const std::string& file : files) {
         const std::filesystem::path path = report.root / file;
-        const auto replaced = overlay.find(path);
         // A header that the scan filled in from a template is on no disk.
-        if (replaced == overlay.end() && !std::filesystem::is_regular_file(path)) {
+        if (!std::filesystem::is_regular_file(path)) {
             continue;
         }
-        if (std::string text = replaced != overlay.end() ? replaced->second : read_file(path); contains(text, marker)) {
+        if (std::string text = read_file(path); contains(text, marker)) {
             read_comments(SourceFile(file, std::move(text)), ignores);
         }
     }
@@ -122,9 +121,7 @@ Finding unused_ignore_finding(const Ignore& ignore, const Report& report) {
                             ? "this comment names no rule, so it ignores nothing; write `gpucompat: ignore[RULE]`"
                             : fmt::format("there is no {} finding for this comment to ignore", ignore.rule),
                     .source_line = ignore.source_line};
-    for (const Target& target : report.targets) {
-        finding.targets.insert(target.release);
-    }
+    std::ranges::transform(report.targets, std::inserter(finding.targets, finding.targets.end()), &Target::release);
     return finding;
 }
 
@@ -135,8 +132,8 @@ void apply_severities(Report& report, const Severities& severities) {
     }
 }
 
-void drop_silenced(Report& report, const Overlay& overlay) {
-    apply_ignores(report, read_ignores(report, overlay));
+void drop_silenced(Report& report) {
+    apply_ignores(report, read_ignores(report));
     const Severities severities = load_settings(report.root).policy.severities;
     std::erase_if(report.findings, [&](const Finding& finding) { return !severity_of(finding, severities); });
     settle(report);

@@ -17,7 +17,7 @@ struct Ignore {
 };
 
 /// The ignore comments in the files that `report` covers.
-std::set<Ignore> read_ignores(const Report& report, const Overlay& overlay = {});
+std::set<Ignore> read_ignores(const Report& report);
 
 /// Takes out the findings that `ignores` cover, and returns the ignores that covered none.
 std::vector<Ignore> apply_ignores(Report& report, const std::set<Ignore>& ignores);
@@ -29,6 +29,6 @@ Finding unused_ignore_finding(const Ignore& ignore, const Report& report);
 void apply_severities(Report& report, const Severities& severities);
 
 /// Takes out what the project's comments and settings silence, and settles the report. Throws `Error`.
-void drop_silenced(Report& report, const Overlay& overlay = {});
+void drop_silenced(Report& report);
 
 } // namespace gpucompat
