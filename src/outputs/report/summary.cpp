@@ -146,9 +146,7 @@ std::string totals_of(const Outcome& outcome) {
         parts.push_back(counted(outcome.silenced, "finding") + " ignored");
     }
     std::set<std::string_view> unchecked;
-    for (const Unchecked& item : report.unchecked) {
-        unchecked.insert(item.file);
-    }
+    std::ranges::transform(report.unchecked, std::inserter(unchecked, unchecked.end()), &Unchecked::file);
     unchecked.erase(".");
     return fmt::format("{}; {} checked{}", parts.empty() ? "no findings" : join(parts, ", "),
                        counted(report.checked_files.size(), "file"),

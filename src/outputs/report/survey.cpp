@@ -15,7 +15,7 @@ Survey survey_of(std::vector<SurveyedProject> projects) {
         for (const FamilySummary& family : summarise(outcome)) {
             for (const Cell& cell : family.cells) {
                 row[cell.target.release] = cell;
-                survey.releases.insert(cell.target.release);
+                survey.releases[family.family].insert(cell.target.release);
             }
         }
         for (const Finding& finding : outcome.report.findings) {

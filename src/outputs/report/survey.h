@@ -22,7 +22,7 @@ struct SharedCause {
 /// Projects side by side. Errors that a baseline accepts count too: they still break the build. Text is raw.
 struct Survey {
     std::vector<SurveyedProject> projects;
-    ReleaseSet releases;                       ///< Those on which any project was judged.
+    std::map<Family, ReleaseSet> releases;     ///< Those on which any project was judged.
     std::vector<std::map<Release, Cell>> rows; ///< For each project.
     std::vector<SharedCause> causes;           ///< Those that break the most projects first.
 };

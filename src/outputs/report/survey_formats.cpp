@@ -54,11 +54,7 @@ Page::Entry entry_of(const SharedCause& cause, const Survey& survey) {
 Page page_of(const Survey& survey) {
     Page sheet{.title = "Survey of " + counted(survey.projects.size(), "project"),
                .legend = "a number counts errors; ? not fully checked; - not a target; ~ predicted, not parsed"};
-    std::map<Family, ReleaseSet> families;
-    for (const Release release : survey.releases) {
-        families[release.family].insert(release);
-    }
-    for (const auto& [family, releases] : families) {
+    for (const auto& [family, releases] : survey.releases) {
         sheet.grids.push_back(grid_of(survey, releases));
     }
     Page::Listing shared{"Shared causes"};
