@@ -43,8 +43,7 @@ const std::unordered_set<std::string>& Fingerprints::listing(const std::string& 
         std::error_code ignored;
         for (const fs::directory_entry& item : fs::directory_iterator(directory, ignored)) {
             // A link that is turned to another file changes what an #include finds, too.
-            const std::string name = item.path().filename();
-            slot->second.insert(name);
+            slot->second.insert(item.path().filename());
             if (item.is_symlink(ignored)) {
                 links_[item.path()] = fs::read_symlink(item, ignored);
             }

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 #include <openssl/sha.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
@@ -74,22 +75,16 @@ std::string reason_for(CURLcode code, CURL* curl) {
 bool is_transient(CURLcode code, CURL* curl) {
     long status = 0;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-    switch (code) {
-    case CURLE_HTTP_RETURNED_ERROR:
+    constexpr CURLcode broken_connections[] = {CURLE_PARTIAL_FILE, CURLE_GOT_NOTHING,       CURLE_RECV_ERROR,
+                                               CURLE_SEND_ERROR,   CURLE_SSL_CONNECT_ERROR, CURLE_HTTP2,
+                                               CURLE_HTTP2_STREAM};
+    if (code == CURLE_HTTP_RETURNED_ERROR) {
         return status == 408 || status == 429 || status >= 500;
-    case CURLE_OPERATION_TIMEDOUT:
-        return status != 0;
-    case CURLE_PARTIAL_FILE:
-    case CURLE_GOT_NOTHING:
-    case CURLE_RECV_ERROR:
-    case CURLE_SEND_ERROR:
-    case CURLE_SSL_CONNECT_ERROR:
-    case CURLE_HTTP2:
-    case CURLE_HTTP2_STREAM:
-        return true;
-    default:
-        return false;
     }
+    if (code == CURLE_OPERATION_TIMEDOUT) {
+        return status != 0;
+    }
+    return std::ranges::count(broken_connections, code) > 0;
 }
 
 std::string sha256_of(std::string_view bytes) {

@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <list>
-#include <optional>
 #include <span>
 
 namespace gpucompat {

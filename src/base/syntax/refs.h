@@ -55,6 +55,17 @@ struct CodeRange {
     friend std::strong_ordering operator<=>(const CodeRange&, const CodeRange&) = default;
 };
 
+/// Every directive of these files, in order.
+inline std::vector<DirectiveRef> directives_of(const std::vector<const SourceFile*>& files) {
+    std::vector<DirectiveRef> lines;
+    for (const SourceFile* const file : files) {
+        for (std::size_t i = 0; i < file->directives().size(); ++i) {
+            lines.push_back({file, i});
+        }
+    }
+    return lines;
+}
+
 /// The `#` of a directive.
 inline TokenRef first_token_of(DirectiveRef line) {
     return {line.file, line.file->token_at(line.directive().begin)};

@@ -17,6 +17,18 @@ public:
     /// Null if it cannot be read. The result lives as long as this object.
     const SourceFile* find(const std::string& path);
 
+    /// Those of the map's files that can be read, in its order.
+    template <typename Value>
+    std::vector<const SourceFile*> find_all(const std::map<std::string, Value>& by_path) {
+        std::vector<const SourceFile*> found;
+        for (const auto& [path, value] : by_path) {
+            if (const SourceFile* const file = find(path)) {
+                found.push_back(file);
+            }
+        }
+        return found;
+    }
+
     const Overlay& overlay() const { return overlay_; }
 
 private:

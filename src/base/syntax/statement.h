@@ -2,8 +2,6 @@
 
 #include "base/syntax/source_file.h"
 
-#include <optional>
-
 namespace gpucompat {
 
 /// The statement or declaration around a token, as far as semicolons, braces and directives tell.
