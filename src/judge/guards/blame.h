@@ -45,7 +45,7 @@ private:
     Scenarios& scenarios_;
     std::vector<MacroFault> macro_faults_;
     std::vector<Remedy> remedies_;
-    std::optional<std::vector<Skipped>> skipped_;
+    std::vector<Skipped> skipped_; ///< Empty until it is first needed.
 };
 
 /// It leaves the line number out, so that it survives edits elsewhere in the file.

@@ -94,21 +94,20 @@ std::set<std::string_view> involved_names(Scenarios& scenarios, TokenRef site,
 } // namespace
 
 std::vector<TokenRef> Blame::declarations_of(std::string_view symbol, TokenRef use) {
-    if (!skipped_) {
+    if (skipped_.empty()) {
         std::vector<const Replay*> replays = scenarios_.alternatives();
         for (const Remedy& remedy : remedies_) {
             replays.push_back(remedy.replay.get());
         }
-        skipped_.emplace();
         std::set<CodeRange> seen;
         for (const Replay* const replay : replays) {
             std::vector<CodeRange> ranges = replay->code_beyond(scenarios_.parsed());
             std::erase_if(ranges, [&](const CodeRange& range) { return !seen.insert(range).second; });
-            skipped_->push_back({replay, std::move(ranges)});
+            skipped_.push_back({replay, std::move(ranges)});
         }
     }
     std::vector<TokenRef> declarations;
-    for (const Skipped& part : *skipped_) {
+    for (const Skipped& part : skipped_) {
         std::ranges::copy(skipped_declarations(scenarios_, *part.replay, part.ranges, symbol, use),
                           std::back_inserter(declarations));
     }

@@ -55,7 +55,7 @@ private:
                 continue;
             }
             chain_.guard = chain_.guard ? chain_.guard : line;
-            for (std::size_t i = outline.group_of(line.index); i <= line.index; i = outline.end_of(i)) {
+            for (const std::size_t i : outline.branches_up_to(line.index)) {
                 const Decision* const mine = here_.decision_at({line.file, i});
                 const Decision* const theirs = there_.decision_at({line.file, i});
                 if (mine != nullptr && theirs != nullptr && mine->is_taken != theirs->is_taken) {

@@ -14,11 +14,8 @@ namespace {
 
 std::set<std::string_view> names_in(const MacroChanges& changes) {
     std::set<std::string_view> names(changes.undefined.begin(), changes.undefined.end());
-    for (const MacroDefinitions* const definitions : {&changes.redefined, &changes.predefined}) {
-        for (const auto& [name, text] : *definitions) {
-            names.insert(name);
-        }
-    }
+    std::ranges::copy(std::views::keys(changes.redefined), std::inserter(names, names.end()));
+    std::ranges::copy(std::views::keys(changes.predefined), std::inserter(names, names.end()));
     return names;
 }
 
@@ -49,10 +46,12 @@ void add_names(const Replay& replay, DirectiveRef line, std::set<std::string_vie
 
 bool changes_nothing(Scenarios& scenarios, const MacroChanges& changes, const std::set<std::string_view>& changed) {
     const Replay& parsed = scenarios.parsed();
+    const DecisionsByMacro& by_macro = scenarios.decisions_by_macro();
     std::set<const Decision*> reached;
     for (const std::string_view name : changed) {
-        const std::span<const Decision* const> decisions = scenarios.decisions_on(name);
-        reached.insert(decisions.begin(), decisions.end());
+        if (const auto found = by_macro.find(name); found != by_macro.end()) {
+            reached.insert(found->second.begin(), found->second.end());
+        }
     }
     return std::ranges::all_of(reached, [&](const Decision* decision) {
         const MacroLookup lookup = [&](std::string_view name) -> const Macro* {
@@ -94,7 +93,7 @@ bool may_misjudge(Scenarios& scenarios, const Replay& replay, const MacroChanges
         const bool is_reached =
             std::ranges::any_of(uses, [&](const MacroUse& use) { return changed.contains(use.name.text); });
         const bool is_new = !text.context().facts.project_files.contains(decision.line.file->path()) &&
-                            !text.outline(*decision.line.file).defines_own_macro(decision.line.index);
+                            !text.defines_own_macro(decision.line);
         for (const MacroUse& use : uses) {
             const std::string_view name = use.name.text;
             if (use.macro != nullptr || changes.undefined.contains(name)) {
@@ -115,16 +114,12 @@ bool may_misjudge(Scenarios& scenarios, const Replay& replay, const MacroChanges
 Guards::Guards(const Context& context) : scenarios_(std::make_unique<Scenarios>(context)) {
     const Replay& parsed = scenarios_->parsed();
     const std::set<const SourceFile*> replayed(parsed.files().begin(), parsed.files().end());
-    for (const auto& [path, skipped] : context.facts.project_files) {
-        const SourceFile* const file = context.sources.find(path);
-        for (std::size_t i = 0; file != nullptr && i < file->directives().size(); ++i) {
-            const DirectiveRef line = {file, i};
-            const std::string_view name = line.directive().name;
-            const bool is_computed = name.starts_with("include") && line.header().empty();
-            if (is_computed ||
-                (!replayed.contains(file) && (name == "define" || scenarios_->text().outline(*file).opens_branch(i)))) {
-                add_names(parsed, line, beyond_replay_);
-            }
+    for (const DirectiveRef line : directives_of(context.sources.find_all(context.facts.project_files))) {
+        const std::string_view name = line.directive().name;
+        const bool is_computed = name.starts_with("include") && line.header().empty();
+        if (is_computed ||
+            (!replayed.contains(line.file) && (name == "define" || scenarios_->text().opens_branch(line)))) {
+            add_names(parsed, line, beyond_replay_);
         }
     }
     // The replay takes for undefined what a file that it never enters brings in.
@@ -139,10 +134,8 @@ Guards::~Guards() = default;
 
 std::set<std::string> Guards::tested_macros() const {
     std::set<std::string> names(beyond_replay_.begin(), beyond_replay_.end());
-    for (const Decision& decision : scenarios_->parsed().decisions()) {
-        for (const MacroUse& use : decision.expansion.uses) {
-            names.emplace(use.name.text);
-        }
+    for (const auto& [name, decisions] : scenarios_->decisions_by_macro()) {
+        names.emplace(name);
     }
     return names;
 }

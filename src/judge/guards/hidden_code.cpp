@@ -34,15 +34,12 @@ class HiddenCodeFinder {
 public:
     HiddenCodeFinder(Scenarios& scenarios, const IsFixed& fixed)
         : scenarios_(scenarios), fixed_(fixed), context_(scenarios.context()), parsed_(scenarios.parsed()) {
-        for (const SourceFile* const file : parsed_.files()) {
-            for (std::size_t i = 0; i < file->directives().size(); ++i) {
-                // A default under #ifndef yields to the command line.
-                const bool is_default = i > 1 &&
-                                        file->directives()[i].end_token > file->directives()[i].first_token + 1 &&
-                                        scenarios.text().outline(*file).defines_own_macro(i - 1);
-                if (file->directives()[i].name == "define" && !is_default) {
-                    defined_somewhere_.insert(DirectiveRef{file, i}.subject());
-                }
+        for (const DirectiveRef line : directives_of(parsed_.files())) {
+            // A default under #ifndef yields to the command line.
+            const bool is_default = line.index > 1 && line.directive().end_token > line.directive().first_token + 1 &&
+                                    scenarios.text().defines_own_macro({line.file, line.index - 1});
+            if (line.directive().name == "define" && !is_default) {
+                defined_somewhere_.insert(line.subject());
             }
         }
     }

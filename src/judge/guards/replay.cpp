@@ -186,14 +186,9 @@ MacroTokens Replay::condition_of(DirectiveRef branch) const {
     return as_condition(branch.directive(), rewritten(branch, branch.directive().first_token));
 }
 
-const Replay::Step* Replay::step_at(DirectiveRef line) const {
+Replay::Step Replay::step_at(DirectiveRef line) const {
     const auto visit = visits_.find(line.file);
-    return visit == visits_.end() ? nullptr : &visit->second.steps[line.index];
-}
-
-bool Replay::is_taken(DirectiveRef branch) const {
-    const Step* const step = step_at(branch);
-    return step != nullptr && step->is_taken;
+    return visit == visits_.end() ? Step() : visit->second.steps[line.index];
 }
 
 bool Replay::is_active(TokenRef site) const {
@@ -247,8 +242,8 @@ std::optional<long long> Replay::value_of(std::string_view name, std::size_t tim
 }
 
 const Decision* Replay::decision_at(DirectiveRef branch) const {
-    const Step* const step = step_at(branch);
-    return step == nullptr || step->decision == no_index ? nullptr : &decisions_[step->decision];
+    const std::size_t decision = step_at(branch).decision;
+    return decision == no_index ? nullptr : &decisions_[decision];
 }
 
 std::size_t Replay::time_at(TokenRef site) const {

@@ -60,7 +60,7 @@ public:
     /// The #error lines that it came to.
     const std::vector<DirectiveRef>& error_lines() const { return error_lines_; }
 
-    bool is_taken(DirectiveRef branch) const;
+    bool is_taken(DirectiveRef branch) const { return step_at(branch).is_taken; }
     bool is_active(TokenRef site) const;
     /// The directives, and the code between two of them, that are active here and not in `other`.
     std::vector<CodeRange> code_beyond(const Replay& other) const;
@@ -104,7 +104,7 @@ private:
     void bind(std::string_view name, MacroOrigin origin, DirectiveRef line, std::string_view text = {});
     void bind_outside(const MacroDefinitions& definitions, MacroOrigin origin, DirectiveRef line);
     MacroTokens rewritten(DirectiveRef line, std::size_t first) const;
-    const Step* step_at(DirectiveRef line) const;
+    Step step_at(DirectiveRef line) const;
 
     UnitText& text_;
     const Replay* parsed_ = nullptr;

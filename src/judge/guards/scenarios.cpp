@@ -23,12 +23,14 @@ bool agrees(const VersionMacro& macro, long long value, Release release) {
     return value >= least && value < least + std::max(macro.per_minor, 1LL);
 }
 
-const ReleaseSet& Scenarios::releases() {
-    if (releases_.empty()) {
-        releases_ = context().rules.catalog.releases(context().release.family);
-        releases_.insert(context().release);
+Scenarios::Scenarios(const Context& context)
+    : text_(context), parsed_(text_), releases_(context.rules.catalog.releases(context.release.family)) {
+    releases_.insert(context.release);
+    for (const Decision& decision : parsed_.decisions()) {
+        for (const MacroUse& use : decision.expansion.uses) {
+            decisions_by_macro_[use.name.text].push_back(&decision);
+        }
     }
-    return releases_;
 }
 
 std::string Scenarios::describe(const ReleaseSet& some) {
@@ -107,13 +109,10 @@ std::optional<std::string> Scenarios::definition_on(std::string_view name, Relea
 const std::set<std::string_view>& Scenarios::named_macros() {
     if (!named_macros_) {
         named_macros_ = parsed_.outside_macros();
-        for (const SourceFile* const file : parsed_.files()) {
-            const IfTree& outline = text_.outline(*file);
-            for (std::size_t i = 0; i < file->directives().size(); ++i) {
-                const Directive& directive = file->directives()[i];
-                for (std::size_t j = directive.first_token; outline.opens_branch(i) && j < directive.end_token; ++j) {
-                    named_macros_->insert(file->spelling(j));
-                }
+        for (const DirectiveRef line : directives_of(parsed_.files())) {
+            const bool is_condition = text_.opens_branch(line);
+            for (std::size_t i = line.directive().first_token; is_condition && i < line.directive().end_token; ++i) {
+                named_macros_->insert(line.file->spelling(i));
             }
         }
         std::erase_if(*named_macros_, [&](std::string_view name) { return !follows_release(name); });
@@ -216,24 +215,8 @@ ReleaseSet Scenarios::releases_where_active(TokenRef site) {
     return active;
 }
 
-std::span<const Decision* const> Scenarios::decisions_on(std::string_view name) {
-    if (!decisions_on_) {
-        decisions_on_.emplace();
-        for (const Decision& decision : parsed_.decisions()) {
-            for (const MacroUse& use : decision.expansion.uses) {
-                (*decisions_on_)[use.name.text].push_back(&decision);
-            }
-        }
-    }
-    const auto found = decisions_on_->find(name);
-    return found == decisions_on_->end() ? std::span<const Decision* const>() : found->second;
-}
-
 bool Scenarios::tests_release() {
-    return std::ranges::any_of(parsed_.decisions(), [&](const Decision& decision) {
-        return std::ranges::any_of(decision.expansion.uses,
-                                   [&](const MacroUse& use) { return follows_release(use.name.text); });
-    });
+    return std::ranges::any_of(decisions_by_macro_, [this](const auto& entry) { return follows_release(entry.first); });
 }
 
 } // namespace gpucompat

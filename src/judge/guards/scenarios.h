@@ -7,17 +7,19 @@ namespace gpucompat {
 /// Which number of a release or library a version macro, or an expression of them, stands for.
 enum class VersionPart { major, minor, whole };
 
+using DecisionsByMacro = std::unordered_map<std::string_view, std::vector<const Decision*>>;
+
 /// The parse's directives as they would run on other releases. Each replay is made when it is first needed.
 class Scenarios {
 public:
-    explicit Scenarios(const Context& context) : text_(context), parsed_(text_) {}
+    explicit Scenarios(const Context& context);
 
     UnitText& text() { return text_; }
     const Context& context() const { return text_.context(); }
     const Replay& parsed() const { return parsed_; }
 
     /// The known releases of the parse's family, and its own.
-    const ReleaseSet& releases();
+    const ReleaseSet& releases() const { return releases_; }
     /// "CUDA 12.0-13.2"
     std::string describe(const ReleaseSet& some);
 
@@ -43,8 +45,8 @@ public:
 
     ReleaseSet releases_where_active(TokenRef site);
 
-    /// The decisions of the parse that depend on `name`, once for each time that they ask about it.
-    std::span<const Decision* const> decisions_on(std::string_view name);
+    /// The decisions of the parse that depend on each macro, once for each time that they ask about it.
+    const DecisionsByMacro& decisions_by_macro() const { return decisions_by_macro_; }
 
     /// Whether a reached condition depends on a macro that follows the release.
     bool tests_release();
@@ -59,7 +61,7 @@ private:
     ReleaseSet releases_;
     std::map<std::string, std::vector<Declaration>, std::less<>> histories_;
     std::optional<std::set<std::string_view>> named_macros_;
-    std::optional<std::unordered_map<std::string_view, std::vector<const Decision*>>> decisions_on_;
+    DecisionsByMacro decisions_by_macro_;
     std::map<Release, std::unique_ptr<Replay>> on_;
     std::vector<std::unique_ptr<Replay>> extremes_;
     std::vector<const Replay*> alternatives_;

@@ -17,10 +17,6 @@ UnitText::UnitText(const Context& context) : context_(context) {
     }
 }
 
-const IfTree& UnitText::outline(const SourceFile& file) {
-    return outlines_.try_emplace(&file, file).first->second;
-}
-
 const Macro& UnitText::macro(DirectiveRef line) {
     const auto [entry, is_new] = project_macros_.try_emplace(line);
     if (is_new) {
@@ -78,11 +74,6 @@ bool UnitText::was_taken(DirectiveRef branch) {
         end.index < branch.file->directives().size() ? end.directive().begin : branch.directive().end;
     const auto range = std::ranges::upper_bound(skipped->second, last, {}, &ByteRange::end);
     return range == skipped->second.end() || range->begin > branch.directive().begin;
-}
-
-std::size_t UnitText::times_included(const SourceFile& file) const {
-    const auto found = times_included_.find(file.path());
-    return found == times_included_.end() ? 0 : found->second;
 }
 
 } // namespace gpucompat

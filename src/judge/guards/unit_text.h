@@ -13,7 +13,9 @@ public:
 
     const Context& context() const { return context_; }
 
-    const IfTree& outline(const SourceFile& file);
+    const IfTree& outline(const SourceFile& file) { return outlines_.try_emplace(&file, file).first->second; }
+    bool opens_branch(DirectiveRef line) { return outline(*line.file).opens_branch(line.index); }
+    bool defines_own_macro(DirectiveRef branch) { return outline(*branch.file).defines_own_macro(branch.index); }
 
     /// The macro of a #define.
     const Macro& macro(DirectiveRef line);
@@ -34,7 +36,7 @@ public:
     bool was_taken(DirectiveRef branch);
 
     /// How often the parse came to an #include of that file.
-    std::size_t times_included(const SourceFile& file) const;
+    std::size_t times_included(const SourceFile& file) { return times_included_[file.path()]; }
 
     Place place_of(TokenRef site) const { return context_.place_of(site.file->path(), site.offset()); }
 

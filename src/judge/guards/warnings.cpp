@@ -1,3 +1,4 @@
+#include "base/model/report_names.h"
 #include "base/syntax/text.h"
 #include "judge/guards/chain.h"
 #include "judge/guards/declarations.h"
@@ -10,10 +11,6 @@
 
 namespace gpucompat {
 namespace {
-
-/// In the order of `GuardFaultKind`.
-constexpr std::string_view rule_names[] = {"undefined-macro", "conflicting-macro", "wrong-encoding",
-                                           "tested-apart",    "equality",          "threshold"};
 
 bool is_header(std::string_view path) {
     const std::string_view extension = path.substr(path.rfind('.') + 1);
@@ -39,7 +36,7 @@ private:
         if (std::ranges::find(findings_, finding.place, &Finding::place) != findings_.end()) {
             return nullptr;
         }
-        finding.rule += fmt::format("-{}", rule_names[static_cast<std::size_t>(fault.kind)]);
+        finding.rule += '-' + name_of(fault.kind);
         finding.severity = Severity::warning;
         finding.symbol = fault.macro;
         finding.length = static_cast<unsigned>(std::min(fault.text.size(), fault.text.find_first_of("\\\n")));
@@ -160,8 +157,7 @@ private:
     /// A cheap first look: whether anything but include guards lies around the site.
     bool may_be_guarded(TokenRef site) {
         return std::ranges::any_of(parsed_.path_to(site), [&](DirectiveRef line) {
-            const IfTree& outline = scenarios_.text().outline(*line.file);
-            return outline.opens_branch(line.index) && !outline.defines_own_macro(line.index);
+            return scenarios_.text().opens_branch(line) && !scenarios_.text().defines_own_macro(line);
         });
     }
 
