@@ -14,6 +14,10 @@
 namespace gpucompat {
 namespace {
 
+bool is_plainly_from_sdk(const std::string& name) {
+    return platform_by_prefix(name) || contains(name, "::") || name.starts_with("__");
+}
+
 /// Which of the project's tokens reach the compiler, and what the parse made of them.
 struct SeenTokens {
     explicit SeenTokens(const Context& parse) : context(parse) {
@@ -153,8 +157,7 @@ private:
         const std::string name = qualified_at(*site.file, site.token);
         // A header that was not found could declare any name that is not plainly the SDK's.
         if (names_.names_at(*site.file, site.token).empty() ||
-            (judgement_.trust == Trust::partial && !platform_by_prefix(name) && !contains(name, "::") &&
-             !name.starts_with("__"))) {
+            (judgement_.trust == Trust::partial && !is_plainly_from_sdk(name))) {
             return;
         }
         const bool is_scope =
@@ -205,9 +208,10 @@ public:
             calls_.emplace(call.at.file, call.at.offset);
             called_.insert(context_.rules.history.plain_name(call.name));
         }
+        for (const SourceFile* const file : context_.sources.find_all(context_.facts.project_files)) {
+            differences_.note_records(*file);
+        }
     }
-
-    void note_records(const SourceFile& file) { differences_.note_records(file); }
 
     /// The name at the token, if it needed a judgement that it did not get.
     std::optional<std::string> missed_at(const SourceFile& file, std::size_t index) {
@@ -223,9 +227,8 @@ public:
             return std::nullopt;
         }
         for (std::string& name : differences_.names_at(file, index)) {
-            const bool is_sdk_name = platform_by_prefix(name) || contains(name, "::") || name.starts_with("__");
             const bool is_method = is_call && (file.spelling(index - 1) == "." || file.spelling(index - 1) == "->");
-            if (is_sdk_name && !is_method &&
+            if (is_plainly_from_sdk(name) && !is_method &&
                 (context_.rules.history.presence(name, context_.release) == Presence::absent ||
                  differences_.changes_form(name, argument_count(file, index)))) {
                 return std::move(name);
@@ -266,10 +269,9 @@ void sweep_tokens(const UnitParse& parsed, Judgement& judgement) {
     }
     Sweep sweep(parsed, judgement);
     // A declaration that failed in one file silences errors in the others, but only a missing header makes that common.
-    for (const auto& [path, skipped] : context.facts.project_files) {
-        const SourceFile* const file = context.sources.find(path);
-        if (file != nullptr &&
-            (damaged.contains(path) || judgement.trust == Trust::partial || path == context.facts.main_file)) {
+    for (const SourceFile* const file : context.sources.find_all(context.facts.project_files)) {
+        if (damaged.contains(file->path()) || judgement.trust == Trust::partial ||
+            file->path() == context.facts.main_file) {
             sweep.run(*file);
         }
     }
@@ -278,14 +280,7 @@ void sweep_tokens(const UnitParse& parsed, Judgement& judgement) {
 std::optional<std::string> unjudged_name(const UnitParse& parsed, const ReleaseSet& targets) {
     const Context& context = parsed.context;
     Judged judged(parsed, targets);
-    std::vector<const SourceFile*> files;
-    for (const auto& [path, skipped] : context.facts.project_files) {
-        if (const SourceFile* const file = context.sources.find(path)) {
-            judged.note_records(*file);
-            files.push_back(file);
-        }
-    }
-    for (const SourceFile* const file : files) {
+    for (const SourceFile* const file : context.sources.find_all(context.facts.project_files)) {
         for (std::size_t i = 0; i < file->tokens().size(); ++i) {
             if (const std::optional<std::string> name = judged.missed_at(*file, i)) {
                 const Place place = context.place_of(file->path(), file->tokens()[i].offset);

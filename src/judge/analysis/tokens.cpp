@@ -83,16 +83,15 @@ std::optional<TokenRef> find_spelling(const Context& context, const Diagnostic& 
     // An argument's error inside a call that a macro of the project's names, as `#define gpuFree cudaFree` does.
     const std::vector<std::size_t> callees =
         sites.empty() ? std::vector<std::size_t>() : enclosing_callees(*sites[0].file, sites[0].token);
-    for (const auto& [path, skipped] : context.facts.project_files) {
-        const SourceFile* const file = callees.empty() ? nullptr : context.sources.find(path);
-        for (std::size_t i = 0; file != nullptr && i < file->directives().size(); ++i) {
-            const Directive& define = file->directives()[i];
-            if (define.name == "define" && define.end_token == define.first_token + 2 &&
-                context.is_active(path, define.begin) &&
-                file->spelling(define.first_token) == sites[0].file->spelling(callees[0]) &&
-                spells(file, define.first_token + 1)) {
-                return TokenRef{file, define.first_token + 1};
-            }
+    if (callees.empty()) {
+        return std::nullopt;
+    }
+    for (const DirectiveRef line : directives_of(context.sources.find_all(context.facts.project_files))) {
+        const Directive& define = line.directive();
+        if (define.name == "define" && define.end_token == define.first_token + 2 &&
+            context.is_active(line.file->path(), define.begin) &&
+            line.subject() == sites[0].file->spelling(callees[0]) && spells(line.file, define.first_token + 1)) {
+            return TokenRef{line.file, define.first_token + 1};
         }
     }
     return std::nullopt;
@@ -130,9 +129,8 @@ bool is_in_skipped_code(const Context& context, std::string_view word) {
 }
 
 bool opens_namespace(const Context& context, std::string_view name) {
-    for (const auto& [path, skipped] : context.facts.project_files) {
-        const SourceFile* const file = context.sources.find(path);
-        for (std::size_t i = 0; file != nullptr && i < file->tokens().size(); ++i) {
+    for (const SourceFile* const file : context.sources.find_all(context.facts.project_files)) {
+        for (std::size_t i = 0; i < file->tokens().size(); ++i) {
             if (file->spelling(i) != "namespace") {
                 continue;
             }
