@@ -22,12 +22,7 @@ bool may_concern(const BehaviourRule& rule, const Context& context, const Source
 } // namespace
 
 std::vector<Finding> check_behaviour(const BehaviourRules& rules, const Context& context) {
-    std::vector<const SourceFile*> files;
-    for (const auto& [path, skipped] : context.facts.project_files) {
-        if (const SourceFile* const file = context.sources.find(path)) {
-            files.push_back(file);
-        }
-    }
+    const std::vector<const SourceFile*> files = context.sources.find_all(context.facts.project_files);
     std::map<const SourceFile*, LiveCode> codes;
     std::vector<Finding> findings;
     for (const BehaviourRule& rule : rules.all()) {

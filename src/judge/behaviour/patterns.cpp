@@ -237,26 +237,21 @@ private:
 
     std::vector<Loader> macros_around(std::string_view function) const {
         std::vector<Loader> loaders;
-        for (const auto& [path, skipped] : context_.facts.project_files) {
-            const SourceFile* const file = context_.sources.find(path);
-            for (std::size_t i = 0; file != nullptr && i < file->directives().size(); ++i) {
-                const DirectiveRef line = {file, i};
-                const Directive& directive = line.directive();
-                if (directive.name != "define" || !context_.is_active(path, directive.begin) ||
-                    !contains(file->text().substr(directive.begin, directive.end - directive.begin), function)) {
-                    continue;
-                }
-                const Macro macro = macro_of(*file, directive);
-                for (const MacroToken& token : macro.body) {
-                    const std::size_t close =
-                        token.text == function ? file->matching_bracket(token.index + 1) : no_index;
-                    const std::size_t parameter =
-                        close == no_index ? no_index : macro.parameter(file->spelling(close - 1));
-                    const bool is_quoted = file->spelling(close - 2) == "#";
-                    if (parameter != no_index && (is_quoted || file->spelling(close - 2) == ",")) {
-                        loaders.push_back(
-                            {line.subject(), parameter + 1, is_quoted ? TokenKind::identifier : TokenKind::string});
-                    }
+        for (const DirectiveRef line : directives_of(context_.sources.find_all(context_.facts.project_files))) {
+            const SourceFile& file = *line.file;
+            const Directive& directive = line.directive();
+            if (directive.name != "define" || !context_.is_active(file.path(), directive.begin) ||
+                !contains(file.text().substr(directive.begin, directive.end - directive.begin), function)) {
+                continue;
+            }
+            const Macro macro = macro_of(file, directive);
+            for (const MacroToken& token : macro.body) {
+                const std::size_t close = token.text == function ? file.matching_bracket(token.index + 1) : no_index;
+                const std::size_t parameter = close == no_index ? no_index : macro.parameter(file.spelling(close - 1));
+                const bool is_quoted = file.spelling(close - 2) == "#";
+                if (parameter != no_index && (is_quoted || file.spelling(close - 2) == ",")) {
+                    loaders.push_back(
+                        {line.subject(), parameter + 1, is_quoted ? TokenKind::identifier : TokenKind::string});
                 }
             }
         }
