@@ -3,7 +3,6 @@
 #include "commands/project/include_graph.h"
 
 #include <set>
-#include <string>
 #include <vector>
 
 namespace gpucompat {

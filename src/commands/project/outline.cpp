@@ -5,6 +5,7 @@
 #include "knowledge/rules/host_macros.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace gpucompat {
 
@@ -22,11 +23,7 @@ struct Surroundings {
 std::string directives_only(const SourceFile& file) {
     std::string text;
     for (const Directive& line : file.directives()) {
-        text.append("#")
-            .append(line.name)
-            .append(" ")
-            .append(file.joined(line.first_token, line.end_token))
-            .append(" \n");
+        text += fmt::format("#{} {} \n", line.name, file.joined(line.first_token, line.end_token));
     }
     return text;
 }
@@ -73,16 +70,20 @@ private:
         }
     }
 
-    void alias_identity_macro(std::size_t i) {
-        const Token& token = file_.tokens()[i];
-        if (token.directive == no_index || !is_identity_macro(token.text) ||
-            is_one_of(file_.spelling(i - 1), {"define", "undef"})) {
-            return;
-        }
+    /// It is copied from the file for the first change.
+    std::string& parser_text() {
         if (outline_.parser_text.empty()) {
             outline_.parser_text = file_.text();
         }
-        outline_.parser_text.replace(token.offset, token.text.size(), project_alias_of(token.text));
+        return outline_.parser_text;
+    }
+
+    void alias_identity_macro(std::size_t i) {
+        const Token& token = file_.tokens()[i];
+        if (is_in_directive(i) && is_identity_macro(token.text) &&
+            !is_one_of(file_.spelling(i - 1), {"define", "undef"})) {
+            parser_text().replace(token.offset, token.text.size(), project_alias_of(token.text));
+        }
     }
 
     void read_launch(std::size_t i) {
@@ -105,8 +106,7 @@ private:
         const std::size_t gap = file_.tokens()[token].end();
         const std::size_t next = file_.tokens()[token + 1].offset;
         if (gap != next) {
-            std::string& text = outline_.parser_text;
-            text = text.empty() ? std::string(file_.text()) : std::move(text);
+            std::string& text = parser_text();
             std::rotate(&text[gap], &text[next], &text[next] + 1);
         }
     }

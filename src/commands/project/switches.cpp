@@ -113,13 +113,12 @@ private:
         for (const auto& [file, branch] : now.skipped) {
             const SourceFile& text = *file->outline->directives;
             const IfTree& tree = *file->outline->branches;
-            std::size_t end = branch;
-            while (end < text.directives().size() && tree.opens_branch(end) &&
-                   tree.group_of(end) == tree.group_of(branch)) {
-                end = tree.end_of(end);
+            std::size_t last = branch;
+            while (tree.has_next(last)) {
+                last = tree.end_of(last);
             }
             std::vector<bool> is_seen(reach_.files.size());
-            const bool hides_gpu = leads_to_gpu(*file, branch, end, is_seen);
+            const bool hides_gpu = leads_to_gpu(*file, branch, tree.end_of(last), is_seen);
             for (std::size_t i = text.directives()[branch].first_token; i < text.directives()[branch].end_token; ++i) {
                 const std::string_view name = text.spelling(i);
                 // One that is named for the platform may work through another macro.
