@@ -75,7 +75,7 @@ std::optional<std::set<fs::path>> places_on(const History& history, Release rele
     std::optional<std::set<fs::path>> places;
     for (const HistoryHeader& header : history.headers(release.family)) {
         const std::string_view own = spelling_of_header(header.path);
-        if (!own.starts_with(spelled) || (own.size() > spelled.size() && own[spelled.size()] != '/')) {
+        if (!is_within(own, spelled)) {
             continue;
         }
         places = places.value_or(std::set<fs::path>());

@@ -12,6 +12,11 @@ constexpr std::string_view kind_names[] = {
     "function", "variable", "record",  "field", "enum",   "enumerator", "typedef", "macro", "name", "forward", "other",
     "scope",    "end",      "include", "undef", "pragma", "error",      "warning", "if",    "else", "endif"};
 
+/// Those that follow the releases, in the order of a line.
+constexpr std::pair<const char*, std::string Entry::*> texts[] = {
+    {"text", &Entry::text},           {"record", &Entry::record},       {"space", &Entry::space},
+    {"attribute", &Entry::attribute}, {"assertion", &Entry::assertion}, {"silenced_by", &Entry::silenced_by}};
+
 constexpr std::pair<const char*, bool Entry::*> flags[] = {{"cxx_only", &Entry::cxx_only},
                                                            {"defined", &Entry::defined},
                                                            {"deprecated", &Entry::deprecated},
@@ -31,12 +36,9 @@ std::string format_entry(const Entry& entry, std::string_view releases) {
     add("link", entry.link);
     add("kind", kind_names[static_cast<std::size_t>(entry.kind)]);
     add("in", releases);
-    add("text", entry.text);
-    add("record", entry.record);
-    add("space", entry.space);
-    add("attribute", entry.attribute);
-    add("assertion", entry.assertion);
-    add("silenced_by", entry.silenced_by);
+    for (const auto& [key, member] : texts) {
+        add(key, entry.*member);
+    }
     add("alignment", entry.alignment);
     for (const auto& [key, member] : flags) {
         if (entry.*member) {
@@ -53,12 +55,9 @@ Entry parse_entry(std::string_view line, std::string& releases) {
     entry.kind = static_cast<EntryKind>(std::ranges::find(kind_names, kind) - std::begin(kind_names));
     entry.name = object.value("name", "");
     entry.link = object.value("link", "");
-    entry.text = object.value("text", "");
-    entry.record = object.value("record", "");
-    entry.space = object.value("space", "");
-    entry.attribute = object.value("attribute", "");
-    entry.assertion = object.value("assertion", "");
-    entry.silenced_by = object.value("silenced_by", "");
+    for (const auto& [key, member] : texts) {
+        entry.*member = object.value(key, "");
+    }
     entry.alignment = object.value("alignment", 0U);
     for (const auto& [key, member] : flags) {
         entry.*member = object.contains(key);

@@ -1,7 +1,7 @@
 #include "knowledge/rules/library_headers.h"
 
 #include "base/io/json.h"
-#include "knowledge/rules/migration.h"
+#include "knowledge/rules/components.h"
 
 namespace gpucompat {
 
@@ -12,7 +12,7 @@ std::string library_header_for(std::string_view name) {
             continue;
         }
         for (const auto& [header, patterns] : headers.items()) {
-            if (names_symbol(patterns, std::string(name.substr(scope.size() + 2)))) {
+            if (matches_any(name.substr(scope.size() + 2), patterns)) {
                 return header;
             }
         }

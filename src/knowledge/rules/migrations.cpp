@@ -65,17 +65,12 @@ Migrations::Migrations(const Catalog& catalog, const std::vector<std::filesystem
     const std::vector<RuleFile> files = rule_files("migrations", directories);
     for (const RuleFile& file : std::views::reverse(files)) {
         for (Migration& migration : read_migrations(file, catalog)) {
-            if (with_id(migration.id) == nullptr) {
+            if (std::ranges::find(migrations_, migration.id, &Migration::id) == migrations_.end()) {
                 migrations_.push_back(std::move(migration));
             }
         }
     }
     std::ranges::stable_partition(migrations_, [](const Migration& migration) { return !migration.is_general(); });
-}
-
-const Migration* Migrations::with_id(std::string_view id) const {
-    const auto found = std::ranges::find(migrations_, id, &Migration::id);
-    return found == migrations_.end() ? nullptr : &*found;
 }
 
 std::vector<const Migration*> Migrations::about(const std::string& symbol) const {

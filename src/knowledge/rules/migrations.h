@@ -15,8 +15,6 @@ public:
     /// A project's own come first, and hide a built-in one with the same id.
     const std::vector<Migration>& all() const { return migrations_; }
 
-    const Migration* with_id(std::string_view id) const;
-
     /// Those that name `symbol`, as in `Finding::symbol`.
     std::vector<const Migration*> about(const std::string& symbol) const;
 

@@ -2,7 +2,6 @@
 
 #include "knowledge/rules/catalog.h"
 #include "knowledge/rules/history.h"
-#include "knowledge/rules/supplement.h"
 
 #include <filesystem>
 

@@ -63,10 +63,7 @@ std::size_t parameter_list(const SourceFile& text, std::string_view name) {
     const std::size_t count = text.tokens().size();
     for (std::size_t i = 0; i + 1 < count; ++i) {
         if (is_operator && text.spelling(i) == "operator") {
-            std::size_t open = i + 2;
-            while (open < count && text.spelling(open) != "(") {
-                ++open;
-            }
+            const std::size_t open = text.find({i + 2, count}, {"("});
             return open < count ? open : no_index;
         }
         if (text.spelling(i) == name.substr(0, name.find('<')) &&

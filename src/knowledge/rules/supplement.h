@@ -2,8 +2,6 @@
 
 #include "gpucompat/release.h"
 
-#include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
