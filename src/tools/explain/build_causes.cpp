@@ -14,6 +14,37 @@ ReleaseSet all_but(const Inquiry& inquiry, Family family, const ReleaseSet& rele
     return rest;
 }
 
+/// For a header that the log's release has, or may have, in the folder that only nvcc searches.
+std::optional<Cause> explain_moved_header(const Inquiry& inquiry, const std::string& spelled, Family family) {
+    const History& history = inquiry.knowledge.rules.history;
+    const ReleaseSet& known = history.catalog.releases(family);
+    ReleaseSet moved;
+    ReleaseSet outside;
+    for (const HistoryHeader* const header : history.find_header(family, spelled)) {
+        ReleaseSet& having = header->path == spelled ? outside : moved;
+        std::ranges::copy_if(known, std::inserter(having, having.end()), [&](Release release) {
+            return (date_header(history, *header, release).like & header->releases) != 0;
+        });
+    }
+    const std::optional<Release> toolkit = inquiry.toolkit(family);
+    if (moved.empty() || !moved.contains(std::min(toolkit.value_or(*known.rbegin()), *known.rbegin())) ||
+        (!toolkit && inquiry.log.platforms.contains(Family::rocm))) {
+        return std::nullopt;
+    }
+    Cause cause{.id = "moved header",
+                .symbols = {'<' + spelled + '>'},
+                .summary = fmt::format("under include/{} since {}, which nvcc searches and the host compiler does not",
+                                       cccl_folder, title_of(*moved.begin())),
+                .certainty = toolkit ? Certainty::certain : Certainty::likely,
+                .fails_on = moved,
+                .builds_on = outside,
+                .steps = {inquiry.knowledge.log_rules.advice_for(family, "").not_found}};
+    inquiry.add_migrations(cause, spelled, family, FindingKind::header);
+    return cause;
+}
+
+} // namespace
+
 std::optional<Cause> explain_fault(const Inquiry& inquiry, const LogMessage& message) {
     const KnownFault& fault = inquiry.knowledge.log_rules.faults[message.fault];
     if (fault.platform && !inquiry.log.platforms.contains(*fault.platform)) {
@@ -89,35 +120,6 @@ std::optional<Cause> explain_flag(const Inquiry& inquiry, const LogMessage& mess
     return cause;
 }
 
-/// For a header that the log's release has, or may have, in the folder that only nvcc searches.
-std::optional<Cause> explain_moved_header(const Inquiry& inquiry, const std::string& spelled, Family family) {
-    const History& history = inquiry.knowledge.rules.history;
-    const ReleaseSet& known = history.catalog.releases(family);
-    ReleaseSet moved;
-    ReleaseSet outside;
-    for (const HistoryHeader* const header : history.find_header(family, spelled)) {
-        ReleaseSet& having = header->path == spelled ? outside : moved;
-        std::ranges::copy_if(known, std::inserter(having, having.end()), [&](Release release) {
-            return (date_header(history, *header, release).like & header->releases) != 0;
-        });
-    }
-    const std::optional<Release> toolkit = inquiry.toolkit(family);
-    if (moved.empty() || !moved.contains(std::min(toolkit.value_or(*known.rbegin()), *known.rbegin())) ||
-        (!toolkit && inquiry.log.platforms.contains(Family::rocm))) {
-        return std::nullopt;
-    }
-    Cause cause{.id = "moved header",
-                .symbols = {'<' + spelled + '>'},
-                .summary = fmt::format("under include/{} since {}, which nvcc searches and the host compiler does not",
-                                       cccl_folder, title_of(*moved.begin())),
-                .certainty = toolkit ? Certainty::certain : Certainty::likely,
-                .fails_on = moved,
-                .builds_on = outside,
-                .steps = {inquiry.knowledge.log_rules.advice_for(family, "").not_found}};
-    inquiry.add_migrations(cause, spelled, family, FindingKind::header);
-    return cause;
-}
-
 std::optional<Cause> explain_header(const Inquiry& inquiry, const LogMessage& message) {
     const History& history = inquiry.knowledge.rules.history;
     const std::optional<Family> family = history.family_of_header(message.name);
@@ -181,21 +183,6 @@ std::optional<Cause> explain_symbol(const Inquiry& inquiry, const LogMessage& me
     }
     cause.id = form.component + cause.summary;
     return cause;
-}
-
-} // namespace
-
-std::optional<Cause> explain_build(const Inquiry& inquiry, const LogMessage& message) {
-    switch (message.kind) {
-    case MessageKind::fault:
-        return explain_fault(inquiry, message);
-    case MessageKind::missing_header:
-        return explain_header(inquiry, message);
-    case MessageKind::missing_symbol:
-        return explain_symbol(inquiry, message);
-    default:
-        return explain_flag(inquiry, message);
-    }
 }
 
 } // namespace gpucompat

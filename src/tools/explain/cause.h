@@ -76,8 +76,12 @@ std::optional<Cause> explain_name(const Inquiry& inquiry, const LogMessage& mess
 std::optional<Cause> explain_call(const Inquiry& inquiry, const LogMessage& message);
 /// For `host_only` and `device_only`.
 std::optional<Cause> explain_side(const Inquiry& inquiry, const LogMessage& message);
-/// For `missing_header`, `missing_symbol`, `architecture`, `standard` and `fault`.
-std::optional<Cause> explain_build(const Inquiry& inquiry, const LogMessage& message);
+/// For `architecture` and `standard`.
+std::optional<Cause> explain_flag(const Inquiry& inquiry, const LogMessage& message);
+/// For `missing_header`, `missing_symbol` and `fault`, in turn.
+std::optional<Cause> explain_header(const Inquiry& inquiry, const LogMessage& message);
+std::optional<Cause> explain_symbol(const Inquiry& inquiry, const LogMessage& message);
+std::optional<Cause> explain_fault(const Inquiry& inquiry, const LogMessage& message);
 
 /// For errors about the project's own names: what a scan of the file finds at the message's line. With no source at
 /// hand, only a member that GPU code misses in a type of its own gets a cause, a likely one.

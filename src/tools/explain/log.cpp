@@ -27,10 +27,17 @@ std::optional<Cause> explain_message(const Inquiry& inquiry, const LogMessage& m
     case MessageKind::host_only:
     case MessageKind::device_only:
         return explain_side(inquiry, message);
-    case MessageKind::other:
-        return std::nullopt;
+    case MessageKind::architecture:
+    case MessageKind::standard:
+        return explain_flag(inquiry, message);
+    case MessageKind::missing_header:
+        return explain_header(inquiry, message);
+    case MessageKind::missing_symbol:
+        return explain_symbol(inquiry, message);
+    case MessageKind::fault:
+        return explain_fault(inquiry, message);
     default:
-        return explain_build(inquiry, message);
+        return std::nullopt;
     }
 }
 
