@@ -83,15 +83,12 @@ std::map<std::string, std::string> extract_history(std::vector<Toolkit> toolkits
     std::ranges::stable_sort(toolkits, {}, &Toolkit::release);
     toolkits.erase(std::ranges::unique(toolkits, {}, &Toolkit::release).begin(), toolkits.end());
     std::map<Family, FamilyWeave> weaves;
+    std::map<Family, const Toolkit*> newest; // So far. A platform sorts before the families that are used on it.
     for (const Toolkit& toolkit : toolkits) {
         const Family family = toolkit.release.family;
-        const Toolkit* platform = &toolkit;
-        for (const Toolkit& other : toolkits) {
-            if (platform_of(family) != family && other.release.family == platform_of(family)) {
-                platform = &other;
-            }
-        }
-        if (platform->release.family != platform_of(family)) {
+        newest[family] = &toolkit;
+        const Toolkit* const platform = newest[platform_of(family)];
+        if (platform == nullptr) {
             throw Error(fmt::format("the headers of {} include CUDA's; add a CUDA toolkit", title_of(family)));
         }
         on_start(toolkit.release);
