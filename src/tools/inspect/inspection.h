@@ -34,7 +34,6 @@ Json json_of(const Inspection& inspection);
 Verdict run_inspect(Request request, std::ostream& out);
 
 // The words that the page and JSON share.
-std::string image_title(const binary::Image& image); ///< "sm_90", "compute_90 (PTX 8.4)".
 std::string reason_of(const LeftBehind& left);
 
 } // namespace gpucompat::inspect

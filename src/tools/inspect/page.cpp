@@ -24,6 +24,17 @@ std::string gpu_title(const Gpu& gpu) {
     return gpu.titled(gpu.target());
 }
 
+/// "sm_90", "compute_90 (PTX 8.4)"
+std::string image_title(const binary::Image& image) {
+    if (image.kind == ImageKind::ptx) {
+        return fmt::format("compute_{} (PTX {}.{})", image.target.substr(3), image.ptx_version / 10,
+                           image.ptx_version % 10);
+    }
+    return image.target + (image.kind == ImageKind::link_time ? " (link-time)"
+                           : image.kind == ImageKind::unknown ? " (of an unknown kind)"
+                                                              : "");
+}
+
 bool is_marked(const Judgement& row) {
     return row.support <= Support::compiled && !row.optional.empty();
 }
@@ -182,16 +193,6 @@ Page::Listing verdicts_of(const Inspection& inspection) {
 }
 
 } // namespace
-
-std::string image_title(const binary::Image& image) {
-    if (image.kind == ImageKind::ptx) {
-        return fmt::format("compute_{} (PTX {}.{})", image.target.substr(3), image.ptx_version / 10,
-                           image.ptx_version % 10);
-    }
-    return image.target + (image.kind == ImageKind::link_time ? " (link-time)"
-                           : image.kind == ImageKind::unknown ? " (of an unknown kind)"
-                                                              : "");
-}
 
 std::string reason_of(const LeftBehind& left) {
     if (left.selection.way == Way::refused) {
