@@ -95,8 +95,10 @@ bool Recorder::can_defer(const CompilerCall& call, Purpose purpose) const {
         return copy_.is_original(file) || (purpose == Purpose::step && source.value != "-" && is_present(file) &&
                                            !is_within(file, "/dev") && !is_within(file, "/proc"));
     });
-    const bool has_inputs = std::ranges::all_of(
-        call.inputs, [&](const CallArgument& input) { return is_present(call.directory / input.value); });
+    const auto exists = [&](const CallArgument& input) { return is_present(call.directory / input.value); };
+    const auto is_toolkits = [&](const CallArgument& input) {
+        return is_within(resolved(call.directory / input.value), stand_in_.root);
+    };
     if (!is_project_code || call.has("--run -run --dryrun -dryrun -### -MG --version") ||
         (call.output && call.output->value.starts_with("/dev/"))) {
         return false;
@@ -118,11 +120,7 @@ bool Recorder::can_defer(const CompilerCall& call, Purpose purpose) const {
     case Stage::link:
         // A missing file must fail as it would, unless it is the toolkit's, which is a finding.
         return !call.has("-r") &&
-               (has_inputs || std::ranges::any_of(call.inputs,
-                                                  [&](const CallArgument& input) {
-                                                      return is_within(resolved(call.directory / input.value),
-                                                                       stand_in_.root);
-                                                  })) &&
+               (std::ranges::all_of(call.inputs, exists) || std::ranges::any_of(call.inputs, is_toolkits)) &&
                (!call.sources.empty() ||
                 (purpose == Purpose::step && !call.inputs.empty() && !call.has("-x") &&
                  !is_header(call.inputs.front().value)) ||

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "commands/build/running/recording.h"
-#include "gpucompat/report.h"
 
 namespace gpucompat {
 

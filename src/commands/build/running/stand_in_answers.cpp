@@ -2,25 +2,20 @@
 
 #include <fmt/ranges.h>
 
+#include <cctype>
+
 namespace gpucompat {
 namespace {
 
-std::vector<std::string> listed_architectures(std::string_view prefix, const StandIn& stand_in) {
-    constexpr int highest_number = 999;
-    std::vector<std::string> names;
-    for (int number = 0; number <= highest_number; ++number) {
-        const std::string name = fmt::format("{}_{}", prefix, number);
-        const std::optional<ReleaseSet> having = stand_in.catalog.releases_with_architecture(name);
-        if (having && !stand_in.catalog.refuses(having, stand_in.order.release)) {
-            names.push_back(name);
+std::optional<ProcessResult> answer_of_nvcc(const CompilerCall& call, const StandIn& stand_in) {
+    std::vector<std::string> reals;
+    std::vector<std::string> virtuals;
+    for (const std::string& name : stand_in.catalog.architectures_on(stand_in.order.release)) {
+        if (std::isdigit(static_cast<unsigned char>(name.back())) != 0) {
+            reals.push_back(name);
+            virtuals.push_back("compute" + name.substr(name.find('_')));
         }
     }
-    return names;
-}
-
-std::optional<ProcessResult> answer_of_nvcc(const CompilerCall& call, const StandIn& stand_in) {
-    const std::vector<std::string> virtuals = listed_architectures("compute", stand_in);
-    const std::vector<std::string> reals = listed_architectures("sm", stand_in);
     if (call.has("--version -V")) {
         return ProcessResult{.out = stand_in.text("nvcc-version.txt")};
     }

@@ -2,7 +2,6 @@
 
 #include "base/io/process.h"
 #include "commands/build/running/stand_in.h"
-#include "commands/compdb/flags.h"
 
 namespace gpucompat {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "commands/build/running/stand_in_outputs.h"
-#include "commands/compdb/flags.h"
 
 #include <deque>
 
