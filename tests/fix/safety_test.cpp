@@ -39,6 +39,7 @@ TEST_CASE("a function whose name a macro quotes or pastes is not safely renamed"
         {"#define LOAD(f) look_up(#f)\nvoid *p = LOAD(^cudaThreadExit);", false},
         {"#define S(f) #f\n#define LOAD(a, f) look_up(S(f))\nvoid *p = LOAD(1, ^cudaThreadExit);", false},
         {"#define LOAD(f) real_##f\nvoid *p = LOAD(^cudaThreadExit);", false},
+        {"#define LOAD(f) look_up(1, &f##_v2)\nvoid *p = LOAD(^cudaThreadExit);", false},
         {"#define ALL(each) each(^cudaThreadExit)\n", false},
         {"#define S(f) #f\n#define LOAD(f) S(f)\n#define END ^cudaThreadExit\nvoid *p = LOAD(END);", false},
         {"void *p = UNSEEN(^cudaThreadExit);", false},

@@ -124,6 +124,7 @@ TEST_CASE("a driver's verdict follows the rules of minor-version compatibility")
     CHECK(verdict(Platform::cuda, {10, 1}, {10, 2}) == "unsupported");
     CHECK(verdict(Platform::cuda, {12, 4}, {}) == "none");
     CHECK(verdict(Platform::rocm, {7, 0}, {6, 4}) == "unsupported");
+    CHECK(verdict(Platform::rocm, {7, 15}, {10, 0}) == "full");
 }
 
 TEST_CASE("a desktop GPU is not given a Tegra's code") {

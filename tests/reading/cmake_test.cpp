@@ -36,6 +36,12 @@ TEST_CASE("CMake's architectures are found however they reach a target") {
         "cuda_add_library(t k.cu)",
         "set(A -arch=compute_61)\nadd_library(t k.cu)\ntarget_compile_options(t PRIVATE "
         "\"$<$<COMPILE_LANGUAGE:CUDA>:-G;${A}>\")",
+        "set(CMAKE_CUDA_ARCHITECTURES 61)\naux_source_directory(. all)\nadd_library(t ${all})",
+        "set(CUDA_NVCC_FLAGS -arch=compute_61)\nfind_package(CUDA)\ncuda_compile(objects k.cu)\n"
+        "add_library(t main.cpp ${objects})",
+        "set(CMAKE_CUDA_ARCHITECTURES 61)\nfind_package(Threads)\nif(NOT TARGET t)\nadd_library(t k.cu)\nendif()",
+        "set(CMAKE_CUDA_ARCHITECTURES 61)\nset_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE ccache)\nadd_library(t "
+        "k.cu)",
         "set(A 61)\nfunction(make name)\nadd_library(${name} ${ARGN})\n"
         "set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES ${A})\nendfunction()\nmake(t k.cu)",
         "set(A 61)\noption(USE_CUDA \"\" OFF)\nif(USE_CUDA AND UNIX)\nset(CMAKE_CUDA_ARCHITECTURES "
@@ -98,6 +104,33 @@ TEST_CASE("a build that hands CMake its settings is not taken for a plain run of
                                "pyproject.toml", "[tool.scikit-build.cmake.define]\nCMAKE_CUDA_ARCHITECTURES = '80'"))}
              .faults("cuda@13.0")),
         Catch::EndsWith("not known"));
+}
+
+TEST_CASE("a file that leaves CMake's flags alone does not stand in its way") {
+    using File = std::pair<const std::string, std::string>;
+    const File beside =
+        GENERATE(File("Makefile", "all:\n\tcmake -DCMAKE_BUILD_TYPE=Release ."),
+                 File("pyproject.toml", "\xEF\xBB\xBF[tool.scikit-build]\r\n# cmake.define.A = '-DB'\r\n"
+                                        "wheel.packages = ['caf\xC3\xA9']\r\n"));
+    CHECK(ReadTree{{"CMakeLists.txt", cmake_start + "add_library(t k.cu)"}, beside}.faults("cuda@13.0").empty());
+}
+
+TEST_CASE("a pyproject.toml that is no TOML is named, with its line") {
+    CHECK_THAT((ReadTree{{"pyproject.toml", "[project]\nname = x\n"}}.gap("cuda@13.0").value_or(BuildGap()).what),
+               Catch::Contains("pyproject.toml:2 is not valid TOML"));
+}
+
+TEST_CASE("AMD's helpers for packaging change no command, and their version is that of a release") {
+    const auto faults = [](const std::string& version, const std::string& release) {
+        return faults_in("CMakeLists.txt",
+                         "project(p CXX)\nfind_package(ROCM " + version +
+                             " REQUIRED)\ninclude(ROCMInstallTargets)\nfind_package(hip)\nadd_library(t main.cpp)\n"
+                             "target_link_libraries(t hip::device)\nrocm_install(TARGETS t)",
+                         release);
+    };
+    CHECK(faults("0.8", "rocm@6.4").empty());
+    CHECK(faults("0.8", "rocm@5.2") == "2 stops");
+    CHECK(faults("0.11", "rocm@6.4") == "2 not known");
 }
 
 TEST_CASE("subfolders and included files share CMake's variables") {

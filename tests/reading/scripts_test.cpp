@@ -31,6 +31,14 @@ TEST_CASE("setup.py's architectures are followed to its extension") {
     CHECK(setup_faults(head, "cuda@12.4").empty());
 }
 
+TEST_CASE("setup.py may give the extension's class another name, and join a path that is whole already") {
+    CHECK(faults_in("setup.py", "here = os.path.dirname(os.path.abspath(__file__))\nflags = ['-arch=compute_60']\n"
+                                "sources = [os.path.join(here, s) for s in glob.glob(os.path.join(here, '*.cu'))]\n"
+                                "extension = CUDAExtension\n"
+                                "setup(ext_modules=[extension('x', sources, extra_compile_args={'nvcc': flags})],\n"
+                                "      cmdclass={'build_ext': BuildExtension})\n") == "2 compute_60");
+}
+
 TEST_CASE("what setup.py only mentions is no fault") {
     CHECK(setup_faults("'''Try -arch=sm_35.'''\nold = ['-arch=sm_35']\nflags = [\n# '-arch=sm_35',\n]").empty());
     CHECK(setup_faults("import os\nflags = ['-arch=sm_80']\nos.environ['TORCH_CUDA_ARCH_LIST'] = '6.0'").empty());

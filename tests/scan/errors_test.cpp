@@ -1,5 +1,6 @@
 #include "base/syntax/source_file.h"
 #include "base/syntax/text.h"
+#include "judge/analysis/build_values.h"
 #include "support/scanning.h"
 
 #include <catch2/catch.hpp>
@@ -146,6 +147,49 @@ TEST_CASE("a call of the project's own function from the wrong side is an error 
     const ProcessResult real =
         run_process({sdk("cuda-12.4") / "bin/nvcc", "-std=c++17", "--extended-lambda", "-c", "a.cu"}, tree.path());
     CHECK((real.status == 0) == (mark == std::string::npos));
+}
+
+TEST_CASE("constexpr functions, the C++ library, destructors and deduced types keep to their sides as nvcc has it") {
+    if (!have(sdk("cuda-12.4") / "bin/nvcc")) {
+        return;
+    }
+    const auto [code, flag, symbol] = GENERATE(table<std::string, std::string, std::string>({
+        {"constexpr int c(int v) { return v; }\n__global__ void k(int* p) { *p = @c(1); }", "-O2", "c"},
+        {"constexpr int c(int v) { return v; }\n__global__ void k(int* p) { *p = c(1); }", "--expt-relaxed-constexpr",
+         ""},
+        {"__global__ void k(int* p) { *p = std::@max(p[0], p[1]); }", "-O2", "max"},
+        {"__global__ void k(int* p) { *p = @rand(); }", "--expt-relaxed-constexpr", "rand"},
+        {"__global__ void k(int* p) { int a = std::move(*p); for (int v : {1, 2}) *p += v + a + strlen(\"ab\"); }",
+         "-O2", ""},
+        {"__global__ void k(float* p) { *p = std::pow(*p, 2) + std::abs(*p) + std::isnan(*p) + std::fmax(1.f, *p); }",
+         "-O2", ""},
+        {"struct S { ~S() {} };\n__global__ void k() { S @s; }", "-O2", "~S"},
+        {"struct S { ~S() {} };\n__global__ void k(S s) {}", "-O2", ""},
+        {"template <class T> __device__ auto a(T t) { return t; }\nvoid f() { decltype(@a(1)) x = 0; }", "-O2", "a"},
+    }));
+    CAPTURE(code);
+    const std::string source = "#include <algorithm>\n#include <cmath>\n#include <cstring>\n" + code;
+    check_marks("cuda-12.4", "a.cu", source, symbol.empty() ? Lines() : Lines{symbol}, {flag});
+    const Tree tree{{"a.cu", replaced(source, "@", "")}};
+    CHECK((run_process({sdk("cuda-12.4") / "bin/nvcc", flag, "-c", "a.cu"}, tree.path()).status == 0) ==
+          symbol.empty());
+}
+
+TEST_CASE("a host file that names nothing of the SDK's is parsed too") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"gpu.h", "#include <cuda_runtime.h>\n"},
+                    {"a.cpp", "#include \"gpu.h\"\nint f() { return cudaFree(nullptr); }\n"},
+                    {"b.cpp", "#include \"gpu.h\"\nint g() { return nowhere(); }\n"}};
+    CHECK(status_on(scan(options_for(tree, {"cuda-12.4"})), "cuda@12.4") != Status::ok);
+}
+
+TEST_CASE("standards are ordered by their years") {
+    CHECK(is_older_standard("gnu++98", "17"));
+    CHECK(is_older_standard("c++1y", "17"));
+    CHECK_FALSE(is_older_standard("c++1z", "17"));
+    CHECK_FALSE(is_older_standard("c++2a", "17"));
 }
 
 TEST_CASE("CUDA sources are seen as nvcc sees them") {

@@ -18,6 +18,14 @@ std::string identity_of(const Unit& unit) {
     return text + (unit.pytorch ? id_of(*unit.pytorch) : "");
 }
 
+int year_of_standard(std::string_view standard) {
+    static const std::map<std::string, int> drafts = {{"", 0},      {"0x", 2011}, {"1y", 2014}, {"1z", 2017},
+                                                      {"2a", 2020}, {"2b", 2023}, {"2c", 2026}};
+    const std::string end(standard.substr(standard.size() - std::min<std::size_t>(standard.size(), 2)));
+    return drafts.contains(end) ? drafts.at(end)
+                                : static_cast<int>(std::strtol(end.c_str(), nullptr, 10)) + (end < "89" ? 2000 : 1900);
+}
+
 std::string_view macro_set_by(std::string_view argument) {
     return argument.starts_with("-D") || argument.starts_with("-U") ? argument.substr(2, argument.find('=') - 2) : "";
 }

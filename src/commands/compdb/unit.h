@@ -71,9 +71,6 @@ struct Unit {
     std::set<std::string> sdk_includes;  ///< Those headers, as they are spelled.
     std::vector<Assumption> assumptions; ///< What inference added to the arguments. They have no targets yet.
     std::vector<std::filesystem::path> library_directories; ///< Not the project's, even if they lie under its root.
-    /// For a host file that names nothing like the SDK's, and all of whose headers that do are parsed with another
-    /// unit: the file and its headers. Otherwise empty.
-    std::vector<std::string> bystander_files;
     Linkage linkage;
     bool uses_pytorch = false;      ///< An #include in some branch names one of its headers.
     std::optional<Release> pytorch; ///< The release that it is held against.
@@ -81,6 +78,9 @@ struct Unit {
 
 /// Equal for two units that a parse cannot tell apart, and that get the same verdict from it.
 std::string identity_of(const Unit& unit);
+
+/// The year of a language standard, spelled as "c++1y", "gnu99" or "17". 0 for none.
+int year_of_standard(std::string_view standard);
 
 /// The macro that a -D or a -U names. Empty for any other argument.
 std::string_view macro_set_by(std::string_view argument);

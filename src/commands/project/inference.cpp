@@ -42,42 +42,6 @@ std::optional<Unit> unit_for(const UnlistedFile& source, Family platform, const 
     return unit;
 }
 
-bool names_sdk(const ReachedFile& file) {
-    return file.outline->named_platform || std::ranges::any_of(file.includes, [](const ResolvedInclude& include) {
-               return include.family.has_value();
-           });
-}
-
-/// Marks the host files that have the SDK only through headers which another unit is parsed with.
-void mark_bystanders(std::vector<PlatformUnit>& units) {
-    std::set<std::pair<const std::string*, bool>> covered;
-    const auto cover = [&covered](const PlatformUnit& source) {
-        bool is_new = false;
-        for (const ReachedFile& file : source.reach->files) {
-            is_new |= names_sdk(file) && covered.emplace(file.path, source.unit.language == Language::c).second;
-        }
-        return is_new;
-    };
-    const auto has_own_code = [](const PlatformUnit& source) {
-        return is_for_device(source.unit.language) || source.unit.uses_pytorch ||
-               names_sdk(source.reach->files.front());
-    };
-    for (const PlatformUnit& source : units) {
-        if (has_own_code(source) && source_language(source.unit.file.native())) {
-            cover(source);
-        }
-    }
-    for (PlatformUnit& source : units) {
-        if (!has_own_code(source) && source_language(source.unit.file.native()) && !cover(source)) {
-            for (const ReachedFile& file : source.reach->files) {
-                if (file.outline->directives) {
-                    source.unit.bystander_files.push_back(*file.path);
-                }
-            }
-        }
-    }
-}
-
 } // namespace
 
 Language infer_language(const UnlistedFile& source, const Flags& extra) {
@@ -119,7 +83,6 @@ std::vector<std::vector<Unit>> infer_units(const std::vector<UnlistedFile>& file
             }
         }
         turn_on_gpu_build(units, platform);
-        mark_bystanders(units);
         for (std::size_t i = 0; i < units.size(); ++i) {
             ways[owners[i]].push_back(std::move(units[i]));
         }

@@ -34,7 +34,7 @@ std::string needed_standard(const Finding& finding) {
 }
 
 bool is_older_standard(const std::string& standard, const std::string& needed) {
-    return standard.find("++") != std::string::npos && standard.substr(standard.size() - 2) < needed;
+    return standard.find("++") != std::string::npos && year_of_standard(standard) < year_of_standard(needed);
 }
 
 std::vector<RefusedBuildValue> judge_build_values(const std::vector<BuildValue>& values, Release release,

@@ -192,7 +192,7 @@ Unit BuildPlanner::unit_of(const BuildCommand& command, const BuildSource& sourc
     if (command.unknown_flags || !project_.given.architectures.empty()) {
         flags.architectures.clear();
     }
-    if (command.unknown_flags && flags.standard.substr(flags.standard.rfind('+') + 1) < "17") {
+    if (command.unknown_flags && year_of_standard(flags.standard) < year_of_standard("17")) {
         flags.standard.clear();
     }
     Unit unit = make_unit(source.file, project_.given.language.value_or(needs_hipcc ? Language::hip : source.language),
@@ -203,9 +203,6 @@ Unit BuildPlanner::unit_of(const BuildCommand& command, const BuildSource& sourc
     if (platform == Family::rocm && unit.language <= Language::cxx && !sets_macro(unit, "__HIP_PLATFORM_AMD__") &&
         inferred != nullptr && sets_macro(*inferred, "__HIP_PLATFORM_AMD__")) {
         unit.arguments.emplace_back("-D__HIP_PLATFORM_AMD__");
-    }
-    if (inferred != nullptr && unit.language <= Language::cxx) {
-        unit.bystander_files = inferred->bystander_files;
     }
     return unit;
 }

@@ -30,12 +30,11 @@ bool is_for_other_platform(const Pass& pass) {
 
 /// Whether the code that was parsed spells a name like the SDK's.
 bool names_sdk(const Context& context) {
-    return std::ranges::any_of(std::views::keys(context.facts.project_files), [&](const std::string& path) {
-        const SourceFile* const file = context.sources.find(path);
-        return file != nullptr && std::ranges::any_of(file->tokens(), [&](const Token& token) {
-                   return token.kind == TokenKind::identifier && platform_by_prefix(token.text) &&
-                          context.is_active(path, token.offset);
-               });
+    return std::ranges::any_of(context.sources.find_all(context.facts.project_files), [&](const SourceFile* file) {
+        return std::ranges::any_of(file->tokens(), [&](const Token& token) {
+            return token.kind == TokenKind::identifier && platform_by_prefix(token.text) &&
+                   context.is_active(file->path(), token.offset);
+        });
     });
 }
 

@@ -27,8 +27,4 @@ Checked check_unit(const Workspace& workspace, const ReleaseSet& releases, const
 Checked check_configurations(Workspace workspace, const ReleaseSet& releases, const BehaviourRules& behaviour,
                              Caching caching);
 
-/// Takes the units that need no parse out of `units`: the bystanders in whose files nothing differs among the targets.
-void drop_idle_bystanders(std::vector<const Unit*>& units, const Targets& targets, const Rules& rules,
-                          const Overlay& overlay);
-
 } // namespace gpucompat

@@ -123,20 +123,15 @@ private:
             }
         }
         std::vector<Job> jobs;
-        std::vector<const Unit*> units;
         std::size_t index = 0;
         for (auto& [file, own] : by_file) {
             for (auto& [key, job] : own) {
                 if (index % options_.shard.count + 1 == options_.shard.index) {
-                    units.push_back(&job.way->unit);
                     jobs.push_back(std::move(job));
                 }
             }
             ++index;
         }
-        drop_idle_bystanders(units, targets_, rules_, sources_.overlay());
-        const std::set<const Unit*> busy(units.begin(), units.end());
-        std::erase_if(jobs, [&](const Job& job) { return !busy.contains(&job.way->unit); });
         return jobs;
     }
 

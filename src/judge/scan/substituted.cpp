@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 namespace gpucompat {
 namespace {
@@ -20,9 +19,8 @@ bool was_read(const Context& context, const SourceFile& file, const Token& token
 /// The names, numbers and headers of the project's code in which the two versions differ.
 std::set<std::string> differing_words(const Substitute& substitute, const Context& context) {
     std::set<std::string> words;
-    for (const std::string& path : std::views::keys(context.facts.project_files)) {
-        const SourceFile* const file = context.sources.find(path);
-        for (const Token& token : file != nullptr ? std::span(file->tokens()) : std::span<const Token>()) {
+    for (const SourceFile* const file : context.sources.find_all(context.facts.project_files)) {
+        for (const Token& token : file->tokens()) {
             const bool may_differ = token.kind == TokenKind::identifier
                                         ? !context.facts.declared_names.contains(token.text)
                                         : token.kind == TokenKind::number && token.directive != no_index;

@@ -52,13 +52,12 @@ std::string_view holder_of(TokenRef at) {
 } // namespace
 
 ConstantExpressions::ConstantExpressions(const Context& context) {
-    for (const auto& [path, skipped] : context.facts.project_files) {
-        const SourceFile* const file = context.sources.find(path);
-        for (std::size_t i = 0; file != nullptr && i < file->tokens().size(); ++i) {
+    for (const SourceFile* const file : context.sources.find_all(context.facts.project_files)) {
+        for (std::size_t i = 0; i < file->tokens().size(); ++i) {
             const TokenRef at = {file, i};
             const DirectiveRef line = at.directive_ref();
             if ((line && (line.directive().name != "define" || i <= line.directive().first_token)) ||
-                !context.is_active(path, at.offset())) {
+                !context.is_active(file->path(), at.offset())) {
                 continue;
             }
             if (file->tokens()[i].kind == TokenKind::identifier) {

@@ -122,10 +122,8 @@ bool is_only_renamed(const std::string& link, const Context& context, const Ment
 Mentions::Mentions(const UnitParse& parsed) {
     const Context& context = parsed.context;
     const ConstantExpressions constants(context);
-    for (const auto& [path, skipped] : context.facts.project_files) {
-        if (const SourceFile* const file = context.sources.find(path)) {
-            read_mentions(*file, context, constants, *this);
-        }
+    for (const SourceFile* const file : context.sources.find_all(context.facts.project_files)) {
+        read_mentions(*file, context, constants, *this);
     }
     computes_with_version = constants.depend_on(
         [&](TokenRef token) { return context.rules.catalog.version_macro(token.spelling()) != nullptr; });

@@ -67,6 +67,7 @@ struct Rewrite {
     std::map<std::string, std::vector<std::string>> values; ///< By type, constants that correspond by position.
 
     std::string setting(const std::string& key) const { return settings.contains(key) ? settings.at(key) : ""; }
+    std::string any_caveat() const; ///< Its own, or else a form's.
 };
 
 /// What to do about one change, for a family of names.

@@ -55,10 +55,12 @@ std::optional<Safety> Migration::safety() const {
     if (rewrites.empty()) {
         return std::nullopt;
     }
-    const bool safe = std::ranges::any_of(rewrites, [](const Rewrite& rewrite) {
-        return rewrite.caveat.empty() && std::ranges::all_of(rewrite.forms, &std::string::empty, &Form::caveat);
-    });
-    return safe ? Safety::safe : Safety::unsafe;
+    return std::ranges::any_of(rewrites, &std::string::empty, &Rewrite::any_caveat) ? Safety::safe : Safety::unsafe;
+}
+
+std::string Rewrite::any_caveat() const {
+    const auto form = std::ranges::find_if_not(forms, &std::string::empty, &Form::caveat);
+    return caveat.empty() && form != forms.end() ? form->caveat : caveat;
 }
 
 Migrations::Migrations(const Catalog& catalog, const std::vector<std::filesystem::path>& directories) {

@@ -2,6 +2,7 @@
 
 #include "base/io/encoding.h"
 #include "base/io/file.h"
+#include "base/io/process.h"
 #include "base/syntax/text.h"
 #include "gpucompat/error.h"
 
@@ -32,8 +33,8 @@ std::vector<fs::path> Machine::folders(const std::string& name) const {
 
 std::optional<fs::path> Machine::program(const std::string& name) const {
     for (const fs::path& folder : folders("PATH")) {
-        if (::access((folder / name).c_str(), X_OK) == 0) {
-            return fs::absolute(folder / name);
+        if (std::optional<fs::path> found = find_program(folder / name)) {
+            return found;
         }
     }
     return std::nullopt;

@@ -24,10 +24,12 @@ std::string assigned_in(std::string_view text, std::string_view name) {
 } // namespace
 
 std::optional<ActiveTorch> active_torch(const Machine& machine) {
-    const std::string prefix =
-        machine.variable(machine.variable("VIRTUAL_ENV").empty() ? "CONDA_PREFIX" : "VIRTUAL_ENV");
-    const std::vector<fs::path> files =
-        prefix.empty() ? std::vector<fs::path>() : matches_under(prefix, "lib/python3*/site-packages/torch/version.py");
+    std::vector<fs::path> files;
+    for (const char* const variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+        for (const fs::path& prefix : files.empty() ? machine.folders(variable) : std::vector<fs::path>()) {
+            files = matches_under(prefix, "lib/python3*/*-packages/torch/version.py");
+        }
+    }
     const std::optional<std::string> text = files.empty() ? std::nullopt : text_of(files.front());
     if (!text) {
         return std::nullopt;

@@ -46,7 +46,7 @@ std::string describe_migration(const Migration& migration, const std::string& sy
     if (const std::optional<Safety> safety = migration.safety()) {
         add_line(text, safety == Safety::safe ? "`gpucompat fix` can rewrite it."
                                               : "`gpucompat fix --unsafe` can rewrite it.");
-        add_field(text, "Take care: ", safety == Safety::safe ? "" : migration.rewrites.front().caveat);
+        add_field(text, "Take care: ", safety == Safety::safe ? "" : migration.rewrites.front().any_caveat());
     }
     const std::vector<std::string> guard = guard_to_write(migration, symbol);
     add_field(text, "", guard.empty() ? "" : "To build on every release:");

@@ -158,7 +158,7 @@ std::string quoting_macro(const BrokenUse& site, const SourceFile& file, std::si
     };
     const std::string_view before = file.spelling(token - 1);
     // `, ##__VA_ARGS__` pastes nothing.
-    const bool is_pasted = (before == "##" || file.spelling(token + 1) == "##") && file.spelling(token - 2) != ",";
+    const bool is_pasted = (before == "##" && file.spelling(token - 2) != ",") || file.spelling(token + 1) == "##";
     if (holder != nullptr && (before == "#" || is_pasted)) {
         return std::string(subject_of(file, *holder));
     }

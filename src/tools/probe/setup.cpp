@@ -1,5 +1,6 @@
 #include "tools/probe/setup.h"
 #include "base/io/process.h"
+#include "knowledge/rules/catalog.h"
 
 #include <algorithm>
 
@@ -11,7 +12,9 @@ std::string name_of(Compatibility verdict) {
 }
 
 Version Setup::needed_version() const {
-    return std::max(toolkit.version, toolkit.runtime_version);
+    const Release own = runtime_number_of(
+        {platform == Platform::cuda ? Family::cuda : Family::rocm, toolkit.version.major, toolkit.version.minor});
+    return std::max(Version{own.major, own.minor}, toolkit.runtime_version);
 }
 
 std::optional<Compatibility> Setup::verdict() const {

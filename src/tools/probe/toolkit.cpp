@@ -9,6 +9,7 @@
 #include "tools/probe/cuda_api.h"
 #include "tools/probe/hip_api.h"
 
+#include <cstring>
 #include <dlfcn.h>
 #include <sys/utsname.h>
 
@@ -119,7 +120,7 @@ fs::path library_in(const fs::path& folder, const std::string& stem) {
     fs::path newest;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
         if (entry.path().filename().string().starts_with(stem + ".so.") && entry.is_regular_file(ignored)) {
-            newest = std::max(newest, entry.path());
+            newest = ::strverscmp(entry.path().c_str(), newest.c_str()) > 0 ? entry.path() : newest;
         }
     }
     return newest;

@@ -31,12 +31,8 @@ void add_architectures(CompilerWords& command, const Text& list, const std::stri
     }
 }
 
-/// 98 comes before 11.
 int year_of(const Text& standard) {
-    constexpr int century = 100;
-    constexpr int oldest = 90;
-    const int number = static_cast<int>(std::strtol(plain(standard).c_str(), nullptr, 10) % century);
-    return standard.empty() ? 0 : number >= oldest ? number : number + century;
+    return year_of_standard(plain(standard));
 }
 
 } // namespace

@@ -128,8 +128,8 @@ private:
             return {true, doubt};
         }
         if (operation == "IN_LIST") {
-            const bool is_set = variables_.is_defined(plain(second.text), at_).holds;
-            return {is_set && contains(';' + plain(variables_.get(plain(second.text), at_)) + ';', ';' + a + ';')};
+            const Text list = variables_.get(plain(second.text), at_);
+            return {contains(';' + plain(list) + ';', ';' + a + ';'), a.empty() ? at_ : doubt_in(list)};
         }
         if (operation == "MATCHES") {
             evaluation_.note_constant(right);

@@ -59,6 +59,7 @@ private:
 
     void add_foreign(const std::string& package) {
         variables_.foreign_prefixes.insert(lowercase(package) + '_');
+        targets_.may_import_any_name |= !evaluation_.is_listed("cmake_packages_with_namespace", package);
         if (std::ranges::count(variables_.fact_sections, "cmake packages", &std::pair<std::string, Doubt>::first) ==
             0) {
             variables_.fact_sections.emplace_back("cmake packages", 0);

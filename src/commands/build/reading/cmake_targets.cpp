@@ -289,7 +289,8 @@ Truth CMakeTargets::has_target(const std::string& name, Origin at) {
     if (name.starts_with("CUDA::") && has_cuda_toolkit && evaluation_.catalog.releases_with_library(library)) {
         return {!evaluation_.lacks_library(library)};
     }
-    const bool may_be_imported = variables_.fact_sections.back().first == "cmake packages";
+    const bool may_be_imported =
+        contains(name, "::") ? variables_.fact_sections.back().first == "cmake packages" : may_import_any_name;
     return {false, evaluation_.mentions_toolkit(name) && contains(name, "::") ? at
                    : may_be_imported                                          ? at | foreign_mark
                                                                               : 0};

@@ -12,6 +12,7 @@ public:
     std::map<std::string, Doubt> languages; ///< Those that are enabled, each with the doubt on that.
     std::optional<Text> hip_architectures;  ///< Those of hip::device, once HIP's package is found.
     bool has_cuda_toolkit = false;
+    bool may_import_any_name = false; ///< A package was found whose targets may have no :: in their names.
 
     enum class Listing { in_all, on_request };
     /// Runs the commands of a CMakeLists.txt.

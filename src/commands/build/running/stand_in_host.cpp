@@ -9,8 +9,6 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-
 namespace gpucompat {
 namespace fs = std::filesystem;
 namespace {
@@ -27,7 +25,7 @@ bool is_host_compiler(std::string_view name) {
 
 void write_script(const fs::path& path, std::string_view content) {
     fs::create_directories(path.parent_path());
-    std::ofstream(path) << content;
+    write_file(path, content);
     fs::permissions(path, fs::perms::owner_all);
 }
 
