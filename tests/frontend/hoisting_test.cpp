@@ -11,8 +11,7 @@ TEST_CASE("standard headers that a source lacks serve it only where it can do wi
     const ParseRequest request = source.request();
     const auto saved = source.tree.path() / "layer.pch";
     const Precompiled layer = precompile(
-        request,
-        {nullptr, Precompiled::Origin::standard, {"iosfwd", "cstdlib", "cstdint", "string"}, {}, saved, saved});
+        request, {nullptr, Precompiled::Origin::standard, {"iosfwd", "cstdlib", "cstdint", "string"}, saved, saved});
     for (const auto& [text, is_served] : std::map<std::string, bool>{
              {"std::size_t n;\n", true},
              {"template <class T> T sum(T a, T b) { return a + b; }\nusing namespace std;\n", true},
@@ -26,31 +25,22 @@ TEST_CASE("standard headers that a source lacks serve it only where it can do wi
          }) {
         CAPTURE(text);
         source.tree.write("main.cpp", "#include <iosfwd>\n" + text);
-        CHECK(parse_after(layer, request).facts.has_value() == is_served);
+        CHECK(parse_after(layer, request).has_value() == is_served);
     }
 }
 
-TEST_CASE("a macro that the project defines for a header is precompiled with it", "[precompile]") {
+TEST_CASE("a precompiled header does not serve a source that defines a macro for it", "[precompile]") {
     const auto [text, is_served] = GENERATE(table<std::string, bool>({
-        {"#define WIDE 1\n#include <gpu.h>\nint n = wide + LATER;\n", true},
-        {"#define WIDE 2\n#include <gpu.h>\n", false},
-        {"#include <gpu.h>\n#define WIDE 1\n", false},
-        {"#ifdef WIDE\nint early;\n#endif\n#define WIDE 1\n#include <gpu.h>\n", false},
+        {"#define WIDE 1\n#include <gpu.h>\nint n = wide;\n", false},
+        {"#define OTHER 1\n#include <gpu.h>\n", true},
+        {"#include <gpu.h>\n#define WIDE 1\n", true},
     }));
     CAPTURE(text);
-    Source source{
-        {{"sdk/gpu.h", "#pragma once\n#if WIDE\nextern int wide;\n#define LATER 1\n#endif\n"}, {"main.cpp", text}}};
+    Source source{{{"sdk/gpu.h", "#pragma once\n#if WIDE\nextern int wide;\n#endif\n"}, {"main.cpp", text}}};
     const ParseRequest request = source.request();
-    const auto layer_with = [&](const std::vector<std::string>& definitions) {
-        const auto saved = source.tree.path() / fmt::format("{}.pch", definitions.size());
-        return precompile(request, {nullptr, Precompiled::Origin::ordered, {"gpu.h"}, definitions, saved, saved});
-    };
-    const HoistedParse parsed = parse_after(layer_with({"WIDE 1"}), request);
-    REQUIRE(parsed.facts.has_value() == is_served);
-    if (is_served) {
-        CHECK(lines_of(*parsed.facts) == lines_of(parse(request)));
-        CHECK(parse_after(layer_with({}), request).definitions == std::vector<std::string>{"WIDE 1"});
-    }
+    const auto saved = source.tree.path() / "layer.pch";
+    const Precompiled layer = precompile(request, {nullptr, Precompiled::Origin::ordered, {"gpu.h"}, saved, saved});
+    CHECK(parse_after(layer, request).has_value() == is_served);
 }
 
 TEST_CASE("a library's bodies are parsed where the project instantiates them, or its macro reaches them") {
@@ -67,14 +57,4 @@ TEST_CASE("a library's bodies are parsed where the project instantiates them, or
                                "template <class T> T twice(T t) { return t * (one() + 1); }\n"},
                    {"main.cpp", text}}};
     CHECK(parse(source.request()).diagnostics.empty() != fails);
-}
-
-TEST_CASE("a macro of the project's that breaks a header is not precompiled with it", "[precompile]") {
-    const std::string header = GENERATE("sdk/gpu.h", "lib/gpu.h");
-    Source source{{{header, header == "sdk/gpu.h" ? "struct S { int size; };\n" : "inline void f() { int size; }\n"}}};
-    const auto saved = source.tree.path() / "layer.pch";
-    const ParseRequest request = source.request({"-I" + (source.tree.path() / "lib").string()});
-    CHECK(precompile(request, {nullptr, Precompiled::Origin::ordered, {"gpu.h"}, {"other 1"}, saved, saved}).is_usable);
-    CHECK_FALSE(
-        precompile(request, {nullptr, Precompiled::Origin::ordered, {"gpu.h"}, {"size 1"}, saved, saved}).is_usable);
 }

@@ -2,6 +2,8 @@
 
 #include "base/syntax/macro.h"
 
+#include <optional>
+
 namespace gpucompat {
 
 /// The value of a name that expansion left in a condition, or nothing if it is not known.

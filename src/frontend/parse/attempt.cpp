@@ -152,7 +152,6 @@ void Attempt::on_end(clang::TranslationUnitDecl& unit) {
     }
     if (hoisting_ != nullptr && !is_hoisting_harmless(unit, references, *placed)) {
         outcome = Outcome::hoisting_misled;
-        definitions = hoisting_->missed_definitions();
     } else {
         const auto bodies = std::views::keys(*placed);
         add_bodies({bodies.begin(), bodies.end()}, facts);
@@ -181,12 +180,10 @@ void Attempt::summarise() {
     summary = precompiled_ != nullptr ? *precompiled_ : Precompiled();
     summary.is_usable = outcome == Outcome::done && facts.project_files.empty() &&
                         std::ranges::none_of(facts.diagnostics, [this](const Diagnostic& diagnostic) {
-                            // The project's macros have no place of their own here, so any error may be theirs.
-                            return layer_->definitions.empty() ? can_matter(diagnostic, request_) : diagnostic.is_error;
+                            return can_matter(diagnostic, request_);
                         });
     summary.layers.push_back(layer_->path);
     summary.origin = layer_->origin;
-    summary.definitions = layer_->definitions;
     summary.headers = layer_->origin == Precompiled::Origin::ordered ? layer_->headers : std::vector<std::string>();
     summary.spelled_includes = {facts.spelled_includes.begin(), facts.spelled_includes.end()};
     std::ranges::copy(preprocessing_->probed_includes, std::back_inserter(summary.probed_includes));

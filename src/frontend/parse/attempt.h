@@ -25,7 +25,6 @@ public:
 
     Outcome outcome = Outcome::done;
     Facts facts;
-    std::vector<std::string> definitions; ///< As in `HoistedParse`.
     Precompiled summary;
 
 private:

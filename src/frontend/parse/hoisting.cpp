@@ -10,8 +10,7 @@ namespace gpucompat {
 
 Hoisting::Hoisting(const Precompiled& precompiled, clang::Preprocessor& preprocessor, Locator& locator,
                    const ParseRequest& request)
-    : Listener(preprocessor, locator), precompiled(precompiled), judges_sdk_headers_(request.judges_sdk_headers),
-      awaited_(precompiled.definitions.begin(), precompiled.definitions.end()) {
+    : Listener(preprocessor, locator), precompiled(precompiled), judges_sdk_headers_(request.judges_sdk_headers) {
     for (const Precompiled::File& file : precompiled.files) {
         const FileIdentity& identity = arrivals_.emplace_back(Arrival{request.identify(file.path)}).identity;
         // It may have been built for another project.
@@ -46,13 +45,8 @@ void Hoisting::arrive(std::size_t first, clang::SourceLocation at) {
         arrival.at = at;
         arrival.inclusion = inclusions_ - 1;
         const bool is_ordered = file.origin == Precompiled::Origin::ordered;
-        is_spoilt_ = is_spoilt_ || (is_ordered && (is_order_broken_ || !awaited_.empty()));
-        for (const auto& [name, line] : changed_) {
-            if (file.spells(name) && (!is_ordered || std::ranges::count(precompiled.definitions, line) == 0)) {
-                is_spoilt_ = true;
-                missed_.insert(is_ordered ? line : "");
-            }
-        }
+        is_spoilt_ = is_spoilt_ || (is_ordered && is_order_broken_) ||
+                     std::ranges::any_of(changed_, [&](Digest name) { return file.spells(name); });
         last_ordered_ = is_ordered ? at : last_ordered_;
         pending.insert(pending.end(), file.includes.begin(), file.includes.end());
     }
@@ -84,24 +78,16 @@ void Hoisting::MacroDefined(const clang::Token& name, const clang::MacroDirectiv
     const clang::MacroInfo& macro = *directive->getMacroInfo();
     const clang::IdentifierInfo* const identifier = name.getIdentifierInfo();
     // `#define x x` changes nothing.
-    if (locator_.file(name.getLocation()).owner != Owner::project ||
-        (macro.getNumTokens() == 1 && macro.getReplacementToken(0).getIdentifierInfo() == identifier)) {
-        return;
-    }
-    const std::string line = identifier->getName().str() + definition_of(macro);
-    const auto [slot, is_new] = changed_.try_emplace(hash_of(identifier->getName()), line);
-    slot->second = is_new || slot->second == line ? line : "";
-    // A header that was precompiled after it may have changed it in turn.
-    if (awaited_.erase(line) > 0) {
-        const clang::MacroDirective* const old = directive->getPrevious();
-        is_spoilt_ = is_spoilt_ || old == nullptr || locator_.file(old->getLocation()).path != layer_source;
+    const bool is_idle = macro.getNumTokens() == 1 && macro.getReplacementToken(0).getIdentifierInfo() == identifier;
+    if (locator_.file(name.getLocation()).owner == Owner::project && !is_idle) {
+        changed_.insert(hash_of(identifier->getName()));
     }
 }
 
 void Hoisting::MacroUndefined(const clang::Token& name, const clang::MacroDefinition& /*definition*/,
                               const clang::MacroDirective* /*directive*/) {
     if (locator_.file(name.getLocation()).owner == Owner::project) {
-        changed_[hash_of(name.getIdentifierInfo()->getName())].clear();
+        changed_.insert(hash_of(name.getIdentifierInfo()->getName()));
     }
 }
 
@@ -115,9 +101,8 @@ void Hoisting::PragmaDirective(clang::SourceLocation at, clang::PragmaIntroducer
 
 void Hoisting::on_use(const clang::Token& name, const clang::MacroInfo& macro) {
     const auto is_there = [this](const clang::MacroInfo& each) {
-        const Locator::File& home = locator_.file(each.getDefinitionLoc());
-        const Arrival* const arrival = arrival_of(home.key);
-        return arrival != nullptr ? arrival->has_come : home.path != layer_source;
+        const Arrival* const arrival = arrival_of(locator_.file(each.getDefinitionLoc()).key);
+        return arrival == nullptr || arrival->has_come;
     };
     if (is_spoilt_ || !locator_.sources.isLoadedSourceLocation(macro.getDefinitionLoc()) || is_there(macro)) {
         return;

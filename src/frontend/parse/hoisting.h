@@ -29,10 +29,6 @@ public:
     bool meets(const NeededFiles& need, clang::SourceLocation at) const;
     /// Whether a plain parse might not give an error at `at` in the project, which points at `places` too.
     bool may_cause(clang::SourceLocation at, const std::vector<clang::SourceLocation>& places) const;
-    /// None if precompiling them would not help.
-    std::vector<std::string> missed_definitions() const {
-        return missed_.contains("") ? std::vector<std::string>() : std::vector(missed_.begin(), missed_.end());
-    }
 
 private:
     struct Arrival {
@@ -59,11 +55,7 @@ private:
     clang::SourceLocation last_ordered_;
     std::size_t inclusions_ = 0;
     std::size_t next_header_ = 0;
-    /// The macros that the project has changed, each with its #define line if that is all it did. No file that spells
-    /// one may come.
-    std::map<Digest, std::string> changed_;
-    std::set<std::string> awaited_; ///< The precompiled definitions that the project has yet to give.
-    std::set<std::string> missed_;
+    std::set<Digest> changed_;     ///< The macros that the project has changed. No file that spells one may come.
     bool is_order_broken_ = false; ///< No further ordered file may come.
     bool is_spoilt_ = false;
 };

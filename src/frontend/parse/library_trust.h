@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/parse/hoisting.h"
+#include "frontend/parse/compiler.h"
 
 #include <clang/AST/DeclCXX.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -33,8 +33,7 @@ private:
 
     void on_use(const clang::Token& /*name*/, const clang::MacroInfo& macro) override {
         if (is_inside && !preprocessor_.isParsingIfOrElifDirective()) {
-            const Locator::File& home = locator_.file(macro.getDefinitionLoc());
-            is_broken = is_broken || home.owner == Owner::project || home.path == layer_source;
+            is_broken = is_broken || locator_.file(macro.getDefinitionLoc()).owner == Owner::project;
         }
     }
 

@@ -18,7 +18,7 @@ std::vector<std::string> arguments_after(const Precompiled* precompiled, std::ve
 }
 
 /// A shortcut that may have misled is given up, and the file parsed again.
-HoistedParse parse_from(const Precompiled* precompiled, const ParseRequest& request) {
+std::optional<Facts> parse_from(const Precompiled* precompiled, const ParseRequest& request) {
     for (Attempt::Shortcuts shortcuts;;) {
         Attempt attempt(request, precompiled, nullptr, shortcuts);
         attempt.run(request.file, arguments_after(precompiled, request.arguments), request.overlay);
@@ -26,7 +26,7 @@ HoistedParse parse_from(const Precompiled* precompiled, const ParseRequest& requ
         case Attempt::Outcome::done:
             attempt.facts.main_file = request.file;
             attempt.facts.searched_directories = searched_directories(request.arguments);
-            return {std::move(attempt.facts)};
+            return std::move(attempt.facts);
         case Attempt::Outcome::memory_misled:
             shortcuts.spares_remembered = false;
             break;
@@ -34,7 +34,7 @@ HoistedParse parse_from(const Precompiled* precompiled, const ParseRequest& requ
             shortcuts.trusts_libraries = false;
             break;
         case Attempt::Outcome::hoisting_misled:
-            return {std::nullopt, std::move(attempt.definitions)};
+            return std::nullopt;
         }
     }
 }
@@ -42,19 +42,16 @@ HoistedParse parse_from(const Precompiled* precompiled, const ParseRequest& requ
 } // namespace
 
 Facts parse(const ParseRequest& request) {
-    return *parse_from(nullptr, request).facts;
+    return *parse_from(nullptr, request);
 }
 
-HoistedParse parse_after(const Precompiled& precompiled, const ParseRequest& request) {
+std::optional<Facts> parse_after(const Precompiled& precompiled, const ParseRequest& request) {
     return parse_from(&precompiled, request);
 }
 
 Precompiled precompile(const ParseRequest& request, const LayerRequest& layer) {
     Overlay overlay = request.overlay;
     std::string& source = overlay[layer_source];
-    for (const std::string& line : layer.definitions) {
-        source += "#define " + line + '\n';
-    }
     for (const std::string& header : layer.headers) {
         source += "#include <" + header + ">\n";
     }

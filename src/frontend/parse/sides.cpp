@@ -18,18 +18,19 @@ Marks marks_anywhere(const clang::FunctionDecl& function) {
 }
 
 /// The toolkit declares much of the C library again for the device, in ways that only nvcc ties to the first
-/// declaration. So a function of the system's is let through if one of its name is marked.
+/// declaration. So a function of the system's is let through if one of its name is marked, and a template likewise.
 bool is_given_to_device(const clang::FunctionDecl& function) {
-    const auto has_marked = [&](const clang::DeclContext& scope) {
-        return std::ranges::any_of(scope.lookup(function.getDeclName()), [](const clang::NamedDecl* found) {
-            const clang::FunctionDecl* const other = found->getUnderlyingDecl()->getAsFunction();
-            return other != nullptr && marks_anywhere(*other).device;
-        });
+    const auto is_marked = [&](const clang::NamedDecl* found) {
+        const clang::FunctionDecl* const other = found->getUnderlyingDecl()->getAsFunction();
+        return other != nullptr && other->isTemplated() == (function.getPrimaryTemplate() != nullptr) &&
+               marks_anywhere(*other).device;
+    };
+    const auto has_marked = [&](const clang::DeclContext* scope) {
+        return std::ranges::any_of(scope->lookup(function.getDeclName()), is_marked);
     };
     return is_built_in_for_device(qualified_name(function)) ||
-           (!function.isCXXClassMember() &&
-            (has_marked(*function.getDeclContext()->getRedeclContext()) ||
-             (function.getPrimaryTemplate() == nullptr && has_marked(*function.getTranslationUnitDecl()))));
+           (!function.isCXXClassMember() && (has_marked(function.getDeclContext()->getRedeclContext()) ||
+                                             has_marked(function.getTranslationUnitDecl())));
 }
 
 bool is_in_instance(const clang::DeclContext* scope) {

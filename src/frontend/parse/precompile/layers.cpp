@@ -42,25 +42,16 @@ public:
     /// one, so precompiling can cost time but never a verdict.
     std::optional<Facts> parse() {
         const Precompiled* const most = with_ordered_headers(leading_.ordered.size(), source_.is_extra_pass ? 2 : 1);
-        // Sources that define a macro for the headers tend to do so alike, so the last one's are tried first.
-        std::vector<std::string>& definitions =
-            source_.store.definitions[most != nullptr ? most->headers : leading_.ordered];
-        HoistedParse tried =
-            parse_from(definitions.empty() || most == nullptr ? most : with_definitions(*most, definitions));
-        if (!tried.facts && most != nullptr && tried.definitions != definitions) {
-            definitions = tried.definitions;
-            tried = parse_from(definitions.empty() ? most : with_definitions(*most, definitions));
-        }
-        std::optional<Facts> facts = std::move(tried.facts);
+        std::optional<Facts> facts = parse_from(most);
         if (!facts && most != nullptr && !most->headers.empty()) {
-            facts = parse_from(with_ordered_headers(0, 1)).facts;
+            facts = parse_from(with_ordered_headers(0, 1));
         }
         return facts && !may_hide_missing_include(*facts) ? std::move(facts) : std::nullopt;
     }
 
 private:
-    HoistedParse parse_from(const Precompiled* precompiled) const {
-        return precompiled != nullptr ? parse_after(*precompiled, request_) : HoistedParse();
+    std::optional<Facts> parse_from(const Precompiled* precompiled) const {
+        return precompiled != nullptr ? parse_after(*precompiled, request_) : std::nullopt;
     }
 
     /// Clang drops code around an error, and with it any use of a standard header that the file never included. That
@@ -151,17 +142,6 @@ private:
             layer.build({below(units), Precompiled::Origin::ordered, {headers.begin(), headers.end()}});
         }
         return layer.get() != nullptr ? layer.get() : below(served);
-    }
-
-    /// A layer with the headers of `plain`, and the project's #define lines before them.
-    const Precompiled* with_definitions(const Precompiled& plain, const std::vector<std::string>& definitions) {
-        StoredLayer& layer =
-            layer_for(arguments_, fmt::format("{} {}\n{}", leading_.has_standard, fmt::join(plain.headers, " "),
-                                              fmt::join(definitions, "\n")));
-        if (!layer.load()) {
-            layer.build({with_ordered_headers(0, 1), Precompiled::Origin::ordered, plain.headers, definitions});
-        }
-        return layer.get();
     }
 
     const LayerSource& source_;

@@ -13,8 +13,7 @@ void transfer(Value& value, const Copy& copy) {
         copy(&value, sizeof value);
     } else if constexpr (requires { value.layers; }) {
         each(value.is_usable, value.layers, value.headers, value.files, value.spelled_includes, value.probed_includes,
-             value.origin, value.definitions, value.names.keys, value.names.so_far, value.names.ends,
-             value.names.mentions);
+             value.origin, value.names.keys, value.names.so_far, value.names.ends, value.names.mentions);
     } else if constexpr (requires { value.origin; }) {
         each(value.path, value.origin, value.includes, value.macros, value.identifiers);
     } else {

@@ -32,7 +32,6 @@ struct Precompiled {
     std::vector<std::string> spelled_includes;
     std::vector<std::string> probed_includes; ///< By __has_include.
     Origin origin = Origin::standard;         ///< Of its own layer.
-    std::vector<std::string> definitions;     ///< The project's #define lines that stand before the ordered headers.
     StoredNames names;
 
     std::string to_bytes() const;
@@ -45,24 +44,17 @@ struct LayerRequest {
     const Precompiled* below = nullptr;
     Precompiled::Origin origin = Precompiled::Origin::standard;
     std::vector<std::string> headers; ///< Ordered ones come with those of the layers below.
-    std::vector<std::string> definitions;
-    std::filesystem::path draft; ///< Where it is written.
-    std::filesystem::path path;  ///< Where it will be used from.
+    std::filesystem::path draft;      ///< Where it is written.
+    std::filesystem::path path;       ///< Where it will be used from.
 };
 
 /// Parses the request's forced includes and then the layer's headers, and saves that. The request's own file is not
 /// read. Throws `Error`.
 Precompiled precompile(const ParseRequest& request, const LayerRequest& layer);
 
-struct HoistedParse {
-    /// What `parse` gives; or nothing, if the precompiled header may have made a difference. An error may still have
-    /// hidden another.
-    std::optional<Facts> facts;
-    /// The project's #define lines that the ordered headers should have seen, and did not.
-    std::vector<std::string> definitions;
-};
-/// Throws `Error`.
-HoistedParse parse_after(const Precompiled& precompiled, const ParseRequest& request);
+/// What `parse` gives; or nothing, if the precompiled header may have made a difference. An error may still have hidden
+/// another. Throws `Error`.
+std::optional<Facts> parse_after(const Precompiled& precompiled, const ParseRequest& request);
 
 /// Whether the analysis could act on it as an error. The CUDA toolkit's headers have some that only nvcc is spared.
 bool can_matter(const Diagnostic& diagnostic, const ParseRequest& request);

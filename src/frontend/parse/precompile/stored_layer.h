@@ -21,8 +21,6 @@ struct LayerStore {
     Fingerprints headers;
     std::filesystem::file_time_type started = std::filesystem::file_time_type::clock::now();
     std::map<std::string, std::shared_ptr<CheckedLayer>> checked;
-    std::map<std::vector<std::string>, std::vector<std::string>>
-        definitions; ///< The last that went with these headers.
 };
 
 /// One layer of precompiled headers in the cache: NAME.pch, NAME.summary, and NAME.lock, which its builder holds
