@@ -2,7 +2,7 @@
 #include "base/syntax/text.h"
 #include "machine/store/packages.h"
 #include "support/scanning.h"
-#include "tools/advise/machine_fit.h"
+#include "tools/advise/advice.h"
 
 #include <catch2/catch.hpp>
 

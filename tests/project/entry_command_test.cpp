@@ -1,4 +1,4 @@
-#include "commands/compdb/entry_command.h"
+#include "commands/compdb/database.h"
 #include "support/support.h"
 
 #include <catch2/catch.hpp>

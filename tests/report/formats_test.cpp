@@ -1,5 +1,4 @@
 #include "outputs/report/formats.h"
-#include "outputs/report/patches.h"
 #include "outputs/report/progress.h"
 #include "report/samples.h"
 #include "support/support.h"

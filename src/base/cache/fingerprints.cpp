@@ -7,8 +7,6 @@
 
 namespace gpucompat {
 
-namespace fs = std::filesystem;
-
 bool has_changed_since(const fs::path& file, fs::file_time_type time) {
     std::error_code absent;
     const fs::file_time_type changed = fs::last_write_time(file, absent);

@@ -8,7 +8,6 @@
 #include <ranges>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t digest_length = 32;
@@ -100,7 +99,6 @@ std::optional<Report> ResultCache::find(const std::string& key) {
 
 void ResultCache::keep(const std::string& key, const Report& report, const Inputs& dependencies,
                        fs::file_time_type started, const Drafts& drafts) {
-
     try {
         const std::string fingerprint = after_parses_.of(dependencies);
         for (const std::string& file : dependencies.files) {

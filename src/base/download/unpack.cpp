@@ -13,7 +13,6 @@
 #include <optional>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 /// Far more than any toolkit's headers, and less than would fill a disk.

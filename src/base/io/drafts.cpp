@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 
 // Containers that share a cache can have the same process ids.
 Drafts::Drafts(const fs::path& parent) : folder_(parent / fmt::format("drafts-{:x}", std::random_device()())) {}

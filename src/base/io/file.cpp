@@ -14,7 +14,6 @@
 #include <sys/stat.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 [[noreturn]] void fail(std::string_view action, const fs::path& path) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 namespace gpucompat {
+namespace fs = std::filesystem;
 
 inline constexpr std::size_t max_source_bytes = std::size_t{64} << 20U;
 

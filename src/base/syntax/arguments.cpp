@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-
 namespace {
 
 /// The last token of the group that starts at `token`: a bracket's partner, or the token itself.

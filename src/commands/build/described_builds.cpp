@@ -2,9 +2,9 @@
 
 #include "base/io/file.h"
 #include "base/syntax/text.h"
-#include "commands/build/pyproject.h"
 #include "commands/build/reading/readers.h"
 #include "commands/project/file_tree.h"
+#include "commands/project/pyproject.h"
 #include "knowledge/rules/build_conventions.h"
 #include "knowledge/rules/conventions.h"
 #include "machine/sdk/folders.h"
@@ -12,16 +12,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
-
-/// A file at which a build starts.
-struct DescribedBuilds::Start {
-    fs::path file;
-    std::optional<reading::Switch> given;
-    std::optional<Place> handed_down; ///< What may start it with settings of its own.
-    bool stops_everywhere = false;    ///< Then no release is to blame for that.
-};
-
 namespace {
 
 /// In one folder, an earlier one may lead to a later one. Those after the Makefiles are not read.
@@ -123,23 +113,16 @@ bool is_for_platform(const BuildCommand& command, Family platform) {
 }
 
 DescribedBuilds::DescribedBuilds(const ScanOptions& options, const fs::path& root, const Catalog& catalog)
-    : root_(root), catalog_(catalog), excluded_(root, options.exclude),
-      files_(std::make_unique<reading::BuildFiles>(root, options.overlay)) {
+    : root_(root), catalog_(catalog), excluded_(root, options.exclude), files_(root, options.overlay) {
     for (const fs::path& path : options.paths.empty() ? std::vector<fs::path>{"."} : options.paths) {
         paths_.push_back(resolved(path));
     }
 }
 
-DescribedBuilds::~DescribedBuilds() = default;
-
 bool DescribedBuilds::concerns_scan(const fs::path& path) const {
     return !is_excluded(path) && std::ranges::any_of(paths_, [&](const fs::path& each) {
         return is_within(path, each) || is_within(each, path);
     });
-}
-
-std::string DescribedBuilds::line_at(const Place& place) const {
-    return files_->line_at(place);
 }
 
 std::vector<fs::path> DescribedBuilds::find_starts() const {
@@ -174,7 +157,7 @@ std::vector<fs::path> DescribedBuilds::find_starts() const {
 }
 
 DescribedBuild DescribedBuilds::evaluate(const Start& start, Release release, std::set<reading::Switch>* switches) {
-    reading::Evaluation evaluation(*files_, catalog_, release);
+    reading::Evaluation evaluation(files_, catalog_, release);
     DescribedBuild& build = evaluation.build;
     try {
         read_start(evaluation, start.file, start.given);
@@ -256,7 +239,7 @@ void DescribedBuilds::explore(Family platform) {
             first_gap(build) && std::ranges::any_of(builds, [&](const DescribedBuild& other) {
                 return other.file.parent_path() == file.parent_path() && other.is_for_gpu &&
                        (other.file.filename() != "CMakeLists.txt" ||
-                        (file.extension() != ".toml" && !configures_cmake(build, *files_, platform))) &&
+                        (file.extension() != ".toml" && !configures_cmake(build, files_, platform))) &&
                        (!first_gap(other) || !build.is_for_gpu);
             });
         if (!is_spoken_for && (build.is_for_gpu || (first_gap(build) && !build.refusal))) {

@@ -1,25 +1,15 @@
 #pragma once
 
-#include "commands/build/described_build.h"
+#include "commands/build/reading/evaluation.h"
 #include "commands/project/ignore_rules.h"
-#include "gpucompat/scan.h"
-#include "knowledge/rules/catalog.h"
-
-#include <memory>
 
 namespace gpucompat {
-
-namespace reading {
-class BuildFiles;
-struct Switch;
-} // namespace reading
 
 /// Reads the builds that start under or above the scanned paths. It runs nothing.
 class DescribedBuilds {
 public:
     /// Uses `paths`, `exclude` and `overlay`.
     DescribedBuilds(const ScanOptions& options, const std::filesystem::path& root, const Catalog& catalog);
-    ~DescribedBuilds();
 
     /// The builds that have GPU code for the platform, or may have, with that release installed or else the newest.
     /// Where releases cannot differ, the result is the same object.
@@ -31,13 +21,19 @@ public:
     /// Whether it is among the scanned paths, or holds one.
     bool concerns_scan(const std::filesystem::path& path) const;
     bool is_excluded(const std::filesystem::path& file) const { return excluded_.ignores_with_parents(file.native()); }
-    std::string line_at(const Place& place) const;
+    std::string line_at(const Place& place) const { return files_.line_at(place); }
 
     const Catalog& catalog() const { return catalog_; }
     const std::filesystem::path& root() const { return root_; }
 
 private:
-    struct Start;
+    /// A file at which a build starts.
+    struct Start {
+        std::filesystem::path file;
+        std::optional<reading::Switch> given;
+        std::optional<Place> handed_down; ///< What may start it with settings of its own.
+        bool stops_everywhere = false;    ///< Then no release is to blame for that.
+    };
     using Builds = std::vector<DescribedBuild>;
 
     std::vector<std::filesystem::path> find_starts() const;
@@ -49,7 +45,7 @@ private:
     const Catalog& catalog_;
     std::vector<std::filesystem::path> paths_;
     IgnoreRules excluded_;
-    std::unique_ptr<reading::BuildFiles> files_;
+    reading::BuildFiles files_;
     std::map<Family, std::vector<Start>> starts_;
     std::map<Release, Builds> builds_;
     std::map<const Builds*, std::multimap<std::filesystem::path, const BuildCommand*>> by_source_;

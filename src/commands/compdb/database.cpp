@@ -3,7 +3,6 @@
 #include "base/io/file.h"
 #include "base/io/json.h"
 #include "base/syntax/text.h"
-#include "commands/compdb/entry_command.h"
 #include "commands/compdb/file_kind.h"
 #include "machine/sdk/folders.h"
 
@@ -12,7 +11,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view database_name = "compile_commands.json";

@@ -31,4 +31,11 @@ std::optional<Language> default_language(const CompileCommand& command);
 /// The toolkit roots that its flags and its compiler's path point at. They may not exist.
 std::vector<std::filesystem::path> toolkits_named_by(const CompileCommand& command, const Flags& flags);
 
+// Both find the compiler's call in an entry's command, whatever shell, launchers and other commands stand around it.
+// They fill in the rest of `command` from its directory and file, or else its problem.
+
+void take_arguments(CompileCommand& command, const std::vector<std::string>& arguments);
+
+void take_command_line(CompileCommand& command, std::string_view line);
+
 } // namespace gpucompat

@@ -1,8 +1,7 @@
-#include "commands/compdb/entry_command.h"
-
 #include "base/syntax/text.h"
 #include "commands/compdb/command_line.h"
 #include "commands/compdb/compiler_program.h"
+#include "commands/compdb/database.h"
 #include "commands/compdb/file_kind.h"
 
 #include <fmt/format.h>

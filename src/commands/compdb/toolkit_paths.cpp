@@ -1,11 +1,9 @@
-#include "commands/compdb/toolkit_paths.h"
-
 #include "base/io/file.h"
+#include "commands/compdb/flags.h"
 #include "knowledge/rules/components.h"
 #include "machine/sdk/folders.h"
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 bool has_toolkit_name(const fs::path& root) {

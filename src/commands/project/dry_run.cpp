@@ -7,7 +7,6 @@
 #include <unordered_map>
 
 namespace gpucompat {
-
 namespace {
 
 class DryRunner {

@@ -7,7 +7,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 enum class Ignoring { on, off };

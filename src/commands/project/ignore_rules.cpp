@@ -9,7 +9,6 @@
 #include <git2/sys/repository.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 void require(int status) {

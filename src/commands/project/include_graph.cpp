@@ -11,7 +11,6 @@
 #include <queue>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 std::vector<std::string> values_of(const std::vector<std::string>& arguments,

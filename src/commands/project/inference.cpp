@@ -5,7 +5,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-
 namespace {
 
 bool has_prefixed(const std::vector<std::string>& words, std::string_view prefix) {

@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 namespace gpucompat {
-
 namespace {
 
 constexpr std::string_view compiler_macros[] = {"__CUDACC__", "__NVCC__", "__CUDA_ARCH__", "__HIPCC__",

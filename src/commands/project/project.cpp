@@ -20,7 +20,6 @@
 #include <utility>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 bool is_folder(const fs::path& path) {

@@ -8,9 +8,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-
-namespace fs = std::filesystem;
-
 namespace {
 
 /// A virtual environment has no headers of Python's. Its pyvenv.cfg names the folder of the real program.

@@ -8,7 +8,6 @@
 #include <ranges>
 
 namespace gpucompat {
-
 namespace {
 
 using Switches = std::set<std::string, std::less<>>;
@@ -149,7 +148,6 @@ private:
                     std::size_t depth) {
         std::vector<std::pair<Switches, Result>> tried;
         for (const std::string_view name : candidates(now, on, wanted ? SwitchName::neutral : SwitchName::platform)) {
-
             if (++runs_ > most_dry_runs) {
                 break;
             }

@@ -4,7 +4,7 @@
 #include "base/io/file.h"
 #include "base/syntax/lexer.h"
 #include "base/syntax/text.h"
-#include "frontend/parse/fillings.h"
+#include "frontend/parse/diagnostics.h"
 
 #include <ranges>
 

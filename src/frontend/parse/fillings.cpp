@@ -1,6 +1,5 @@
-#include "frontend/parse/fillings.h"
-
 #include "base/syntax/text.h"
+#include "frontend/parse/diagnostics.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/ParentMap.h>

@@ -6,7 +6,6 @@
 #include <ranges>
 
 namespace gpucompat {
-
 namespace {
 
 /// The architecture that refuses, if the build cannot do without it.

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 namespace gpucompat {
-
 namespace {
 
 std::string failure_at(const OpenError& error) {

@@ -1,4 +1,4 @@
-#include "judge/behaviour/old_numbering.h"
+#include "judge/behaviour/patterns.h"
 
 #include "base/syntax/text.h"
 

@@ -1,8 +1,6 @@
 #include "judge/behaviour/patterns.h"
-
 #include "base/syntax/refs.h"
 #include "base/syntax/text.h"
-#include "judge/behaviour/old_numbering.h"
 
 #include <fmt/format.h>
 

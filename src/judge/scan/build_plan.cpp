@@ -13,7 +13,6 @@
 #include <utility>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 bool is_same_way(const Way& a, const Way& b) {

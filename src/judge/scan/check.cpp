@@ -1,7 +1,6 @@
 #include "judge/scan/check.h"
 
 #include "judge/analysis/findings.h"
-#include "judge/scan/substituted.h"
 #include "knowledge/predict/generated_headers.h"
 #include "knowledge/rules/conventions.h"
 #include "knowledge/rules/differences.h"

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "base/cache/fingerprints.h"
+#include "judge/analysis/judge.h"
 #include "judge/behaviour/check.h"
 #include "judge/scan/passes.h"
+#include "machine/store/substitutes.h"
 
 namespace gpucompat {
 
@@ -26,5 +28,10 @@ Checked check_unit(const Workspace& workspace, const ReleaseSet& releases, const
 /// takes such a switch is a warning.
 Checked check_configurations(Workspace workspace, const ReleaseSet& releases, const BehaviourRules& behaviour,
                              Caching caching);
+
+/// If the parse read one of the substitute's headers, returns the assumption to report. The judgement then loses the
+/// findings that the release's own version might not give, and is unchecked wherever the two may differ.
+std::optional<Assumption> allow_for_substitute(const Substitute& substitute, const Context& context,
+                                               Judgement& judgement);
 
 } // namespace gpucompat

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 namespace gpucompat {
-
 namespace {
 
 void merge_into(Inputs& whole, Inputs part) {

@@ -10,9 +10,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-
-namespace fs = std::filesystem;
-
 namespace {
 
 std::vector<Download> downloads_needed(const Project& project, Release release, const Toolkit* toolkit,

@@ -1,10 +1,9 @@
-#include "judge/scan/links.h"
-
 #include "base/io/file.h"
 #include "base/io/json.h"
 #include "base/syntax/if_tree.h"
 #include "base/syntax/text.h"
 #include "judge/analysis/wording.h"
+#include "judge/scan/build_findings.h"
 #include "knowledge/rules/conventions.h"
 #include "knowledge/rules/release_range.h"
 

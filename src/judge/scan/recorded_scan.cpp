@@ -3,12 +3,10 @@
 #include "commands/build/running/recording_log.h"
 #include "commands/build/running/recording_origin.h"
 #include "judge/analysis/build_values.h"
-#include "judge/scan/target_builds.h"
 
 #include <fmt/format.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t shown_log_lines = 15;

@@ -7,7 +7,6 @@
 #include "base/syntax/text.h"
 #include "judge/scan/build_findings.h"
 #include "judge/scan/check.h"
-#include "judge/scan/links.h"
 #include "judge/scan/pytorch_targets.h"
 #include "judge/scan/recorded_scan.h"
 #include "knowledge/rules/migrations.h"
@@ -22,7 +21,6 @@
 #include <thread>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -62,7 +60,6 @@ public:
           cache_(sources_.overlay(), project_.root),
           common_key_(build_identity() + targets_.description() + join(environment_directories(), ":")),
           recorded_(recorded), judged_(recorded != nullptr ? judged : targets_.releases()) {
-
         for (const RuleFile& file : rule_files("behaviour", options.rule_directories)) {
             common_key_ += file.content.dump();
         }

@@ -1,6 +1,5 @@
-#include "judge/scan/substituted.h"
-
 #include "base/syntax/text.h"
+#include "judge/scan/check.h"
 #include "knowledge/rules/components.h"
 
 #include <fmt/format.h>

@@ -1,11 +1,8 @@
-#include "judge/scan/target_builds.h"
-
 #include "base/io/digest.h"
 #include "base/io/signals.h"
 #include "base/syntax/text.h"
 #include "commands/build/running/recording_runs.h"
 #include "judge/scan/recorded_scan.h"
-#include "knowledge/predict/header_text.h"
 #include "knowledge/predict/projection.h"
 #include "knowledge/rules/conventions.h"
 #include "machine/sdk/folders.h"
@@ -13,7 +10,6 @@
 #include <fmt/ranges.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 bool is_toolkit_entry(const fs::directory_entry& entry, const std::set<Family>& families) {

@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 const Toolkit* first_of_family(const std::vector<Toolkit>& toolkits, Family family) {

@@ -3,7 +3,6 @@
 #include "base/syntax/text.h"
 
 namespace gpucompat {
-
 namespace {
 
 /// How far back the head of a function or an enumeration is looked for.

@@ -135,7 +135,6 @@ bool Footprint::fails_on_warnings() const {
 }
 
 void Footprint::take_members(const HistoryEntry& record) {
-
     const bool is_enumeration = record.kind == EntryKind::enumeration;
     // Only -Wswitch can tell of an enumerator that the code does not name.
     const bool takes_all = is_enumeration ? mentions_.names.contains("switch") && fails_on_warnings()

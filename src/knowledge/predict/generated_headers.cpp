@@ -4,7 +4,7 @@
 #include "base/io/digest.h"
 #include "base/io/file.h"
 #include "base/io/resource.h"
-#include "knowledge/predict/header_text.h"
+#include "knowledge/predict/projection.h"
 #include "machine/sdk/folders.h"
 
 #include <fmt/format.h>
@@ -13,7 +13,6 @@
 #include <fmt/ranges.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* seal_name = "gpucompat.seal";

@@ -1,6 +1,5 @@
-#include "knowledge/predict/header_text.h"
-
 #include "base/syntax/text.h"
+#include "knowledge/predict/projection.h"
 #include "knowledge/rules/signature.h"
 
 #include <fmt/format.h>

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 namespace gpucompat {
-
 namespace {
 
 /// In the order of `BehaviourPattern`.

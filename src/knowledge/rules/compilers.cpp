@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 namespace gpucompat {
-
 namespace {
 
 const Json& compiler_of(Family platform) {

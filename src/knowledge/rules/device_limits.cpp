@@ -8,7 +8,6 @@
 #include <ranges>
 
 namespace gpucompat {
-
 namespace {
 
 using PtxWords = std::vector<std::string_view>;

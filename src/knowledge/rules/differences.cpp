@@ -8,7 +8,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-
 namespace {
 
 /// `select`, `half` and `flags` could as well be anyone's.

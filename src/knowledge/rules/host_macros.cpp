@@ -3,7 +3,6 @@
 #include "base/syntax/text.h"
 
 namespace gpucompat {
-
 namespace {
 
 const Json& identity_macros() {

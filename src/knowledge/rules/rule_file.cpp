@@ -10,7 +10,6 @@
 #include <set>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 
 RuleFile read_rule_file(const fs::path& path) {
     Json content = parse_written_json(read_file(path), path.native());

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 
 std::vector<NamedRoot> named_roots(const std::set<Family>& families) {
     constexpr std::pair<Family, const char*> variables[] = {

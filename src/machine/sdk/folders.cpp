@@ -11,7 +11,6 @@
 #include <glob.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 
 bool is_present(const fs::path& path) {
     std::error_code ignored;

@@ -15,7 +15,6 @@
 #include <ranges>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 using Words = std::vector<std::string>;

@@ -18,7 +18,6 @@
 #include <sys/file.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 using Words = std::vector<std::string>;

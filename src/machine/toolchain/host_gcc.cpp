@@ -15,7 +15,6 @@
 #include <sys/utsname.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 fs::path first_folder_with(const char* header, const std::vector<fs::path>& folders) {

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 
 Machine Machine::current() {
     Machine machine;

@@ -1,6 +1,6 @@
 #include "tools/doctor/doctor.h"
 #include "outputs/cli/commands.h"
-#include "tools/advise/machine_fit.h"
+#include "tools/advise/advice.h"
 
 #include <iostream>
 

@@ -1,5 +1,5 @@
 #include "outputs/cli/commands.h"
-#include "tools/advise/pairings.h"
+#include "tools/advise/advice.h"
 #include "tools/explain/log.h"
 #include "tools/explain/topic.h"
 

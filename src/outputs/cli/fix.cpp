@@ -1,5 +1,5 @@
 #include "outputs/cli/scan_options.h"
-#include "outputs/gate/fix_command.h"
+#include "outputs/gate/gate.h"
 #include "tools/inspect/device.h"
 
 #include <iostream>

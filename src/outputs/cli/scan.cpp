@@ -2,7 +2,7 @@
 #include "outputs/gate/gate.h"
 #include "outputs/gate/init.h"
 #include "outputs/gate/shards.h"
-#include "tools/advise/machine_fit.h"
+#include "tools/advise/advice.h"
 
 #include <iostream>
 

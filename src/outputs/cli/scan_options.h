@@ -1,7 +1,7 @@
 #pragma once
 
 #include "outputs/cli/commands.h"
-#include "outputs/gate/request.h"
+#include "outputs/gate/gate.h"
 
 namespace gpucompat::cli {
 

@@ -4,7 +4,7 @@
 #include "base/model/report_json.h"
 #include "base/model/report_names.h"
 #include "outputs/gate/versioned.h"
-#include "outputs/report/fingerprint.h"
+#include "outputs/report/formats.h"
 
 namespace gpucompat {
 

@@ -1,9 +1,8 @@
-#include "outputs/gate/build_offer.h"
-
 #include "base/io/digest.h"
 #include "base/io/file.h"
 #include "base/model/printable.h"
 #include "base/syntax/text.h"
+#include "outputs/gate/gate.h"
 
 #include <fmt/format.h>
 
@@ -12,7 +11,6 @@
 #include <unistd.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 bool allows_build(const fs::path& root) {

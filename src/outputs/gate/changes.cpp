@@ -11,7 +11,6 @@
 #include <memory>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 /// Files that decide how others are compiled or judged.

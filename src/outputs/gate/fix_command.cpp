@@ -1,5 +1,3 @@
-#include "outputs/gate/fix_command.h"
-
 #include "knowledge/rules/catalog.h"
 #include "outputs/gate/gate.h"
 #include "outputs/gate/silence.h"

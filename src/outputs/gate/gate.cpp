@@ -6,17 +6,15 @@
 #include "base/model/report_names.h"
 #include "commands/project/project.h"
 #include "gpucompat/fix.h"
-#include "outputs/gate/build_offer.h"
 #include "outputs/gate/outputs.h"
 #include "outputs/gate/shards.h"
-#include "outputs/report/patches.h"
+#include "outputs/report/formats.h"
 
 #include <fmt/format.h>
 
 #include <iostream>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 fs::path baseline_path(const GateOptions& gate, const fs::path& root) {

@@ -6,7 +6,7 @@
 #include "base/syntax/text.h"
 #include "commands/project/project.h"
 #include "knowledge/rules/catalog.h"
-#include "outputs/gate/build_offer.h"
+#include "outputs/gate/gate.h"
 #include "outputs/gate/silence.h"
 #include "outputs/report/summary.h"
 #include "outputs/report/text.h"
@@ -16,7 +16,6 @@
 #include <regex>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view workflow_file_name = ".github/workflows/gpucompat.yml";

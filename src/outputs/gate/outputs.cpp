@@ -8,7 +8,6 @@
 #include <fstream>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 
 std::vector<Output> parse_outputs(const std::vector<std::string>& words) {
     const std::span<const std::string_view> names = names_of(Format{});

@@ -1,11 +1,10 @@
-#include "outputs/gate/request.h"
-
 #include "base/io/digest.h"
 #include "base/io/file.h"
 #include "base/model/printable.h"
 #include "base/syntax/text.h"
 #include "commands/project/project.h"
 #include "outputs/gate/changes.h"
+#include "outputs/gate/gate.h"
 #include "outputs/report/progress.h"
 
 #include <iostream>
@@ -14,7 +13,6 @@
 #include <unistd.h>
 
 namespace gpucompat {
-
 namespace {
 
 /// Asks once in a run. A refusal is kept in the cache, so the same download is not offered again.

@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t max_settings_bytes = std::size_t{1} << 20U;

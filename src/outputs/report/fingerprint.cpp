@@ -1,7 +1,6 @@
-#include "outputs/report/fingerprint.h"
-
 #include "base/io/digest.h"
 #include "base/model/report_json.h"
+#include "outputs/report/formats.h"
 
 #include <map>
 

@@ -1,6 +1,5 @@
 #include "base/io/digest.h"
 #include "base/model/report_json.h"
-#include "outputs/report/fingerprint.h"
 #include "outputs/report/formats.h"
 #include "outputs/report/summary.h"
 

@@ -1,7 +1,6 @@
-#include "outputs/report/patches.h"
-
 #include "base/model/printable.h"
 #include "base/syntax/source_file.h"
+#include "outputs/report/formats.h"
 
 #include <algorithm>
 #include <span>

@@ -3,7 +3,6 @@
 #include "base/model/report_json.h"
 #include "base/model/report_names.h"
 #include "base/syntax/text.h"
-#include "outputs/report/fingerprint.h"
 #include "outputs/report/formats.h"
 #include "outputs/report/summary.h"
 

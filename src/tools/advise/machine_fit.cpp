@@ -1,7 +1,6 @@
-#include "tools/advise/machine_fit.h"
-
 #include "base/io/json.h"
 #include "knowledge/rules/pytorch.h"
+#include "tools/advise/advice.h"
 #include "tools/inspect/device.h"
 
 #include <fmt/format.h>

@@ -1,8 +1,7 @@
-#include "tools/advise/pairings.h"
-
 #include "base/io/json.h"
 #include "base/syntax/text.h"
 #include "knowledge/rules/pytorch.h"
+#include "tools/advise/advice.h"
 #include "tools/advise/recipe.h"
 
 #include <fmt/format.h>

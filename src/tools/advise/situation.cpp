@@ -12,7 +12,6 @@
 #include <algorithm>
 
 namespace gpucompat::advise {
-namespace fs = std::filesystem;
 namespace {
 
 bool has_code_for(const Report& report, Family platform) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "gpucompat/scan.h"
+#include "tools/doctor/doctor.h"
 #include "tools/doctor/host_compiler.h"
-#include "tools/doctor/torch.h"
 #include "tools/inspect/gpus.h"
 
 namespace gpucompat::advise {

@@ -12,7 +12,6 @@
 #include <fstream>
 
 namespace gpucompat::binary {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t start_size = 4096;

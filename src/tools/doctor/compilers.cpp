@@ -11,7 +11,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 using Words = std::vector<std::string>;

@@ -7,7 +7,6 @@
 #include "machine/store/listing.h"
 #include "tools/doctor/build_files.h"
 #include "tools/doctor/checks.h"
-#include "tools/doctor/torch.h"
 
 #include <fmt/format.h>
 

@@ -11,7 +11,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view identification = R"(#include <limits.h>

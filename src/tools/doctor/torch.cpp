@@ -1,8 +1,7 @@
-#include "tools/doctor/torch.h"
-
 #include "base/syntax/text.h"
 #include "knowledge/rules/catalog.h"
 #include "machine/sdk/folders.h"
+#include "tools/doctor/doctor.h"
 
 #include <fmt/format.h>
 

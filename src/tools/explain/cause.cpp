@@ -9,7 +9,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 std::string origin_of(const LogMessage& message, const Declaration& form) {

@@ -11,7 +11,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 struct FamilyWeave {

@@ -1,8 +1,7 @@
-#include "tools/extract/outline.h"
-
 #include "base/syntax/if_tree.h"
 #include "base/syntax/lexer.h"
 #include "base/syntax/text.h"
+#include "tools/extract/extract.h"
 
 #include <fmt/ranges.h>
 

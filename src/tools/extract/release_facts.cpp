@@ -11,7 +11,6 @@
 #include <fnmatch.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 /// Each header's file, by its path under the include folder.

@@ -1,7 +1,7 @@
 #include "tools/fix/assembly.h"
 
 #include "base/syntax/text.h"
-#include "tools/fix/name_lookup.h"
+#include "tools/fix/wrappers.h"
 
 #include <fmt/format.h>
 

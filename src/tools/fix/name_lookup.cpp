@@ -1,6 +1,5 @@
-#include "tools/fix/name_lookup.h"
-
 #include "base/syntax/text.h"
+#include "tools/fix/wrappers.h"
 
 #include <fmt/format.h>
 

@@ -9,7 +9,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace fix {
 namespace {
 

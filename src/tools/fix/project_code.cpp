@@ -10,7 +10,6 @@
 #include <algorithm>
 
 namespace gpucompat::fix {
-namespace fs = std::filesystem;
 namespace {
 
 bool reaches_sdk_unconditionally(const Reach& reach) {

@@ -2,7 +2,6 @@
 
 #include "base/syntax/text.h"
 #include "knowledge/rules/pytorch.h"
-#include "tools/fix/name_lookup.h"
 #include "tools/fix/rewrites.h"
 #include "tools/fix/value_use.h"
 #include "tools/fix/wrappers.h"

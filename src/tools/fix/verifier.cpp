@@ -11,7 +11,6 @@
 #include <algorithm>
 
 namespace gpucompat::fix {
-namespace fs = std::filesystem;
 namespace {
 
 std::string as_targets(const ReleaseSet& releases) {

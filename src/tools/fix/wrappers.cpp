@@ -2,12 +2,10 @@
 
 #include "base/io/file.h"
 #include "base/syntax/text.h"
-#include "tools/fix/name_lookup.h"
 
 #include <algorithm>
 
 namespace gpucompat::fix {
-namespace fs = std::filesystem;
 namespace {
 
 bool is_movable(const Preamble& preamble) {

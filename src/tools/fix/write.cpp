@@ -13,7 +13,6 @@
 #include <sys/xattr.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 Error refusal(const ChangedFile& file, std::string_view why) {

@@ -28,8 +28,6 @@ std::span<const std::pair<std::string_view, std::string_view>> probe_kernels();
 namespace gpucompat::probe {
 namespace {
 
-namespace fs = std::filesystem;
-
 bool mentions(const std::string& text, const Words& phrases) {
     return std::ranges::any_of(phrases, [&](const std::string& phrase) { return contains(text, phrase); });
 }

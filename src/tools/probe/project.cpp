@@ -14,8 +14,6 @@
 namespace gpucompat::probe {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct Flag {
     std::string name;
     std::string value;

@@ -19,8 +19,6 @@
 namespace gpucompat::probe {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct Layout {
     Family family;
     std::string compiler;

@@ -11,7 +11,6 @@
 #include <algorithm>
 
 namespace gpucompat::reading {
-namespace fs = std::filesystem;
 
 const fs::path& BuildFiles::real_path(const fs::path& path) {
     const auto known = real_paths_.find(path.native());

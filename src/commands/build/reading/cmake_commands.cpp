@@ -31,10 +31,6 @@ void add_architectures(CompilerWords& command, const Text& list, const std::stri
     }
 }
 
-int year_of(const Text& standard) {
-    return year_of_standard(plain(standard));
-}
-
 } // namespace
 
 CMakeTargets::Reached CMakeTargets::linked_by(const Target& target, const char* property) {
@@ -86,8 +82,7 @@ Text CMakeTargets::standard_of(const Target& target, const std::string& language
                              (name.starts_with(lowercase(owner) + "_std_") && borrows);
         const Text asked = applies ? copied(TextView(feature).last(2)) : Text();
         // With no standard set, the compiler's own is kept if it is enough.
-        if (year_of(asked) > year_of(number.empty() ? literal("17") : number) ||
-            (!asked.empty() && is_required && year_of(asked) > year_of(number))) {
+        if (year_of_standard(plain(asked)) > year_of_standard(number.empty() && !is_required ? "17" : plain(number))) {
             number = asked;
             is_required |= name.starts_with("cuda_");
         } else if (unknown_in(feature) != 0 && !is_foreign(unknown_in(feature))) {
@@ -96,7 +91,7 @@ Text CMakeTargets::standard_of(const Target& target, const std::string& language
     }
     const Catalog& catalog = evaluation_.catalog;
     const std::string name = "c++" + (plain(number) == "98" ? "03" : plain(number));
-    if (language == "CUDA" && !is_required && year_of(number) > year_of(literal("14")) &&
+    if (language == "CUDA" && !is_required && year_of_standard(plain(number)) > year_of_standard("14") &&
         catalog.refuses_standard(name, evaluation_.release())) {
         return {};
     }

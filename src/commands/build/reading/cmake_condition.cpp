@@ -29,7 +29,10 @@ public:
         : variables_(variables), evaluation_(variables.evaluation), arguments_(arguments), at_(at), has_(has) {}
 
     Truth run() {
-        const Truth truth = arguments_.empty() ? Truth() : chain();
+        if (arguments_.empty() || (arguments_.size() == 2 && keyword() == "MATCHES")) { // After an empty variable.
+            return {};
+        }
+        const Truth truth = chain();
         return next_ == arguments_.size() ? truth : Truth{true, truth.doubt != 0 ? truth.doubt : at_};
     }
 
@@ -76,9 +79,8 @@ private:
             next_ += word == "(" && keyword() == ")" ? 1U : 0U;
             return truth;
         }
-        // An empty variable may leave MATCHES with nothing before it.
-        if (next_ + 1 < arguments_.size() && is_one_of(word, {"MATCHES", "DEFINED", "TARGET", "EXISTS", "COMMAND",
-                                                              "POLICY", "TEST", "IS_DIRECTORY", "IS_ABSOLUTE"})) {
+        if (next_ + 1 < arguments_.size() && is_one_of(word, {"DEFINED", "TARGET", "EXISTS", "COMMAND", "POLICY",
+                                                              "TEST", "IS_DIRECTORY", "IS_ABSOLUTE"})) {
             next_ += 2;
             return unary(word, arguments_[next_ - 1].text);
         }
@@ -103,7 +105,7 @@ private:
         if (operation == "EXISTS" && !name.empty()) {
             return is_filled(joined(files_matching(evaluation_, "/", argument), ""));
         }
-        if (doubt_in(argument) != 0 || is_one_of(operation, {"POLICY", "EXISTS", "MATCHES"})) {
+        if (doubt_in(argument) != 0 || operation == "POLICY" || operation == "EXISTS") {
             return {operation == "POLICY", doubt_in(argument)};
         }
         if (operation == "DEFINED" && name.starts_with("ENV{") && !variables_.is_defined(name, at_).holds) {

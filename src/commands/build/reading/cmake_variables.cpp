@@ -6,7 +6,6 @@
 #include <utility>
 
 namespace gpucompat::reading {
-
 namespace {
 
 /// The value of ${CUDA_nvToolsExt_LIBRARY}, with the place of the library's name in that.

@@ -13,7 +13,6 @@
 #include <utility>
 
 namespace gpucompat::reading {
-namespace fs = std::filesystem;
 
 Release Evaluation::release() {
     build.depends_on_release = true;

@@ -8,7 +8,6 @@
 #include <utility>
 
 namespace gpucompat::reading {
-namespace fs = std::filesystem;
 namespace {
 
 Text without_dot(TextView name) {

@@ -8,7 +8,6 @@
 #include <utility>
 
 namespace gpucompat::reading {
-namespace fs = std::filesystem;
 
 std::size_t find_outside_brackets(TextView text, std::string_view wanted) {
     int depth = 0;

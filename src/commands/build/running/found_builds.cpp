@@ -3,10 +3,10 @@
 #include "base/io/file.h"
 #include "base/io/process.h"
 #include "base/syntax/text.h"
-#include "commands/build/pyproject.h"
 #include "commands/build/running/found_switches.h"
 #include "commands/build/running/stand_in.h"
 #include "commands/project/file_tree.h"
+#include "commands/project/pyproject.h"
 #include "knowledge/rules/conventions.h"
 #include "machine/sdk/folders.h"
 
@@ -16,7 +16,6 @@
 #include <fnmatch.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 bool is_named(std::string_view path, const Json& system, const char* key) {

@@ -10,7 +10,6 @@
 #include <regex>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr int most_switches = 4;

@@ -3,7 +3,7 @@
 #include "base/io/file.h"
 #include "base/io/process.h"
 #include "base/syntax/text.h"
-#include "commands/build/running/stand_in_answers.h"
+#include "commands/build/running/stand_in_compiler.h"
 #include "commands/compdb/compiler_program.h"
 #include "commands/compdb/file_kind.h"
 #include "machine/sdk/folders.h"
@@ -13,7 +13,6 @@
 #include <utility>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 std::string printing(const ProcessResult& result) {

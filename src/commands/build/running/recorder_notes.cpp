@@ -11,7 +11,6 @@
 #include <algorithm>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 /// With the files behind each link to a folder of the project's.

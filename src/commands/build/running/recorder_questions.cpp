@@ -2,7 +2,7 @@
 
 #include "base/io/process.h"
 #include "base/syntax/text.h"
-#include "commands/build/running/stand_in_answers.h"
+#include "commands/build/running/stand_in_compiler.h"
 #include "machine/sdk/folders.h"
 
 #include <fmt/format.h>

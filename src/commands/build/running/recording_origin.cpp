@@ -6,7 +6,6 @@
 #include <regex>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t longest_script_line = 2000;

@@ -11,7 +11,6 @@
 #include <utility>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr int max_reruns = 6;

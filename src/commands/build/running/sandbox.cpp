@@ -14,7 +14,6 @@
 #include <sys/wait.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 std::vector<char*> null_terminated(const std::vector<std::string>& words) {

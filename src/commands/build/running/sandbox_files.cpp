@@ -18,7 +18,6 @@
 #include <sys/syscall.h>
 
 namespace gpucompat::kernel {
-namespace fs = std::filesystem;
 namespace {
 
 // From linux/landlock.h, which the headers of the oldest supported systems lack.

@@ -18,7 +18,6 @@
 #include <sys/ioctl.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 /// A day after the epoch, since build tools take 0 for a missing file.

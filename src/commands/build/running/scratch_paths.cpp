@@ -8,7 +8,6 @@
 #include <cctype>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view vanished_scratch = "/gpucompat-build";

@@ -13,7 +13,6 @@
 #include <fstream>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 const Json& stand_in_facts() {

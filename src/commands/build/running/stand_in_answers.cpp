@@ -1,4 +1,4 @@
-#include "commands/build/running/stand_in_answers.h"
+#include "commands/build/running/stand_in_compiler.h"
 
 #include <fmt/ranges.h>
 

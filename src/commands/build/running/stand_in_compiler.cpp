@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 using CommandWords = std::vector<std::string>;

@@ -10,7 +10,6 @@
 #include <fmt/format.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 /// As gcc, g++-12 and x86_64-linux-gnu-gcc are.

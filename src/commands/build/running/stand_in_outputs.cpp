@@ -11,7 +11,6 @@
 #include <fstream>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view placeholder_mark = "gpucompat-deferred:";

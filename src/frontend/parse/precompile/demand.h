@@ -1,10 +1,19 @@
 #pragma once
 
-#include "frontend/parse/precompile/leading_headers.h"
+#include "commands/project/include_graph.h"
 
 #include <span>
 
 namespace gpucompat {
+
+/// The headers that are worth precompiling for a unit.
+struct LeadingHeaders {
+    bool has_standard = false;        ///< Whether it reads any of the C++ library's.
+    std::vector<std::string> ordered; ///< Those of the SDK's and of other libraries', in their order.
+};
+
+/// A guess, made without a parse. A wrong one costs only time.
+LeadingHeaders leading_headers(const Unit& unit, IncludeGraph& includes);
 
 /// How often the files that a scan has to parse will want the same headers, and so which are worth precompiling.
 class HeaderDemand {

@@ -1,12 +1,10 @@
-#include "frontend/parse/precompile/leading_headers.h"
 #include "commands/compdb/file_kind.h"
 #include "commands/project/dry_run.h"
 #include "frontend/parse/invocation.h"
+#include "frontend/parse/precompile/demand.h"
 #include <algorithm>
 
 namespace gpucompat {
-
-namespace fs = std::filesystem;
 namespace {
 
 /// Whether the #include finds a header on the build's own search path, and not among the system's libraries.

@@ -14,7 +14,6 @@
 #include <sys/file.h>
 
 namespace gpucompat {
-namespace fs = std::filesystem;
 namespace {
 
 /// It polls, because a worker that sleeps is taken for stalled, and the holder may belong to a suspended scan.

@@ -12,7 +12,6 @@
 #include <utility>
 
 namespace gpucompat::fix {
-
 namespace {
 
 /// Whether a script or a recipe has a shell read the file, which then can hold no conditional of make's.

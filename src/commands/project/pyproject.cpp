@@ -1,4 +1,4 @@
-#include "commands/build/pyproject.h"
+#include "commands/project/pyproject.h"
 
 #include "base/io/json.h"
 #include "gpucompat/error.h"
