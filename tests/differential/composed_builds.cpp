@@ -82,6 +82,7 @@ const BuildGrammar cmake_grammar = {
       "list(REMOVE_ITEM ~v -DX -DY)",
       "list(REMOVE_DUPLICATES ~v)",
       "list(SORT ~v)",
+      "add_definitions(/D~m)",
       "if(${NOTHING} MATCHES Debug)\nset(~v ~e)\nendif()",
       "string(REPLACE X Y ~v \"${~v}\")",
       "string(APPEND CMAKE_CUDA_FLAGS \" ~f\")",

@@ -185,6 +185,15 @@ TEST_CASE("a host file that names nothing of the SDK's is parsed too") {
     CHECK(status_on(scan(options_for(tree, {"cuda-12.4"})), "cuda@12.4") != Status::ok);
 }
 
+TEST_CASE("a name of the C library's that a host file lacks is not blamed on the toolkit's headers") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Report report =
+        check_marks("cuda-12.4", "a.cpp", "#include <cuda_runtime.h>\nvoid f() { printf(\"a\"); }", {});
+    CHECK(status_on(report, "cuda@12.4") != Status::ok);
+}
+
 TEST_CASE("standards are ordered by their years") {
     CHECK(is_older_standard("gnu++98", "17"));
     CHECK(is_older_standard("c++1y", "17"));

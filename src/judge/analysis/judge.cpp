@@ -214,7 +214,7 @@ private:
         const FindingKind kind =
             diagnostic.meaning == Meaning::missing_member ? FindingKind::missing_member : FindingKind::missing_name;
         const TokenRef site = find_spelling(context_, diagnostic, symbol).value_or(at);
-        ReleaseSet having = history_.releases_with(symbol, family_);
+        const ReleaseSet having = is_of_c_library(symbol) ? ReleaseSet() : history_.releases_with(symbol, family_);
         const Presence presence = history_.presence(symbol, context_.release);
         if (is_guess(parsed_, symbol)) {
             return;
@@ -289,6 +289,13 @@ private:
                 return;
             }
         }
+    }
+
+    bool is_of_c_library(const std::string& name) const {
+        return parsed_.unit.language <= Language::cxx &&
+               std::ranges::any_of(history_.with_name(family_, name), [this](const HistoryEntry* entry) {
+                   return matches_any(entry->header->path, layout_of(family_).c_library_headers);
+               });
     }
 
     bool is_sdk_scope(const std::string& name) const {

@@ -34,6 +34,7 @@ FamilyLayout read_layout(const Json& entry, Family family) {
     }
     layout.other_headers = entry.value("other_headers", Strings());
     layout.compiler_checks = entry.value("compiler_checks", Strings());
+    layout.c_library_headers = entry.value("c_library_headers", Strings());
     layout.launch_macros = entry.value("launch_macros", Strings());
     layout.stand_ins = entry.value("stand_ins", std::map<std::string, std::string>());
     layout.deprecation_switches = entry.value("deprecation_switches", Strings());

@@ -39,6 +39,7 @@ struct FamilyLayout {
     std::vector<std::string> other_headers; ///< The SDK's headers that the history does not cover.
     std::vector<Configuration> configurations;
     std::vector<std::string> compiler_checks;      ///< Headers whose #errors concern the host compiler.
+    std::vector<std::string> c_library_headers;    ///< They declare it again for the device, and serve no host file.
     std::vector<std::string> launch_macros;        ///< Those that only a GPU compiler can expand.
     std::map<std::string, std::string> stand_ins;  ///< Definitions of our own for macros that hold code.
     std::vector<std::string> deprecation_switches; ///< Patterns for the macros that turn deprecation off.

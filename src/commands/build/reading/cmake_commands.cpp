@@ -158,8 +158,8 @@ void CMakeTargets::add_compilation(const Target& target, const std::string& lang
     for (Text& item : definitions) {
         item = plain(item).starts_with("-D") ? item : doubted(literal("-D"), is_filled(item).doubt) + item;
     }
-    for (const Text& item :
-         generated_items(evaluation_, target["<definitions>"], language, target["<configuration>"])) {
+    for (Text& item : generated_items(evaluation_, target["<definitions>"], language, target["<configuration>"])) {
+        item[0].c = plain(item).starts_with("/D") ? '-' : item[0].c; // CMake takes that spelling on every system.
         if (plain(item).starts_with("-D") && !contains(plain(item), " ")) {
             definitions.push_back(item);
         } else if (!is_find_cuda || plain(item).starts_with("-D")) {
