@@ -39,6 +39,12 @@ TEST_CASE("a log with no known cause still shows its first error, and the step t
                                Contains("The build stopped at:\n   line 4:    make: *** [a.o] Error 1"));
 }
 
+TEST_CASE("a header is blamed only where the log has no better cause, and shows a GPU build") {
+    const std::string error = "/usr/include/c++/14/tuple:5:1: error: odd words\n";
+    CHECK(explained_log(error).status == 0);
+    CHECK_THAT(explained_log("nvcc fatal : Unknown option '-Wall'\n" + error).out, !Contains("older host compiler"));
+}
+
 TEST_CASE("a log from Windows is not sent to a command that runs on Linux alone") {
     const std::string error = "host_config.h(1): error: #error -- unsupported Microsoft Visual Studio version!\n";
     CHECK_THAT(explained_log(error).out, Contains("older MSVC") && !Contains("doctor"));
@@ -53,6 +59,10 @@ TEST_CASE("the failures of the tools around the compiler have causes") {
         {"CMake Error at CMakeLists.txt:4 (hip_add_library):\n  Unknown CMake command \"hip_add_library\".", "FindHIP"},
         {"LINK : fatal error LNK1104: cannot open file 'cudart.lib'", "lib\\x64"},
         {"a.c:1:10: fatal error: THC/THCGeneral.h: No such file or directory", "PyTorch removed"},
+        {"a.cu(3): error: identifier \"FLT_MAX\" is undefined", "<cfloat>"},
+        {"/x/torch/include/ATen/boxing.h:41:3: error: expected primary-expression", "PyTorch's own headers"},
+        {"/usr/include/c++/14/type_traits(555): error: type name is not allowed", "older host compiler"},
+        {"C:\\CUDA\\v12.9\\include\\cub\\a.cuh(7): error: expected an identifier", "two copies of CCCL"},
         {"clang: error: cannot find HIP runtime; provide its path via '--rocm-path'", "ROCM_PATH"},
     }));
     const ProcessResult result = explained_log(log + '\n');

@@ -3,6 +3,7 @@
 #include "base/io/digest.h"
 #include "base/syntax/lexer.h"
 #include "base/syntax/text.h"
+#include "frontend/parse/reuse/digest.h"
 #include "knowledge/rules/dating.h"
 #include "knowledge/rules/signature.h"
 
@@ -15,10 +16,6 @@ namespace gpucompat {
 namespace {
 
 constexpr std::size_t longest_typedef_chain = 8;
-
-std::uint64_t joined_hash(std::uint64_t first, std::uint64_t second) {
-    return (first * 0x100000001B3U) ^ second;
-}
 
 /// For `typedef unsigned int name`, the words in between. A pointer or an array does not read the same in its place.
 std::vector<std::string> plain_type_behind(const HistoryEntry& entry, const std::vector<std::string>& words) {
@@ -257,7 +254,7 @@ void Likeness::add_visible() {
             hash_of(fmt::format("{}|{}|{}|{}|{}|{}", entry->name, layout_part(*entry), static_cast<int>(entry->kind),
                                 entry->nodiscard, collides, language == Language::hip ? entry->space : ""));
         std::vector<std::string> words = words_of(*entry);
-        const std::uint64_t shape = joined_hash(head, hash_of(without_aliases(words)));
+        const std::uint64_t shape = mix(head, hash_of(without_aliases(words)));
         // Code that calls a function only on the host cannot tell whether it has a device side too, unless an error's
         // message names it.
         const bool is_for_host = language == Language::cuda && !mentions_.has_errors && !entry->deprecated &&
@@ -269,7 +266,7 @@ void Likeness::add_visible() {
             // A declaration for the device need not repeat the default arguments.
             on_host.insert(shape);
             if (std::erase(words, "=") > 0) {
-                on_host.insert(joined_hash(head, hash_of(without_aliases(words))));
+                on_host.insert(mix(head, hash_of(without_aliases(words))));
             }
         }
         for (const std::string_view side :
@@ -283,7 +280,7 @@ void Likeness::add_visible() {
         }
     }
     for (const auto& [shape, entity] : entities) {
-        parts_.insert(joined_hash(
+        parts_.insert(mix(
             shape, hash_of(fmt::format("{} {}", fmt::join(entity.circumstances, " "), fmt::join(entity.sides, " ")))));
     }
 }
@@ -302,7 +299,7 @@ HeaderImage Likeness::image_on(Release release, std::string_view architecture) {
     add_visible();
     std::uint64_t key = mentions_.computes_with_version ? hash_of(id_of(release)) : 0;
     for (const std::uint64_t part : parts_) {
-        key = joined_hash(key, part);
+        key = mix(key, part);
     }
     return {key, std::move(spare_headers_)};
 }

@@ -3,7 +3,7 @@
 #include "base/model/printable.h"
 #include "base/model/report_json.h"
 #include "base/model/report_names.h"
-#include "outputs/gate/versioned.h"
+#include "outputs/gate/settings.h"
 #include "outputs/report/formats.h"
 
 namespace gpucompat {

@@ -4,7 +4,6 @@
 #include "base/model/printable.h"
 #include "base/model/report_names.h"
 #include "base/syntax/text.h"
-#include "outputs/gate/versioned.h"
 
 #include <fmt/format.h>
 

@@ -41,4 +41,7 @@ void apply_settings(const Settings& settings, ScanOptions& options);
 Json to_json(const Policy& policy);
 Policy policy_from_json(const Json& settings);
 
+/// `validate_json`, but a document whose "schema" is newer than `version` is refused for that reason.
+void validate_versioned(const Json& document, std::string_view schema, int version, std::string_view name);
+
 } // namespace gpucompat

@@ -2,7 +2,7 @@
 
 #include "base/model/report_json.h"
 #include "base/model/report_names.h"
-#include "outputs/gate/versioned.h"
+#include "outputs/gate/settings.h"
 
 #include <fmt/format.h>
 

@@ -6,7 +6,7 @@
 #include "base/model/report_names.h"
 #include "machine/sdk/folders.h"
 #include "outputs/gate/outputs.h"
-#include "outputs/gate/versioned.h"
+#include "outputs/gate/settings.h"
 #include "outputs/report/survey.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,5 @@
-#include "outputs/gate/versioned.h"
-
 #include "gpucompat/error.h"
+#include "outputs/gate/settings.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,8 @@
 #include "tools/explain/log.h"
 
+#include "base/syntax/text.h"
+#include "knowledge/rules/components.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -39,6 +42,16 @@ std::optional<Cause> explain_message(const Inquiry& inquiry, const LogMessage& m
     default:
         return std::nullopt;
     }
+}
+
+/// The last resort: whose header the error is in.
+std::optional<Cause> explain_place(const Inquiry& inquiry, LogMessage message) {
+    const std::vector<KnownFault>& faults = inquiry.knowledge.log_rules.faults;
+    const std::string file = message.place ? replaced(message.place->file, "\\", "/") : "";
+    const auto fault =
+        std::ranges::find_if(faults, [&](const KnownFault& each) { return matches_any(file, each.places); });
+    message.fault = static_cast<std::size_t>(fault - faults.begin());
+    return fault != faults.end() ? explain_fault(inquiry, message) : std::nullopt;
 }
 
 void add_new(std::vector<std::string>& to, const std::vector<std::string>& lines) {
@@ -98,7 +111,9 @@ LogExplanation explain_log(const Knowledge& knowledge, std::istream& input, cons
     }
     std::erase_if(rest, [&](const LogMessage* message) { return is_echo(explanation.causes, *message); });
     for (const LogMessage* const message : rest) {
-        if (std::optional<Cause> cause = explain_by_scan(inquiry, *message)) {
+        std::optional<Cause> cause = explain_by_scan(inquiry, *message);
+        cause = cause || !explanation.causes.empty() ? cause : explain_place(inquiry, *message);
+        if (cause) {
             add_cause(explanation.causes, std::move(*cause), *message);
         } else {
             explanation.unexplained.push_back(*message);

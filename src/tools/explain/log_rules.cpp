@@ -28,6 +28,7 @@ void add_fault(LogRules& rules, const Json& entry, const Catalog& catalog) {
                     .advice = entry.at("advice"),
                     .certainty = entry.value("likely", false) ? Certainty::likely : Certainty::certain});
     }
+    fault->places = entry.value("places", std::vector<std::string>());
     fault->platform = parse_family(entry.value("platform", ""));
     if (entry.contains("builds_on")) {
         fault->builds_on = catalog.parse_targets(entry.at("builds_on").get<std::string>());

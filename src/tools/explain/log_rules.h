@@ -35,8 +35,9 @@ struct KnownFault {
     std::string summary;
     std::vector<std::string> advice;
     Certainty certainty = Certainty::certain;
-    std::optional<Family> platform; ///< Set if other builds give its messages too, so that the log must show this one.
-    ReleaseSet builds_on;           ///< Empty unless the release is to blame.
+    std::optional<Family> platform;  ///< Set if other builds give its messages too, so that the log must show this one.
+    ReleaseSet builds_on;            ///< Empty unless the release is to blame.
+    std::vector<std::string> places; ///< Patterns for the files in which an error with no other cause stands for it.
 };
 
 struct PatternMeaning {
