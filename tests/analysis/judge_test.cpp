@@ -127,8 +127,7 @@ TEST_CASE("a call that the parser never resolved counts only if it differs among
 TEST_CASE("a call from the host to a device function is a finding") {
     Told told("cuda@12.4", "void f() { @__syncthreads(); }");
     told.unit.language = Language::cuda;
-    told.facts.wrong_side_calls.push_back(
-        {{told.next_mark(), "__syncthreads", "crt/device_functions.h", true}, Side::host});
+    told.facts.side_faults.push_back({{told.next_mark(), "__syncthreads", "crt/device_functions.h", true}, Side::host});
     REQUIRE(told.errors() == Texts{"1:12 __syncthreads"});
     CHECK(told.judgement().findings.at(0).kind == FindingKind::execution_space);
 }

@@ -70,3 +70,19 @@ __global__ void k(int *out)
         CHECK(result.status == 0);
     }
 }
+
+TEST_CASE("a lone warpSize gets a guard where it stands, and several share a macro", "[rewrite]") {
+    const auto rewritten = [](const std::string& statements) {
+        return rewrite({.text = "#include <hip/hip_runtime.h>\n__device__ void f() {\n" + statements + "}\n",
+                        .failing = "rocm@7.2",
+                        .kind = FindingKind::type,
+                        .name = "a.hpp"})
+            .text;
+    };
+    CHECK_THAT(
+        rewritten("    sum<^warpSize>();\n"),
+        Contains("#if HIP_VERSION >= 70000000\n#if defined(__GFX8__) || defined(__GFX9__)\n    sum<64>();\n#else\n"
+                 "    sum<32>();\n#endif\n#else\n    sum<warpSize>();\n#endif\n") &&
+            !Contains("#define"));
+    CHECK_THAT(rewritten("    sum<^warpSize>();\n    max<^warpSize>();\n"), Contains("max<compat_a_warpSize>();"));
+}

@@ -32,12 +32,13 @@ TEST_CASE("each header of a template library is in the history, and each of its 
     }
 }
 
-TEST_CASE("a name that Thrust no longer brings in gets its include", "[fix]") {
+TEST_CASE("a name that Thrust no longer brings in gets its include, beside Thrust's others", "[fix]") {
     if (!test::have(test::sdk("cuda-12.4")) || !test::have(test::sdk("cuda-13.0"))) {
         return;
     }
     const test::Tree tree{
-        {"a.cu", "#include <thrust/functional.h>\n\nthrust::iterator_traits<int *>::value_type a;\n"}};
+        {"a.cu",
+         "#include <thrust/functional.h>\n#include <cstdio>\n\nthrust::iterator_traits<int *>::value_type a;\n"}};
     // With the real flags the history tells, and with inferred ones a release on which the line builds.
     std::vector<std::string> arguments = {"fix",   "--no-guards",         "--sdk", test::sdk("cuda-12.4"),
                                           "--sdk", test::sdk("cuda-13.0")};

@@ -80,11 +80,45 @@ const std::vector<std::pair<std::string, bool>> calls = {
     {"__host__ __device__ void f() { auto l = [] { d(); }; }", false},
     {"struct S { __device__ S() {} }; struct U { S s; U() {} };", true},
     {"struct S { S() {} }; __global__ void k() { __shared__ S s; }", true},
+    {"struct S { ~S() {} }; __global__ void f() { S(); }", false},
+    {"struct S { ~S() {} }; struct U { S s; }; __global__ void f() { U u; }", false},
+    {"struct S { ~S() {} }; struct U : S {}; __global__ void f() { U u; }", false},
+    {"struct S { ~S() {} }; struct U { S s; __device__ ~U() {} }; __global__ void f() { U u; }", false},
+    {"struct S { ~S() {} }; struct U { S s; __host__ __device__ ~U() {} }; __global__ void f() { U u; }", true},
+    {"struct S { S() {} }; struct U { S s; }; __global__ void f() { U u; }", false},
+    {"struct S { S() {} }; struct U { S s; __device__ U() {} }; __global__ void f() { U u; }", false},
+    {"struct S { __device__ ~S() {} }; void f() { S(); }", true},
+    {"struct S { ~S() {} }; __device__ S f() { return S(); }", true},
+    {"constexpr int c() { return 2; } __global__ void f() { int a[c()]; }", false},
+    {"constexpr int c() { return 2; } template <int N> struct A {}; __global__ void f() { A<c()> a; }", false},
+    {"constexpr int c() { return 2; } __global__ void f() { if constexpr (c() == 2) {} }", false},
+    {"constexpr int c() { return 2; } template <class T> __global__ void f() { int a[c()]; }", true},
+    {"constexpr int c() { return 2; } __device__ inline void f() { int a[c()]; }", false},
+    {"constexpr int c() { return 2; } __host__ __device__ void f() { int a[c()]; }", true},
+    {"constexpr int c() { return 2; } __global__ void f(int (*p)[c()]) {}", true},
+    {"__device__ constexpr int c() { return 2; } void f() { int a[c()]; }", false},
+    {"struct S { constexpr operator int() const { return 1; } }; __global__ void f(int* p) { *p = S(); }", false},
+    {"struct S { operator int() const { return 1; } }; __global__ void f(int* p) { *p = S(); }", false},
+    {"int x; __global__ void f(int* p) { *p = x; }", false},
+    {"int x; __host__ __device__ int f() { return x; }", false},
+    {"int x; __global__ void f(int* p) { *p = sizeof(x); }", true},
+    {"__host__ __device__ void f() { throw 1; }", false},
+    {"__global__ void f(int n) { __shared__ int x[n]; }", false},
+    {"__global__ void f(int n) { int x[n]; }", false},
+    {"struct S { ~S() {} }; struct U { S s; }; __global__ void f() { U u; } void g() { U u; }", true},
+    {"int x; __global__ void f(int* p) { if (false) *p = x; }", false},
+    {"int x; __global__ void f(int* p) { *p = false ? x : 0; }", true},
+    {"int x; __global__ void f(int* p) { (void)x; }", true},
+    {"int x; __global__ void f(int* p) { return; *p = x; }", false},
+    {"int x; static __host__ __device__ int f() { return x; }", true},
+    {"__managed__ int x; __global__ void f() { x = 1; }", true},
+    {"constexpr int c() { return 2; } struct A { int n = c(); }; __global__ void f() { A a{}; }", true},
+    {"struct S { S() {} }; struct U { S s; }; __global__ void f() { __shared__ U u; }", true},
 };
 
 } // namespace
 
-TEST_CASE("a call across sides is an error just where nvcc makes it one") {
+TEST_CASE("a use across sides is an error just where nvcc makes it one") {
     if (!have(sdk("cuda-12.4"))) {
         return;
     }

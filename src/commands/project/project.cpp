@@ -291,12 +291,12 @@ private:
         bool has_c = false;
         bool has_cxx = false;
         for (const std::string& file : tree_.files) {
-            const std::optional<Language> language = source_language(file);
+            const std::optional<Language> language = file.ends_with(".hip.cpp") ? Language::hip : source_language(file);
             (language == Language::c ? has_c : has_cxx) |= language.has_value();
             if ((language || is_header(file)) && is_scanned(file)) {
                 const fs::path& real = *files.insert(resolved(file)).first;
                 if (language >= Language::cuda && source_language(real.native()) < Language::cuda) {
-                    linked_as_[real] = *language;
+                    named_as_[real] = *language;
                 }
             }
         }
@@ -342,7 +342,7 @@ private:
         }
 
         for (const fs::path& file : files) {
-            const std::optional<Language> language = linked_as_.contains(file)      ? linked_as_.at(file)
+            const std::optional<Language> language = named_as_.contains(file)       ? named_as_.at(file)
                                                      : is_includable(file.native()) ? source_language(file.native())
                                                                                     : extra_.language;
             if (language && is_configured() && !is_named(file)) {
@@ -395,7 +395,7 @@ private:
     std::vector<CompileCommand> commands_;
     const RecordedCommands* recorded_ = nullptr;
     std::set<fs::path> listed_;
-    std::map<fs::path, Language> linked_as_; ///< The files to which a .cu or a .hip is a link.
+    std::map<fs::path, Language> named_as_; ///< A .hip.cpp, and a file to which a .cu or a .hip is a link.
     std::vector<UnlistedFile> unlisted_;
     FileTree tree_;
     std::map<std::string, std::string> template_of_;

@@ -110,14 +110,18 @@ struct Use {
 
 enum class Side { host, device };
 
-/// A call to a function that does not exist on the caller's side. One of the project's own has no header.
-struct WrongSideCall {
+/// `relaxed_constexpr_macro` allows a `constexpr_call`. A `construct` is one of the language's, such as throw.
+enum class Crossing { call, constexpr_call, variable, construct };
+
+/// A use of something that does not exist on the caller's side. One of the project's own has no header.
+struct SideFault {
     Use use;
     Side caller = Side::host;
-    bool is_constexpr = false; ///< Then `relaxed_constexpr_macro` allows it.
+    Crossing crossing = Crossing::call;
+    std::uint64_t through = 0; ///< A member that the compiler writes. If the host uses it too, it is for both sides.
     bool is_compiled = true;   ///< nvcc does not look into an inline __device__ function that nothing calls.
 
-    friend std::strong_ordering operator<=>(const WrongSideCall&, const WrongSideCall&) = default;
+    friend std::strong_ordering operator<=>(const SideFault&, const SideFault&) = default;
 };
 
 /// A variable, parameter or field of the project's whose type is, or points at, a record of the SDK's.
@@ -165,7 +169,7 @@ struct Facts {
     std::vector<Use> resolved_calls; ///< The calls to the SDK whose arguments clang held against a declaration.
     /// Where code that is emitted names an instance of a kernel template whose body the file does not give.
     std::vector<Use> undefined_kernels;
-    std::vector<WrongSideCall> wrong_side_calls;
+    std::vector<SideFault> side_faults;
     std::set<std::string> called_on_device; ///< The SDK's functions whose side is checked there.
     std::vector<SdkVariable> sdk_variables;
     /// For the read of a member that its struct lacks: the SDK's call `f(&object, argument)` that always runs before

@@ -48,6 +48,30 @@ std::string qualified_name(const clang::NamedDecl& declaration) {
     return name;
 }
 
+clang::SourceLocation callee_location(const clang::CallExpr& call) {
+    const clang::SourceLocation name = call.getCallee()->IgnoreParenImpCasts()->getExprLoc();
+    return llvm::isa<clang::CXXOperatorCallExpr>(call) ? call.getExprLoc() : name.isValid() ? name : call.getBeginLoc();
+}
+
+const clang::CXXDestructorDecl* destructor_of(clang::QualType type) {
+    const clang::CXXRecordDecl* const record =
+        type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    return record != nullptr && record->hasDefinition() && !record->hasTrivialDestructor() ? record->getDestructor()
+                                                                                           : nullptr;
+}
+
+std::vector<clang::QualType> parts_destroyed_by(const clang::FunctionDecl& function) {
+    std::vector<clang::QualType> parts;
+    const auto* const destructor = llvm::dyn_cast<clang::CXXDestructorDecl>(&function);
+    if (destructor != nullptr && !destructor->getParent()->isUnion()) {
+        std::ranges::transform(destructor->getParent()->bases(), std::back_inserter(parts),
+                               &clang::CXXBaseSpecifier::getType);
+        std::ranges::transform(destructor->getParent()->fields(), std::back_inserter(parts),
+                               &clang::FieldDecl::getType);
+    }
+    return parts;
+}
+
 Marks marks_of(const clang::Decl& declaration, Inherited inherited) {
     const clang::FunctionDecl* const function = declaration.getAsFunction();
     Marks marks;

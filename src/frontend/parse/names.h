@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clang/AST/Decl.h>
+#include <clang/AST/ExprCXX.h>
 
 namespace gpucompat {
 
@@ -10,6 +10,15 @@ const clang::NamedDecl* declarator_of(const clang::TagDecl& tag);
 /// As the history has it: with its records and namespaces, but no inline one, and no template arguments. A record with
 /// no name of its own goes by its declarator's.
 std::string qualified_name(const clang::NamedDecl& declaration);
+
+/// Where a call names its function. A conversion names none, and stands at its object.
+clang::SourceLocation callee_location(const clang::CallExpr& call);
+
+/// That of an object or of an array's elements. Null if it does nothing.
+const clang::CXXDestructorDecl* destructor_of(clang::QualType type);
+
+/// The bases and members of a destructor's class. None for another function.
+std::vector<clang::QualType> parts_destroyed_by(const clang::FunctionDecl& function);
 
 /// The sides that a declaration is marked with.
 struct Marks {

@@ -1,10 +1,9 @@
 #include "frontend/parse/references.h"
 
-#include "frontend/parse/names.h"
+#include "frontend/parse/side_faults.h"
 #include "knowledge/rules/device_limits.h"
 
 #include <clang/AST/ASTLambda.h>
-#include <clang/AST/Attr.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -56,7 +55,8 @@ public:
             clang::FunctionDecl* const function = pending_.front();
             const clang::FunctionDecl* const pattern = function->getTemplateInstantiationPattern();
             const bool is_projects = locator_.file(pattern != nullptr ? *pattern : *function).owner == Owner::project;
-            if (function->doesThisDeclarationHaveABody() && (is_projects || request_.memory != nullptr)) {
+            if (function->doesThisDeclarationHaveABody() &&
+                (is_projects || checks_sides_ || request_.memory != nullptr)) {
                 at_ = {nullptr, is_projects && !function->isDefaulted() ? Interest::all : Interest::calls};
                 walk_definition(*function, is_projects);
             }
@@ -74,13 +74,11 @@ private:
         const clang::FunctionDecl* function = nullptr;
         Marks sides;
         CallKind reach = CallKind::named;
-        bool is_checked = false;
     };
 
     struct Target {
         std::optional<SdkEntity> entity;
         NeededFiles need;
-        std::optional<Side> only_side;
         const Body* last_user = nullptr;
     };
 
@@ -104,7 +102,13 @@ private:
         at_.function = &function;
         at_.sides = checks_sides_ && at_.interest == Interest::all ? sides_of_body(function) : Marks();
         at_.reach = is_template ? CallKind::named : CallKind::runs;
-        at_.is_checked = true;
+        if (checks_sides_ && at_.interest == Interest::all) {
+            add_side_faults(function, {locator_, identities_, unchecked_}, at_.body->side_faults);
+        }
+        if (!is_template && at_.interest != Interest::needs) {
+            at_.body->takes_callers_sides = function.isDefaulted();
+            at_.body->is_for_device_alone = at_.sides.device && !at_.sides.host;
+        }
         if (at_.sides.device && !is_template) {
             at_.body->is_for_device = true;
             if (marks_of(function).global) {
@@ -113,13 +117,8 @@ private:
             }
         }
         Visitor::TraverseDecl(&function);
-        if (const auto* const destructor = llvm::dyn_cast<clang::CXXDestructorDecl>(&function)) {
-            for (const clang::CXXBaseSpecifier& base : destructor->getParent()->bases()) {
-                add_object(base.getType());
-            }
-            for (const clang::FieldDecl* const field : destructor->getParent()->fields()) {
-                add_object(field->getType());
-            }
+        for (const clang::QualType part : parts_destroyed_by(function)) {
+            add_object(part);
         }
     }
 
@@ -132,25 +131,21 @@ private:
             walk_definition(*function, at_.body->is_projects);
             return true;
         }
-        // What is __shared__ is not constructed.
-        if (llvm::isa_and_present<clang::VarDecl>(declaration) && !llvm::isa<clang::ParmVarDecl>(declaration)) {
-            return within(CallKind::runs, !declaration->hasAttr<clang::AnnotateAttr>(),
-                          [&] { return Visitor::TraverseDecl(declaration); });
-        }
-        return unevaluated([&] { return Visitor::TraverseDecl(declaration); });
+        const bool is_variable =
+            llvm::isa_and_present<clang::VarDecl>(declaration) && !llvm::isa<clang::ParmVarDecl>(declaration);
+        return within(is_variable ? CallKind::runs : CallKind::named,
+                      [&] { return Visitor::TraverseDecl(declaration); });
     }
 
     template <typename Walk>
-    bool within(CallKind reach, bool is_checked, Walk walk) {
-        const llvm::SaveAndRestore<Position> outer(at_);
-        at_.reach = std::max(at_.reach, reach);
-        at_.is_checked = at_.is_checked && is_checked;
+    bool within(CallKind reach, Walk walk) {
+        const llvm::SaveAndRestore<CallKind> outer(at_.reach, std::max(at_.reach, reach));
         return walk();
     }
 
     template <typename Walk>
     bool unevaluated(Walk walk) {
-        return within(CallKind::named, false, walk);
+        return within(CallKind::named, walk);
     }
 
     bool TraverseTypeLoc(clang::TypeLoc type, bool with_qualifier) override {
@@ -164,16 +159,6 @@ private:
 
     bool TraverseUnaryExprOrTypeTraitExpr(clang::UnaryExprOrTypeTraitExpr* operation) override {
         return unevaluated([&] { return Visitor::TraverseUnaryExprOrTypeTraitExpr(operation); });
-    }
-
-    /// nvcc does not check the side of a call that is not written where it is made.
-    bool TraverseConstructorInitializer(clang::CXXCtorInitializer* initializer) override {
-        return within(CallKind::runs, initializer->isWritten(),
-                      [&] { return Visitor::TraverseConstructorInitializer(initializer); });
-    }
-
-    bool TraverseCXXDefaultArgExpr(clang::CXXDefaultArgExpr* argument) override {
-        return within(CallKind::runs, false, [&] { return Visitor::TraverseCXXDefaultArgExpr(argument); });
     }
 
     bool TraverseCXXNoexceptExpr(clang::CXXNoexceptExpr* operation) override {
@@ -198,15 +183,14 @@ private:
             if (statement->isConstexpr() && (!is_branch || is_skipped || !holds)) {
                 unevaluated([&] { return TraverseStmt(part); });
             } else {
-                within(is_skipped ? CallKind::optimised_away : CallKind::runs, true,
-                       [&] { return TraverseStmt(part); });
+                within(is_skipped ? CallKind::optimised_away : CallKind::runs, [&] { return TraverseStmt(part); });
             }
         }
         return true;
     }
 
     bool TraverseSwitchStmt(clang::SwitchStmt* statement) override {
-        return within(value_of(statement->getCond()) ? CallKind::optimised_away : CallKind::runs, true,
+        return within(value_of(statement->getCond()) ? CallKind::optimised_away : CallKind::runs,
                       [&] { return Visitor::TraverseSwitchStmt(statement); });
     }
 
@@ -224,7 +208,6 @@ private:
             const auto* const tag = llvm::dyn_cast<clang::TagDecl>(&declaration);
             const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
             target.entity = locator_.sdk_entity(declaration);
-            target.only_side = checks_sides_ && function != nullptr ? only_side_of(*function, locator_) : std::nullopt;
             if (tag != nullptr && tag->getDefinition() != nullptr) {
                 const clang::CXXRecordDecl* const record = llvm::dyn_cast<clang::CXXRecordDecl>(tag);
                 const clang::TagDecl* const pattern =
@@ -304,7 +287,7 @@ private:
         const clang::CXXRecordDecl* const record =
             type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
         if (record != nullptr && record->hasDefinition() && !record->isDependentContext()) {
-            add_callee(record->hasTrivialDestructor() ? nullptr : record->getDestructor());
+            add_callee(destructor_of(type));
             for (const clang::CXXMethodDecl* const method :
                  record->isPolymorphic() ? record->methods() : clang::CXXRecordDecl::method_range({}, {})) {
                 add_callee(method->isVirtual() ? method : nullptr);
@@ -312,41 +295,11 @@ private:
         }
     }
 
-    /// For the device, nvcc checks the calls that it compiles, unless the caller is for both sides.
-    void check_side(clang::SourceLocation location, const clang::FunctionDecl* callee, bool is_dependent) {
-        if (callee == nullptr || !at_.sides.any() || !at_.is_checked || callee->isDependentContext() ||
-            !target_of(*callee).only_side || locator_.spot(location).owner != Owner::project) {
-            return;
-        }
-        const bool is_exempt = at_.sides.device && !at_.function->isTemplated() && unchecked_.may_hold(*at_.function);
-        if (target_of(*callee).only_side == Side::device
-                ? at_.sides.host && !is_exempt && !is_dependent && is_checked_as_read(*at_.function)
-                : !at_.sides.host && at_.reach != CallKind::named) {
-            add_wrong_side(location, *callee);
-        }
-    }
-
-    void add_wrong_side(clang::SourceLocation location, const clang::FunctionDecl& callee) {
-        const Target& target = target_of(callee);
-        at_.body->wrong_side_calls.push_back(
-            {use_at(location, target).value_or(Use{locator_.spot(location), callee.getNameAsString()}),
-             target.only_side == Side::device ? Side::host : Side::device, callee.isConstexpr()});
-    }
-
-    void check_destructor(clang::SourceLocation location, clang::QualType type) {
-        const clang::CXXRecordDecl* const record =
-            type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-        if (record != nullptr && record->hasDefinition() && !record->hasTrivialDestructor()) {
-            check_side(location, record->getDestructor(), false);
-        }
-    }
-
     void add_call(const clang::Expr& call, clang::SourceLocation location, const clang::FunctionDecl* callee) {
         if (callee == nullptr || at_.interest != Interest::all) {
             return;
         }
-        const Target& target = target_of(*callee);
-        const std::optional<Use> use = use_at(location, target);
+        const std::optional<Use> use = use_at(location, target_of(*callee));
         // An argument that did not parse makes the call dependent, as in a template.
         if (use && !call.isTypeDependent()) {
             at_.body->resolved_calls.push_back(*use);
@@ -357,18 +310,10 @@ private:
                 at_.body->inline_ptx.push_back({use->at, callee->getNameAsString()});
             }
         }
-        // nvcc works out strlen("ab") and its like itself.
-        if (target.only_side &&
-            (callee->getBuiltinID() == 0 || call.isValueDependent() || !call.isEvaluatable(callee->getASTContext()))) {
-            check_side(location, callee, call.isInstantiationDependent());
-        }
     }
 
     bool VisitCallExpr(clang::CallExpr* call) override {
-        add_call(*call,
-                 llvm::isa<clang::CXXOperatorCallExpr>(call) ? call->getExprLoc()
-                                                             : call->getCallee()->IgnoreParenImpCasts()->getExprLoc(),
-                 call->getDirectCallee());
+        add_call(*call, callee_location(*call), call->getDirectCallee());
         return true;
     }
 
@@ -384,7 +329,6 @@ private:
     bool VisitExpr(clang::Expr* expression) override {
         if (const auto* const deletion = llvm::dyn_cast<clang::CXXDeleteExpr>(expression)) {
             add_object(deletion->getDestroyedType());
-            check_destructor(deletion->getBeginLoc(), deletion->getDestroyedType());
         } else if (expression->isPRValue()) {
             add_object(expression->getType());
         }
@@ -394,17 +338,15 @@ private:
     bool VisitDeclRefExpr(clang::DeclRefExpr* reference) override {
         add_callee(reference->getDecl());
         const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(reference->getDecl());
-        if (checks_sides_ && at_.interest == Interest::all && function != nullptr && lacks_definition(*function) &&
-            (at_.function == nullptr || !at_.function->isDependentContext())) {
-            at_.body->undefined_kernels.push_back(
-                {locator_.spot(reference->getLocation()), function->getNameAsString()});
-        }
-        // For the host, nvcc takes a deduced return type away from a __device__ function.
-        if (function != nullptr && !at_.is_checked && at_.interest == Interest::all && !function->isConstexpr() &&
-            (at_.function == nullptr || (at_.sides.host && is_checked_as_read(*at_.function))) &&
-            function->getReturnType()->getContainedAutoType() != nullptr &&
-            target_of(*function).only_side == Side::device) {
-            add_wrong_side(reference->getLocation(), *function);
+        if (checks_sides_ && at_.interest == Interest::all && function != nullptr) {
+            if (lacks_definition(*function) && (at_.function == nullptr || !at_.function->isDependentContext())) {
+                at_.body->undefined_kernels.push_back(
+                    {locator_.spot(reference->getLocation()), function->getNameAsString()});
+            }
+            if (std::optional<SideFault> fault =
+                    fault_of_naming(*function, reference->getLocation(), at_.function, locator_)) {
+                at_.body->side_faults.push_back(std::move(*fault));
+            }
         }
         return refer(reference->getLocation(), reference->getFoundDecl());
     }
@@ -488,9 +430,6 @@ private:
                 result.device_functions.insert(qualified_name(*function));
             }
         } else if (value != nullptr) {
-            if (value->getKind() == clang::Decl::Var && llvm::cast<clang::VarDecl>(value)->hasLocalStorage()) {
-                check_destructor(value->getLocation(), value->getType());
-            }
             const clang::QualType type = value->getType().getNonReferenceType();
             const clang::RecordDecl* const record =
                 (type->isPointerType() ? type->getPointeeType() : type)->getAsRecordDecl();

@@ -28,23 +28,12 @@ bool is_given_to_device(const clang::FunctionDecl& function) {
     const auto has_marked = [&](const clang::DeclContext* scope) {
         return std::ranges::any_of(scope->lookup(function.getDeclName()), is_marked);
     };
-    return is_built_in_for_device(qualified_name(function)) ||
+    return is_built_in_for_device(qualified_name(function) + (function.isTemplateInstantiation() ? "<>" : "")) ||
            (!function.isCXXClassMember() && (has_marked(function.getDeclContext()->getRedeclContext()) ||
                                              has_marked(function.getTranslationUnitDecl())));
 }
 
-bool is_in_instance(const clang::DeclContext* scope) {
-    const auto* const function = llvm::dyn_cast_or_null<clang::FunctionDecl>(scope);
-    return function != nullptr &&
-           (function->isTemplateInstantiation() || is_in_instance(function->getParentFunctionOrMethod()));
-}
-
 } // namespace
-
-bool is_checked_as_read(const clang::FunctionDecl& caller) {
-    return (!caller.isTemplateInstantiation() || clang::isLambdaCallOperator(&caller)) &&
-           !is_in_instance(caller.getParentFunctionOrMethod());
-}
 
 Marks sides_of_body(const clang::FunctionDecl& function) {
     const Marks marks = marks_anywhere(function);

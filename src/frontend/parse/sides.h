@@ -10,9 +10,6 @@ namespace gpucompat {
 /// Where nvcc compiles a function's body. Neither side is set where that is not certain, and `global` never.
 Marks sides_of_body(const clang::FunctionDecl& function);
 
-/// Whether nvcc checks its calls for the host. It does so as it reads them, and not again in an instance.
-bool is_checked_as_read(const clang::FunctionDecl& caller);
-
 /// The one side from which nvcc lets the function be called, if that is certain. For a constexpr one, a flag lifts it.
 std::optional<Side> only_side_of(const clang::FunctionDecl& callee, Locator& locator);
 

@@ -86,7 +86,7 @@ void judge_deprecations(const UnitParse& parsed, Judgement& judgement);
 void judge_sides(const UnitParse& parsed, Judgement& judgement);
 
 /// For a call of one of the project's own functions.
-std::string describe_own_call(const WrongSideCall& call);
+std::string describe_side_fault(const SideFault& call);
 
 /// The kernel templates that the unit uses and does not instantiate, each with the releases on which that cannot link.
 std::vector<Finding> judge_kernel_templates(const UnitParse& parsed);

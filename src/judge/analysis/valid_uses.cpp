@@ -44,11 +44,12 @@ std::optional<Finding> deprecation(const UnitParse& parsed, const Diagnostic& di
 }
 
 /// Other flags than these may mark one of the two functions for both sides.
-void judge_own_call(const UnitParse& parsed, const WrongSideCall& call, TokenRef site, Judgement& judgement) {
+void judge_own_call(const UnitParse& parsed, const SideFault& call, TokenRef site, Judgement& judgement) {
     const Context& context = parsed.context;
     Finding finding = finding_on(context, {.at = call.use.at}, site, FindingKind::execution_space, call.use.name);
-    finding.message = describe_own_call(call);
-    if (judgement.trust == Trust::full || !is_in_skipped_code(context, "__device__")) {
+    finding.message = describe_side_fault(call);
+    if (judgement.trust == Trust::full ||
+        (call.crossing < Crossing::variable && !is_in_skipped_code(context, "__device__"))) {
         judgement.findings.push_back(std::move(finding));
     } else {
         judgement.unchecked.emplace(
@@ -59,10 +60,13 @@ void judge_own_call(const UnitParse& parsed, const WrongSideCall& call, TokenRef
 
 } // namespace
 
-std::string describe_own_call(const WrongSideCall& call) {
-    return (call.caller == Side::device ? "device code calls the host function "
-                                        : "host code calls the __device__ function ") +
-           call.use.name + (call.is_constexpr ? ", which needs --expt-relaxed-constexpr" : "");
+std::string describe_side_fault(const SideFault& call) {
+    const std::string_view what = call.crossing == Crossing::variable    ? "device code uses the host variable "
+                                  : call.crossing == Crossing::construct ? "device code cannot use "
+                                  : call.caller == Side::device          ? "device code calls the host function "
+                                                                         : "host code calls the __device__ function ";
+    return fmt::format("{}{}{}", what, call.use.name,
+                       call.crossing == Crossing::constexpr_call ? ", which needs --expt-relaxed-constexpr" : "");
 }
 
 void judge_deprecations(const UnitParse& parsed, Judgement& judgement) {
@@ -78,7 +82,7 @@ void judge_sides(const UnitParse& parsed, Judgement& judgement) {
     if (judgement.trust == Trust::partial || parsed.role == Role::lone_header) {
         return;
     }
-    for (const WrongSideCall& call : context.facts.wrong_side_calls) {
+    for (const SideFault& call : context.facts.side_faults) {
         const std::optional<TokenRef> site = site_at(context, call.use.at);
         const std::vector<const HistoryHeader*> header =
             context.rules.history.find_header(context.release.family, call.use.header);

@@ -267,13 +267,13 @@ private:
             checked_.report.ignored_errors.insert({open_error.finding.place, open_error.finding.message});
         }
         // These are no findings where a header is missing or no kernel comes to them, but a patch must not add one.
-        for (const WrongSideCall& call : pass.facts.wrong_side_calls) {
+        for (const SideFault& call : pass.facts.side_faults) {
             if (call.use.header.empty() && call.caller == Side::device && !pass.parsed.architecture.empty() &&
                 call.use.at.owner == Owner::project &&
-                std::ranges::count(judgement.findings, describe_own_call(call), &Finding::message) == 0) {
+                std::ranges::count(judgement.findings, describe_side_fault(call), &Finding::message) == 0) {
                 checked_.report.ignored_errors.insert(
                     {pass.context.finding_at(call.use.at.file, call.use.at.offset, FindingKind::execution_space).place,
-                     describe_own_call(call)});
+                     describe_side_fault(call)});
             }
         }
     }

@@ -69,7 +69,8 @@ bool follows_toolkit(const std::string& argument, const VersionMacro& macro, con
 
 Facts as_built(Facts facts, const Unit& unit) {
     if (unit.flag_source == FlagSource::inferred || sets_macro(unit, relaxed_constexpr_macro)) {
-        std::erase_if(facts.wrong_side_calls, [](const WrongSideCall& call) { return call.is_constexpr; });
+        std::erase_if(facts.side_faults,
+                      [](const SideFault& call) { return call.crossing == Crossing::constexpr_call; });
     }
     // The guards read the project's own text, which names the macros and not their aliases.
     for (const auto& [name, ignored] : gcc_identity(0)) {
@@ -245,12 +246,12 @@ Passes run_passes(const Workspace& workspace, const HeaderSet& headers) {
     for (std::size_t i = 1; i < sides.size(); ++i) {
         bool is_needed = sides[i].empty();
         if (workspace.unit.language == Language::cuda) {
-            is_needed = (i + 2 >= sides.size() && depends_on_architecture(first)) ||
-                        (sides[i].empty() &&
-                         std::ranges::count(first.facts.wrong_side_calls, Side::host, &WrongSideCall::caller) > 0) ||
-                        std::ranges::none_of(passes, [&](const std::unique_ptr<Pass>& pass) {
-                            return pass->guards.outcomes(architecture_change(sides[i])).empty();
-                        });
+            is_needed =
+                (i + 2 >= sides.size() && depends_on_architecture(first)) ||
+                (sides[i].empty() && std::ranges::count(first.facts.side_faults, Side::host, &SideFault::caller) > 0) ||
+                std::ranges::none_of(passes, [&](const std::unique_ptr<Pass>& pass) {
+                    return pass->guards.outcomes(architecture_change(sides[i])).empty();
+                });
         } else {
             is_needed = is_needed || tests_architecture(first, Family::rocm);
         }

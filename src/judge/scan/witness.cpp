@@ -55,11 +55,12 @@ bool builds_in(const Pass& witness, const OpenError& open_error, const Judgement
 Finding confirmed(const Pass& pass, const Pass& witness, const OpenError& open_error) {
     Finding finding = open_error.finding;
     const std::string library = library_header_for(finding.symbol);
-    const std::string header = library.empty() || pass.facts.sdk_headers.contains(library)
+    const std::string header = !open_error.is_about_name() ? ""
+                               : library.empty() || pass.facts.sdk_headers.contains(library)
                                    ? witness.facts.standard_headers.at(open_error.at)
                                    : library;
     const std::string other = title_of(witness.context.release);
-    if (open_error.is_about_name() && !header.empty()) {
+    if (!header.empty()) {
         const Finding plain =
             pass.context.finding_at(open_error.at.file, open_error.at.offset, FindingKind::missing_include);
         finding.kind = plain.kind;
@@ -116,29 +117,29 @@ void seek_witnesses(const Workspace& workspace, const Pass& pass, const Passes& 
     }
     for (const Release release : candidates(workspace, pass)) {
         const std::string architecture = pass.architecture_on(release);
-        const auto find_in = [&](const Passes& passes) {
-            const auto found = std::ranges::find_if(passes, [&](const std::unique_ptr<Pass>& each) {
-                return each->context.release == release && each->parsed.architecture == architecture;
-            });
-            return found != passes.end() ? found->get() : nullptr;
+        const auto is_wanted = [&](const std::unique_ptr<Pass>& each) {
+            return each->context.release == release && each->parsed.architecture == architecture;
         };
-        const HeaderSet headers = workspace.targets.headers_for(release, workspace.unit);
-        const Pass* witness = find_in(made) != nullptr ? find_in(made) : find_in(witnesses);
-        if (witness == nullptr) {
-            witness = witnesses.emplace_back(std::make_unique<Pass>(workspace, headers, architecture)).get();
+        if (std::ranges::none_of(made, is_wanted) && std::ranges::none_of(witnesses, is_wanted)) {
+            witnesses.push_back(std::make_unique<Pass>(
+                workspace, workspace.targets.headers_for(release, workspace.unit), architecture));
         }
+        const Pass& witness =
+            **std::ranges::find_if(std::ranges::any_of(made, is_wanted) ? made : witnesses, is_wanted);
         const auto built = std::ranges::stable_partition(judgement.open_errors, [&](const OpenError& open_error) {
-            return !is_asked(open_error) || !builds_in(*witness, open_error, judgement);
+            return !is_asked(open_error) || !builds_in(witness, open_error, judgement);
         });
-        if (!built.empty()) {
-            // Only a plain parse tells which header gave a name.
-            std::vector<SourceOffset> questions(built.size());
-            std::ranges::transform(built, questions.begin(), &OpenError::at);
-            const Pass asked(workspace, headers, architecture, questions);
-            std::ranges::transform(built, std::back_inserter(judgement.findings),
-                                   [&](const OpenError& open_error) { return confirmed(pass, asked, open_error); });
-            judgement.open_errors.erase(built.begin(), built.end());
+        // Only a plain parse tells which header gave a name.
+        std::vector<SourceOffset> questions(built.size());
+        std::ranges::transform(built, questions.begin(), &OpenError::at);
+        std::optional<Pass> asked;
+        if (std::ranges::any_of(built, &OpenError::is_about_name)) {
+            asked.emplace(workspace, witness.headers, architecture, questions);
         }
+        for (const OpenError& open_error : built) {
+            judgement.findings.push_back(confirmed(pass, asked ? *asked : witness, open_error));
+        }
+        judgement.open_errors.erase(built.begin(), built.end());
         if (is_settled()) {
             return;
         }

@@ -154,7 +154,8 @@ std::optional<std::string> ptx_of_function(const std::string& name) {
 }
 
 bool is_built_in_for_device(const std::string& qualified_name) {
-    return matches_any(qualified_name, limit_facts().at("built_in_for_device").get<std::vector<std::string>>());
+    static const std::vector<std::string> patterns = limit_facts().at("built_in_for_device");
+    return matches_any(qualified_name, patterns);
 }
 
 std::size_t kernel_parameter_limit(Release release, std::string_view architecture) {

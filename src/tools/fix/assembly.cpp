@@ -40,12 +40,21 @@ std::string condition_from(const SourceFile& file, std::size_t depth,
     return alternatives.size() == 1 ? alternatives.front() : fmt::format("({})", fmt::join(alternatives, ") || ("));
 }
 
-/// A wrapper goes just before the declaration that first needs it, and an include after the other includes.
+/// A wrapper goes just before the declaration that first needs it, and an include after those of its own library, or
+/// else after all.
 Placement place(const SourceFile& file, const SharedPreamble& shared) {
     std::vector<std::vector<BranchPath>> sites;
     std::ranges::transform(shared.anchors, std::back_inserter(sites), std::bind_front(open_branches, std::cref(file)));
     std::vector<Gap> gaps = gaps_before(file, std::ranges::min(shared.anchors));
     std::ranges::reverse(gaps);
+    const std::string_view library =
+        std::string_view(shared.preamble.text).substr(0, shared.preamble.text.find('/') + 1);
+    for (const Gap& gap : library.starts_with("#include <") ? gaps : std::vector<Gap>()) {
+        if (gap.include != no_index && open_branches(file, gap.offset).empty() &&
+            file.text().substr(file.directives()[gap.include].begin).starts_with(library)) {
+            return {gap, condition_from(file, 0, sites)};
+        }
+    }
     std::optional<Placement> nearest;
     Placement highest;
     for (const Gap& gap : gaps) {

@@ -79,11 +79,25 @@ Proposal rename(const BrokenUse& site, const Branches& branches, TokenRange name
     const auto replacement = [&](const std::string& text) {
         return std::vector<TextEdit>{{begin_of(site.file, name), end_of(site.file, name), text}};
     };
-    const auto change = [&](const Form& form) {
-        return &form == &branches.original() ? std::vector<TextEdit>() : replacement(spell(form));
-    };
     const bool defines = !branches.every([](const Form& form) { return form.definition.empty(); });
-    const std::optional<Lines> lines = defines ? std::nullopt : statement_to_guard(site);
+    // A definition that only picks a macro's value can pick among copies of a lone use instead.
+    constexpr std::string_view value = "#define $name ";
+    const bool is_lone_choice = site.neighbours.empty() && branches.every([&](const Form& form) {
+        return form.definition.empty() || contains(form.definition, value);
+    });
+    const std::optional<Lines> lines = defines && !is_lone_choice ? std::nullopt : statement_to_guard(site);
+    const auto change = [&](const Form& form) {
+        if (!lines || form.definition.empty()) {
+            return &form == &branches.original() ? std::vector<TextEdit>() : replacement(spell(form));
+        }
+        std::string copies;
+        for (const std::string_view line : split(form.definition, '\n')) {
+            copies += line.starts_with(value) ? edited(site.file.text(), lines->begin, lines->end,
+                                                       replacement(std::string(line.substr(value.size()))))
+                                              : std::string(line) + '\n';
+        }
+        return std::vector<TextEdit>{{lines->begin, lines->end, copies}};
+    };
     if (branches.every([&](const Form& form) { return spell(form) == spell(branches.original()); })) {
         return proposal;
     }

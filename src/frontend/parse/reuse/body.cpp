@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace gpucompat {
 namespace {
@@ -19,7 +20,9 @@ std::unordered_set<const Body*> reached_from(const std::unordered_map<Digest, co
     std::unordered_set<const Body*> reached;
     std::vector<const Body*> pending;
     for (const auto& [function, body] : bodies) {
-        pending.resize(pending.size() + (is_root(*body) ? 1 : 0), body);
+        if (is_root(*body)) {
+            pending.push_back(body);
+        }
     }
     while (!pending.empty()) {
         const Body* const body = pending.back();
@@ -54,15 +57,28 @@ void add_bodies(const std::vector<const Body*>& bodies, Facts& facts) {
     const std::unordered_set<const Body*> compiled = reached_from(
         own, [](const Body& body) { return body.kernel || (body.is_for_device && body.is_always_emitted); },
         CallKind::optimised_away);
+    std::unordered_set<Digest> used_by_host;
+    for (std::size_t known = 1; known != used_by_host.size();) {
+        known = used_by_host.size();
+        for (const Body* const body : bodies) {
+            if (body->takes_callers_sides ? used_by_host.contains(body->function) : !body->is_for_device_alone) {
+                const auto callees = std::views::keys(body->callees);
+                used_by_host.insert(callees.begin(), callees.end());
+            }
+        }
+    }
     for (const Body* const body : bodies) {
         llvm::append_range(facts.uses, body->uses);
         llvm::append_range(facts.resolved_calls, body->resolved_calls);
         llvm::append_range(facts.sdk_variables, body->sdk_variables);
         facts.called_on_device.insert(body->called_on_device.begin(), body->called_on_device.end());
         facts.declared_names.insert(body->declared_names.begin(), body->declared_names.end());
-        for (WrongSideCall call : body->wrong_side_calls) {
-            call.is_compiled = call.caller == Side::host || call.is_constexpr || compiled.contains(body);
-            facts.wrong_side_calls.push_back(std::move(call));
+        for (SideFault fault : body->side_faults) {
+            fault.is_compiled =
+                compiled.contains(body) || fault.caller == Side::host || fault.crossing == Crossing::constexpr_call;
+            if (!used_by_host.contains(fault.through)) {
+                facts.side_faults.push_back(std::move(fault));
+            }
         }
         if (body->kernel) {
             facts.kernels.push_back(*body->kernel);
@@ -79,7 +95,7 @@ void add_bodies(const std::vector<const Body*>& bodies, Facts& facts) {
     settle(facts.resolved_calls);
     settle(facts.undefined_kernels);
     settle(facts.sdk_variables);
-    settle(facts.wrong_side_calls);
+    settle(facts.side_faults);
     settle(facts.kernels);
     settle(facts.inline_ptx);
 }

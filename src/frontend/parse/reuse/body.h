@@ -29,6 +29,8 @@ struct Body {
     bool asks_for_instance = false; ///< For one that is made at the end of the unit.
     bool is_always_emitted = false;
     bool is_for_device = false;
+    bool is_for_device_alone = false;
+    bool takes_callers_sides = false; ///< The compiler writes it.
     std::optional<Kernel> kernel;
 
     std::vector<std::pair<Digest, CallKind>> callees;
@@ -36,7 +38,7 @@ struct Body {
     std::vector<Use> uses;
     std::vector<Use> resolved_calls;
     std::vector<Use> undefined_kernels;
-    std::vector<WrongSideCall> wrong_side_calls;
+    std::vector<SideFault> side_faults;
     std::vector<std::string> called_on_device;
     std::vector<SdkVariable> sdk_variables;
     std::vector<InlinePtx> inline_ptx;

@@ -58,8 +58,16 @@ std::string reason_for(Release since, const Mended& before, const Mended& after,
 
 std::string caveat_for(Release release, const Mended& before, const Mended& after) {
     std::vector<std::string> losses;
+    std::set<std::string> told(before.losses.begin(), before.losses.end());
     for (const std::string& loss : after.losses) {
-        if (std::ranges::count(before.losses, loss) == 0 && std::ranges::count(losses, loss) == 0) {
+        if (!told.insert(loss).second) {
+            continue;
+        }
+        // "Pascal GPUs (sm_60, sm_61)"
+        const std::size_t number = loss.find("(sm_") + 1;
+        if (number > 0 && !losses.empty() && losses.back().starts_with(loss.substr(0, number))) {
+            losses.back().insert(losses.back().size() - 1, ", " + loss.substr(number, loss.size() - number - 1));
+        } else {
             losses.push_back(loss);
         }
     }
