@@ -88,6 +88,7 @@ struct Finding {
     bool generated = false;  ///< The file is generated or fetched, so it is never edited.
     /// For a member that is read: the call that filled its struct, if that and the call's other argument are unchanged.
     std::optional<Place> filled_at = {};
+    bool is_on_device = false; ///< The use is in code that is compiled for the device.
 };
 
 enum class UncheckedKind {

@@ -17,9 +17,6 @@ def adopt_stand_in(run_module):
             return run_module(module)
         banner = subprocess.check_output([os.environ["CUDACXX"], "--version"], universal_newlines=True)
         release = banner.split("release ")[1].split(",")[0]
-        if torch.version.cuda != release:
-            with open(os.environ["GPUCOMPAT_ADOPTED"], "w") as note:
-                note.write("PyTorch " + torch.__version__)
         if torch.version.cuda is None:
             for name in "CPPFLAGS", "NVCC_APPEND_FLAGS":
                 os.environ[name] = os.environ.get(name, "") + " -DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"

@@ -25,7 +25,6 @@ public:
         unit.flag_source = FlagSource::database;
         facts.project_files[path];
         facts.sdk_headers = {"cuda.h", "cuda_runtime_api.h", "driver_types.h"};
-        facts.reaches_sdk = true;
     }
 
     SourceOffset next_mark() { return {path, marks_.at(used_++), Owner::project}; }

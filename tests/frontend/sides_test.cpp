@@ -137,3 +137,21 @@ TEST_CASE("a use across sides is an error just where nvcc makes it one") {
               }) == calls[i].second);
     }
 }
+
+TEST_CASE("the host pass makes no instance that only the device runs, unless the code names it") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const std::string start = "#ifdef __CUDA_ARCH__\n__device__ void d(float*) {}\n#endif\n"
+                              "template <class T> __global__ void k(T* p) { d(p); }\n";
+    const Tree tree{
+        {"a.cu", start + "template <class T> void f() { k<T><<<1, 1>>>(0); }\nvoid g() { f<float>(); }\n"},
+        {"named.cu", start + "template __global__ void k(float*);\n"},
+        {"wrong.cu", start + "template <class T> void f() { k<T><<<1, 1>>>(0); }\nvoid g() { f<int>(); }\n"}};
+    write_database(tree, {"a.cu", "named.cu", "wrong.cu"}, {"-arch=sm_80"});
+    std::set<std::string> faulty;
+    for (const Unchecked& each : scan(options_for(tree, {"cuda-12.4"})).unchecked) {
+        faulty.insert(each.file);
+    }
+    CHECK(faulty == std::set<std::string>{"named.cu", "wrong.cu"});
+}

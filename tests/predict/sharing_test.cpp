@@ -74,6 +74,11 @@ TEST_CASE("what sharing overlooks by default counts for code that can tell") {
         {"default.cu", "void f(void** p) { cudaMallocManaged(p, 1); }\n"
                        "__global__ void k(void** p) { cudaMallocManaged(p, 1, 1); }\n"},
         {"redefined.c", "#define cudaDeviceProp cudaDeviceProp\n#define clockRate 1\n#include <cuda_runtime_api.h>\n"},
+        {"size.cpp",
+         "#include <cuda_runtime_api.h>\nstruct Own { cudaDeviceProp p; };\nstatic_assert(sizeof(Own) == 1032);\n"},
+        {"size_in_class.cpp", "#include <cuda_runtime_api.h>\ntemplate <class T> struct A { static_assert(sizeof(T) == "
+                              "1032); };\nA<cudaDeviceProp> a;\n"},
+        {"version.cpp", "#include <cuda.h>\n#define OURS CUDA_VERSION\nchar a[OURS - 12000];\n"},
         {"utility.cpp", "#include <cuda_runtime.h>\nint f(int n) { return std::move(n); }\n"},
     };
     const Tree tree;

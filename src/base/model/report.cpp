@@ -16,12 +16,12 @@ std::strong_ordering compare_guards(const GuardFault& a, const GuardFault& b) {
            std::tie(b.place, b.kind, b.macro, b.text, b.corrected, b.declared_when);
 }
 
-/// Orders the wordings of one finding: one with no `filled_at`, which every parse must prove, and then the one that
-/// explains most. It covers every field but the targets, so the first is the same however the parts were grouped.
+/// Orders the wordings of one finding: one that allows `fix` least, and then the one that explains most. It covers
+/// every field but the targets, so the first is the same however the parts were grouped.
 std::strong_ordering compare_wording(const Finding& a, const Finding& b) {
     const auto key = [](const Finding& f) {
-        return std::tuple_cat(std::tuple(f.filled_at, !f.guard, f.cause.empty(), f.needed_header.empty(),
-                                         f.details.empty(), f.notes.empty(), !f.generated),
+        return std::tuple_cat(std::tuple(!f.is_on_device, f.filled_at, !f.guard, f.cause.empty(),
+                                         f.needed_header.empty(), f.details.empty(), f.notes.empty(), !f.generated),
                               std::tie(f.message, f.details, f.cause, f.needed_header, f.length, f.fix, f.source_line));
     };
     if (const std::strong_ordering order = key(a) <=> key(b); std::is_neq(order)) {

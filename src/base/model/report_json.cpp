@@ -76,6 +76,7 @@ Finding finding_from(const Json& json) {
     }
     finding.source_line = text_at(json, "source_line");
     json.at("generated").get_to(finding.generated);
+    finding.is_on_device = json.value("on_device", false);
     if (json.contains("filled_at")) {
         finding.filled_at = place_from(json["filled_at"]);
     }
@@ -111,6 +112,9 @@ Json to_json(const Finding& finding) {
     json["fix"] = finding.fix ? Json(name_of(*finding.fix)) : Json();
     json["source_line"] = finding.source_line;
     json["generated"] = finding.generated;
+    if (finding.is_on_device) {
+        json["on_device"] = true;
+    }
     if (finding.filled_at) {
         json["filled_at"] = placed_json(*finding.filled_at, Json::object());
     }

@@ -44,14 +44,10 @@ std::size_t closing_angle(const SourceFile& file, std::size_t open) {
     return no_index;
 }
 
-std::optional<std::vector<TokenRange>> split_at_commas(const SourceFile& file, TokenRange list,
-                                                       const TokenFilter& is_read) {
+std::optional<std::vector<TokenRange>> split_at_commas(const SourceFile& file, TokenRange list) {
     std::vector<TokenRange> pieces;
     std::size_t first = list.first;
     for (std::size_t i = first; i < list.end; ++i) {
-        if (is_read && !is_read(i)) {
-            continue;
-        }
         if (file.spelling(i) == ",") {
             pieces.push_back({first, i});
             first = i + 1;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "base/syntax/source_file.h"
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -13,12 +12,9 @@ bool is_identifier(const SourceFile& file, std::size_t token);
 /// The `>` that ends the template arguments that `open` starts, or `no_index`.
 std::size_t closing_angle(const SourceFile& file, std::size_t open);
 
-using TokenFilter = std::function<bool(std::size_t token)>;
-
-/// The pieces of `list` between the commas that no bracket or template argument list holds. Only the tokens that
-/// `is_read` lets through have a say. Nothing if a bracket does not close inside the list.
-std::optional<std::vector<TokenRange>> split_at_commas(const SourceFile& file, TokenRange list,
-                                                       const TokenFilter& is_read = {});
+/// The pieces of `list` between the commas that no bracket or template argument list holds. Nothing if a bracket does
+/// not close inside the list.
+std::optional<std::vector<TokenRange>> split_at_commas(const SourceFile& file, TokenRange list);
 
 /// The arguments after the name at `callee`. Nothing if it is not called, one is empty, or a directive or a pack hides
 /// how many there are.

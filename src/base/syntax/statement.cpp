@@ -1,5 +1,7 @@
 #include "base/syntax/statement.h"
 
+#include "base/syntax/text.h"
+
 namespace gpucompat {
 namespace {
 
@@ -39,6 +41,26 @@ TokenRange statement_around(const SourceFile& file, std::size_t index) {
     return span;
 }
 
+std::size_t enclosing_bracket(const SourceFile& file, std::size_t token) {
+    const std::size_t directive = file.tokens()[token].directive;
+    // Going back past the first token wraps round, which also ends the loop.
+    for (std::size_t i = token - 1; i < file.tokens().size(); --i) {
+        if (file.tokens()[i].directive != directive) {
+            if (directive != no_index) {
+                break;
+            }
+        } else if (is_one_of(file.spelling(i), {"(", "[", "{"})) {
+            return i;
+        } else if (is_one_of(file.spelling(i), {")", "]", "}"})) {
+            i = file.matching_bracket(i);
+            if (i == no_index) {
+                break;
+            }
+        }
+    }
+    return no_index;
+}
+
 std::vector<std::size_t> enclosing_callees(const SourceFile& file, std::size_t index) {
     std::vector<std::size_t> callees;
     if (index >= file.tokens().size()) {
@@ -53,6 +75,16 @@ std::vector<std::size_t> enclosing_callees(const SourceFile& file, std::size_t i
         }
     }
     return callees;
+}
+
+std::string live_text(const SourceFile& file, const std::function<bool(std::size_t token)>& is_live) {
+    std::string text(file.text().size(), ' ');
+    for (std::size_t i = 0; i < file.tokens().size(); ++i) {
+        if (const Token& token = file.tokens()[i]; token.directive == no_index && is_live(i)) {
+            text.replace(token.offset, token.text.size(), token.text);
+        }
+    }
+    return text;
 }
 
 std::string qualified_at(const SourceFile& file, std::size_t index) {

@@ -43,6 +43,12 @@ void add_folders(Unit& unit, const Toolkit& headers) {
         for (const std::string& below : pytorch_facts().include_folders) {
             search(is_shared && below.empty() ? "-idirafter" : "-isystem", folder.native() + below);
         }
+        // In conda's package those are links.
+        for (const fs::path& part : is_shared ? std::vector<fs::path>() : matches_under(folder, "*/")) {
+            if (!is_within(resolved(part), resolved(folder))) {
+                unit.library_directories.push_back(resolved(part));
+            }
+        }
     }
     for (const fs::path& folder : matches_under(base_of_environment(headers.root), "include/python3*")) {
         search("-isystem", folder);

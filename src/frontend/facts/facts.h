@@ -90,7 +90,8 @@ struct Diagnostic {
     /// For one outside the project: the project's template instantiation, or else #include, that led to it.
     std::optional<SourceOffset> reached_from;
     bool is_instantiated = false;
-    std::string header; ///< The SDK's header that it lies in, if it does.
+    bool is_on_device = false; ///< In a function that the device runs, if only as one of its sides.
+    std::string header;        ///< The SDK's header that it lies in, if it does.
     std::vector<DiagnosticNote> notes;
 };
 
@@ -172,6 +173,7 @@ struct Facts {
     std::vector<SideFault> side_faults;
     std::set<std::string> called_on_device; ///< The SDK's functions whose side is checked there.
     std::vector<SdkVariable> sdk_variables;
+    std::set<std::string> measured_records; ///< The SDK's, by sizeof and its like. An empty name stands for any.
     /// For the read of a member that its struct lacks: the SDK's call `f(&object, argument)` that always runs before
     /// it, if neither the object nor the argument can have changed since. Otherwise no place.
     std::map<SourceOffset, SourceOffset> fillings;
@@ -186,7 +188,6 @@ struct Facts {
     std::set<std::string> sdk_headers;      ///< Those that were read, as an #include spells them.
     std::set<std::string> files_read;       ///< Every file, whoever's it is.
     std::set<std::string> searched_directories;
-    bool reaches_sdk = false;
 };
 
 } // namespace gpucompat

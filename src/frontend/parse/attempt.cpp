@@ -6,6 +6,8 @@
 #include "base/syntax/text.h"
 #include "frontend/parse/diagnostics.h"
 
+#include <clang/Sema/Sema.h>
+
 #include <ranges>
 
 namespace gpucompat {
@@ -25,6 +27,7 @@ Digest settings_of(const ParseRequest& request) {
 } // namespace
 
 void Attempt::on_start(clang::CompilerInstance& compiler) {
+    compiler_ = &compiler;
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     Locator& locator = locator_.emplace(compiler.getSourceManager(), request_.identify);
     diagnostics_.start(compiler, locator);
@@ -67,15 +70,39 @@ void Attempt::on_last_token() {
     if (tokens_ != nullptr) {
         tokens_->finish();
     }
-    if (reuse_) {
-        reuse_->on_last_token();
-    }
+    is_at_end_ = true;
+    std::erase_if(compiler_->getSema().PendingInstantiations,
+                  [this](const clang::Sema::PendingImplicitInstantiation& each) {
+                      auto* const instance = llvm::dyn_cast<clang::FunctionDecl>(each.first);
+                      return instance != nullptr && leaves_out(*instance);
+                  });
 }
 
 void Attempt::on_requested(clang::FunctionDecl& instance) {
-    if (reuse_) {
-        reuse_->on_requested(instance);
+    std::deque<clang::Sema::PendingImplicitInstantiation>& pending = compiler_->getSema().PendingInstantiations;
+    if (is_at_end_ && !pending.empty() && pending.back().first == &instance && leaves_out(instance)) {
+        pending.pop_back();
     }
+}
+
+/// For the host, nvcc does not make the instances that only the device runs, unless the code asks for one by name.
+bool Attempt::leaves_out(clang::FunctionDecl& instance) {
+    if (layer_ != nullptr || instance.isDefined() || is_needed_at_once(instance)) {
+        return false;
+    }
+    const Marks sides = sides_of_body(instance);
+    if (request_.real_compiler == RealCompiler::nvcc && sides.device && !sides.host &&
+        instance.getTemplateSpecializationKind() == clang::TSK_ImplicitInstantiation &&
+        !compiler_->getPreprocessor().isMacroDefined("__CUDA_ARCH__")) {
+        // Its users would seem whole to a parse for the device.
+        if (reuse_) {
+            reuse_->may_remember = false;
+        }
+    } else if (!reuse_ || !reuse_->spares(instance)) {
+        return false;
+    }
+    instance.setHasSkippedBody();
+    return true;
 }
 
 void Attempt::on_instantiated(clang::FunctionDecl& instance) {
@@ -130,12 +157,17 @@ bool Attempt::is_hoisting_harmless(const clang::TranslationUnitDecl& unit, const
 
 void Attempt::on_end(clang::TranslationUnitDecl& unit) {
     // A body that was put off has seen the declarations that came after it.
-    if (trust_ != nullptr &&
-        (trust_->is_broken || std::ranges::any_of(diagnostics_.kept, [this](const Diagnostics::Kept& entry) {
-             return entry.fact.is_error && entry.scope != nullptr &&
-                    (entry.is_in_instance || entry.scope->isFunctionOrMethod()) &&
-                    locator_->file(entry.places.front()).is_trusted && layer_ == nullptr;
-         }))) {
+    const auto is_in_trusted_body = [this](const Diagnostics::Kept& entry) {
+        return entry.fact.is_error && entry.scope != nullptr && layer_ == nullptr &&
+               (entry.is_in_instance || entry.scope->isFunctionOrMethod()) &&
+               locator_->file(entry.places.front()).is_trusted;
+    };
+    // After an #error of the SDK's, only missing names are judged.
+    const auto is_refused = [](const Diagnostics::Kept& entry) {
+        return entry.fact.is_error && entry.fact.meaning == Meaning::directive && entry.fact.at.owner == Owner::sdk;
+    };
+    if (trust_ != nullptr && (trust_->is_broken || (std::ranges::any_of(diagnostics_.kept, is_in_trusted_body) &&
+                                                    std::ranges::none_of(diagnostics_.kept, is_refused)))) {
         outcome = Outcome::trust_misled;
         return;
     }

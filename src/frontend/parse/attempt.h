@@ -38,6 +38,7 @@ private:
     void on_instantiated(clang::FunctionDecl& instance) override;
     void on_end(clang::TranslationUnitDecl& unit) override;
 
+    bool leaves_out(clang::FunctionDecl& instance);
     bool is_hoisting_harmless(const clang::TranslationUnitDecl& unit, const References& references,
                               const BodyReuse::Spared& bodies) const;
     std::string standard_header_of(const clang::Decl& declaration);
@@ -53,6 +54,8 @@ private:
     std::optional<Identities> identities_;
     std::optional<BodyReuse> reuse_;
     std::vector<clang::FunctionDecl*> instances_;
+    clang::CompilerInstance* compiler_ = nullptr;
+    bool is_at_end_ = false;
     // The preprocessor owns these.
     SkippedRanges* skipped_ = nullptr;
     Preprocessing* preprocessing_ = nullptr;

@@ -1,5 +1,7 @@
 #include "frontend/parse/body_reuse.h"
 
+#include "frontend/parse/names.h"
+
 #include <clang/Sema/Sema.h>
 
 namespace gpucompat {
@@ -22,19 +24,8 @@ bool BodyReuse::skips(const clang::FunctionDecl& function, Digest digest) {
     return true;
 }
 
-void BodyReuse::on_last_token() {
-    is_at_end_ = true;
-    std::erase_if(compiler_.getSema().PendingInstantiations,
-                  [this](const clang::Sema::PendingImplicitInstantiation& pending) {
-                      auto* const instance = llvm::dyn_cast<clang::FunctionDecl>(pending.first);
-                      return instance != nullptr && spares(*instance);
-                  });
-}
-
-/// Nothing for one whose body the compiler may have to look into.
 std::optional<Digest> BodyReuse::key_of(const clang::FunctionDecl& instance) {
-    if (!instance.isTemplateInstantiation() || instance.isConstexpr() ||
-        instance.getReturnType()->getContainedAutoType() != nullptr) {
+    if (!instance.isTemplateInstantiation() || is_needed_at_once(instance)) {
         return std::nullopt;
     }
     const Identities::Identity identity = identities_.of(instance);
@@ -43,22 +34,14 @@ std::optional<Digest> BodyReuse::key_of(const clang::FunctionDecl& instance) {
                : std::optional(mix(mix(identity.id, identity.depends_on), mix(settings_, names_[any_operand].so_far)));
 }
 
-bool BodyReuse::spares(clang::FunctionDecl& instance) {
-    const std::optional<Digest> key = may_spare && !instance.isDefined() ? key_of(instance) : std::nullopt;
+bool BodyReuse::spares(const clang::FunctionDecl& instance) {
+    const std::optional<Digest> key = may_spare ? key_of(instance) : std::nullopt;
     const auto found = key ? memory_.by_digest.find(*key) : memory_.by_digest.end();
     if (found == memory_.by_digest.end()) {
         return false;
     }
-    instance.setHasSkippedBody();
     spared_.emplace_back(found->second, clang::SourceLocation());
     return true;
-}
-
-void BodyReuse::on_requested(clang::FunctionDecl& instance) {
-    std::deque<clang::Sema::PendingImplicitInstantiation>& pending = compiler_.getSema().PendingInstantiations;
-    if (is_at_end_ && !pending.empty() && pending.back().first == &instance && spares(instance)) {
-        pending.pop_back();
-    }
 }
 
 /// HIP's compiler holds back the errors of a function for both sides until it sees that code which is emitted comes to
@@ -149,7 +132,9 @@ std::optional<BodyReuse::Spared> BodyReuse::finish(References& references, const
     if (std::ranges::any_of(all, [&](const auto& each) { return unsettled.contains(each.first->function); })) {
         return std::nullopt;
     }
-    remember(references, diagnostics, bodies, unsettled);
+    if (may_remember) {
+        remember(references, diagnostics, bodies, unsettled);
+    }
     return all;
 }
 

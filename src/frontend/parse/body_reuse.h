@@ -20,8 +20,8 @@ public:
 
     /// Whether to skip a definition of the project's that is no template.
     bool skips(const clang::FunctionDecl& function, Digest digest);
-    void on_last_token();
-    void on_requested(clang::FunctionDecl& instance);
+    /// The same for an instance, once the unit's last token has been read.
+    bool spares(const clang::FunctionDecl& instance);
 
     /// Gives the bodies that were spared, each with its place, or with none if it counts as the unit's end. Nothing if
     /// clang may have missed them, so that the unit has to be parsed again. Otherwise the memory now points into
@@ -30,10 +30,10 @@ public:
     std::optional<Spared> finish(References& references, const Diagnostics& diagnostics);
 
     bool may_spare = true;
+    bool may_remember = true;
 
 private:
     std::optional<Digest> key_of(const clang::FunctionDecl& instance);
-    bool spares(clang::FunctionDecl& instance);
     std::unordered_set<Digest> leading_to_deferred_errors(const std::unordered_map<Digest, const Body*>& bodies);
     void remember(References& references, const Diagnostics& diagnostics,
                   const std::unordered_map<Digest, const Body*>& bodies, const std::unordered_set<Digest>& unsettled);
@@ -45,7 +45,6 @@ private:
     Identities& identities_;
     llvm::DenseMap<const clang::FunctionDecl*, Digest> definitions_;
     Spared spared_;
-    bool is_at_end_ = false;
 };
 
 } // namespace gpucompat

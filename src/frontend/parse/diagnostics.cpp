@@ -2,7 +2,7 @@
 
 #include "base/syntax/text.h"
 #include "frontend/parse/diagnostic_rules.h"
-#include "frontend/parse/names.h"
+#include "frontend/parse/sides.h"
 #include "knowledge/rules/entry.h"
 
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
@@ -42,7 +42,9 @@ public:
 private:
     bool add(const clang::NamedDecl& declaration) {
         const bool is_new = seen_.insert(&declaration).second;
-        names_.resize(names_.size() + (is_new ? 1 : 0), is_new ? qualified_name(declaration) : "");
+        if (is_new) {
+            names_.push_back(qualified_name(declaration));
+        }
         return is_new;
     }
 
@@ -125,6 +127,8 @@ void Diagnostics::locate(clang::SourceLocation at, Kept& entry) {
     if (compiler_->hasSema()) {
         const clang::Sema& sema = compiler_->getSema();
         entry.scope = sema.CurContext;
+        const auto* const function = llvm::dyn_cast_or_null<clang::FunctionDecl>(sema.CurContext);
+        fact.is_on_device = function != nullptr && sides_of_body(*function).device;
         entry.is_in_instance = !sema.CodeSynthesisContexts.empty();
         for (const clang::Sema::CodeSynthesisContext& step : sema.CodeSynthesisContexts) {
             entry.in_project = is_own(step.PointOfInstantiation) ? step.PointOfInstantiation : entry.in_project;

@@ -60,16 +60,19 @@ const clang::CXXDestructorDecl* destructor_of(clang::QualType type) {
                                                                                            : nullptr;
 }
 
-std::vector<clang::QualType> parts_destroyed_by(const clang::FunctionDecl& function) {
+std::vector<clang::QualType> parts_of(const clang::RecordDecl& record) {
     std::vector<clang::QualType> parts;
-    const auto* const destructor = llvm::dyn_cast<clang::CXXDestructorDecl>(&function);
-    if (destructor != nullptr && !destructor->getParent()->isUnion()) {
-        std::ranges::transform(destructor->getParent()->bases(), std::back_inserter(parts),
-                               &clang::CXXBaseSpecifier::getType);
-        std::ranges::transform(destructor->getParent()->fields(), std::back_inserter(parts),
-                               &clang::FieldDecl::getType);
+    if (const auto* const derived = llvm::dyn_cast<clang::CXXRecordDecl>(&record)) {
+        std::ranges::transform(derived->bases(), std::back_inserter(parts), &clang::CXXBaseSpecifier::getType);
     }
+    std::ranges::transform(record.fields(), std::back_inserter(parts), &clang::FieldDecl::getType);
     return parts;
+}
+
+std::vector<clang::QualType> parts_destroyed_by(const clang::FunctionDecl& function) {
+    const auto* const destructor = llvm::dyn_cast<clang::CXXDestructorDecl>(&function);
+    return destructor != nullptr && !destructor->getParent()->isUnion() ? parts_of(*destructor->getParent())
+                                                                        : std::vector<clang::QualType>();
 }
 
 Marks marks_of(const clang::Decl& declaration, Inherited inherited) {

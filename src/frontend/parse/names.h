@@ -11,13 +11,19 @@ const clang::NamedDecl* declarator_of(const clang::TagDecl& tag);
 /// no name of its own goes by its declarator's.
 std::string qualified_name(const clang::NamedDecl& declaration);
 
+/// Whether the compiler may look into its body where it is used, for a constant or a deduced type.
+inline bool is_needed_at_once(const clang::FunctionDecl& function) {
+    return function.isConstexpr() || function.getReturnType()->getContainedAutoType() != nullptr;
+}
+
 /// Where a call names its function. A conversion names none, and stands at its object.
 clang::SourceLocation callee_location(const clang::CallExpr& call);
 
 /// That of an object or of an array's elements. Null if it does nothing.
 const clang::CXXDestructorDecl* destructor_of(clang::QualType type);
 
-/// The bases and members of a destructor's class. None for another function.
+/// The bases and members of a record, or of a destructor's. None for another function.
+std::vector<clang::QualType> parts_of(const clang::RecordDecl& record);
 std::vector<clang::QualType> parts_destroyed_by(const clang::FunctionDecl& function);
 
 /// The sides that a declaration is marked with.

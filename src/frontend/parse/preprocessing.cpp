@@ -146,7 +146,6 @@ void Preprocessing::finish(Sources& sources) {
         }
     }
     std::ranges::sort(facts_.system_macros);
-    facts_.reaches_sdk = !facts_.sdk_headers.empty();
 }
 
 } // namespace gpucompat

@@ -157,7 +157,22 @@ private:
         return unevaluated([&] { return Visitor::TraverseTemplateArgumentLoc(argument); });
     }
 
+    /// A function's instances are walked, but not a class's.
+    void measure(clang::QualType type) {
+        const clang::RecordDecl* const record =
+            type.getNonReferenceType()->getBaseElementTypeUnsafe()->getAsRecordDecl();
+        if (type->isDependentType() && at_.function == nullptr && at_.interest == Interest::all) {
+            at_.body->measured_records.emplace_back();
+        } else if (record != nullptr && record->isCompleteDefinition() && at_.interest == Interest::all) {
+            if (const std::optional<SdkEntity>& entity = target_of(*record).entity) {
+                at_.body->measured_records.push_back(entity->name);
+            }
+            std::ranges::for_each(parts_of(*record), [this](clang::QualType part) { measure(part); });
+        }
+    }
+
     bool TraverseUnaryExprOrTypeTraitExpr(clang::UnaryExprOrTypeTraitExpr* operation) override {
+        measure(operation->getTypeOfArgument());
         return unevaluated([&] { return Visitor::TraverseUnaryExprOrTypeTraitExpr(operation); });
     }
 
@@ -272,10 +287,8 @@ private:
             return;
         }
         at_.body->callees.emplace_back(identities_.of(*function).id, at_.reach);
-        // A constant or a deduced type is needed at once.
         const clang::FunctionDecl* const definition = function->getDefinition();
-        const bool is_made = definition != nullptr && (definition->isFromASTFile() || function->isConstexpr() ||
-                                                       function->getReturnType()->getContainedAutoType() != nullptr);
+        const bool is_made = definition != nullptr && (definition->isFromASTFile() || is_needed_at_once(*function));
         at_.body->asks_for_instance |= !is_made && function->isImplicitlyInstantiable();
         if (function->isDefaulted() && !walked_.contains(function)) {
             pending_.push_back(const_cast<clang::FunctionDecl*>(function));
@@ -379,6 +392,7 @@ private:
     }
 
     bool VisitOffsetOfExpr(clang::OffsetOfExpr* offset) override {
+        measure(offset->getTypeSourceInfo()->getType());
         for (unsigned i = 0; i < offset->getNumComponents(); ++i) {
             const clang::OffsetOfNode& part = offset->getComponent(i);
             refer(part.getEndLoc(), part.getKind() == clang::OffsetOfNode::Field ? part.getField() : nullptr);

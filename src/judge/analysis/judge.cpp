@@ -31,7 +31,11 @@ public:
         for (const Diagnostic& diagnostic : context_.facts.diagnostics) {
             if (diagnostic.is_error && diagnostic.meaning != Meaning::missing_header &&
                 diagnostic.meaning != Meaning::deprecated) {
+                const std::size_t known = judgement_.findings.size();
                 judge_error(diagnostic);
+                for (Finding& finding : std::span(judgement_.findings).subspan(known)) {
+                    finding.is_on_device = diagnostic.is_on_device && !parsed_.architecture.empty();
+                }
             }
         }
         judge_deprecations(parsed_, judgement_);

@@ -33,6 +33,7 @@ std::optional<Finding> deprecation(const UnitParse& parsed, const Diagnostic& di
     if (parsed.evidence == Evidence::predicted && !deprecated.contains(context.release)) {
         return std::nullopt;
     }
+    finding.is_on_device = diagnostic.is_on_device && !parsed.architecture.empty();
     finding.severity = diagnostic.is_error ? Severity::error : Severity::warning;
     finding.message = finding.symbol + " is deprecated" +
                       (deprecated.empty() ? "" : " since " + title_of(*deprecated.begin())) +

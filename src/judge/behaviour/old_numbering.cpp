@@ -30,7 +30,7 @@ public:
                 variable = assigned_before(at);
             }
             if (code_.is(variable, TokenKind::identifier)) {
-                for (const std::size_t use : code_.mentions(code_.word(variable), code_.rest_of_function(at))) {
+                for (const std::size_t use : code_.mentions(code_.spelling(variable), code_.rest_of_function(at))) {
                     check(use, symbol);
                 }
             }
@@ -45,7 +45,7 @@ private:
     std::size_t assigned_before(std::size_t at) const {
         constexpr std::size_t longest_cast = 8;
         for (std::size_t back = 1; back <= longest_cast && !code_.is(at - back, {";", ",", "{"}); ++back) {
-            if (code_.word(at - back) == "=") {
+            if (code_.spelling(at - back) == "=") {
                 return at - back - 1;
             }
         }
@@ -71,7 +71,7 @@ private:
         constexpr std::size_t nearby = 60;
         const long long first = macro_.value_on(*catalog_.releases(macro_.family).upper_bound(*macro_.older_until));
         for (std::size_t i = at - std::min(at, nearby); i < at + nearby; ++i) {
-            if (decimal_in(code_.word(i)) == macro_.per_major || decimal_in(code_.word(i)) == first) {
+            if (decimal_in(code_.spelling(i)) == macro_.per_major || decimal_in(code_.spelling(i)) == first) {
                 return true;
             }
         }
@@ -80,24 +80,25 @@ private:
 
     /// Returns the position after the operand.
     std::size_t check(std::size_t at, const std::string& symbol) {
-        std::size_t end = at + (code_.word(at + 1) == "(" && code_.word(at + 2) == ")" ? 3 : 1);
+        std::size_t end = at + (code_.spelling(at + 1) == "(" && code_.spelling(at + 2) == ")" ? 3 : 1);
         // The parentheses of a cast or of a plain operand, not those of a call that takes the version.
-        while (code_.word(end) == ")" && code_.partner(end) == at - 1 && !code_.is(at - 2, TokenKind::identifier)) {
+        while (code_.spelling(end) == ")" && code_.matching_bracket(end) == at - 1 &&
+               !code_.is(at - 2, TokenKind::identifier)) {
             ++end;
         }
-        std::string fault = comparison_fault(code_.word(end), code_.word(end + 1)) +
-                            comparison_fault(code_.word(at - 1), code_.word(at - 2));
+        std::string fault = comparison_fault(code_.spelling(end), code_.spelling(end + 1)) +
+                            comparison_fault(code_.spelling(at - 1), code_.spelling(at - 2));
         if (fault.empty() && !knows_both(at)) {
-            fault = division_fault(code_.word(end), code_.word(end + 1));
+            fault = division_fault(code_.spelling(end), code_.spelling(end + 1));
         }
         if (!fault.empty()) {
-            uses.push_back({&code_.token(at), symbol, std::move(fault)});
+            uses.push_back({&code_.tokens()[at], symbol, std::move(fault)});
         }
         return end;
     }
 
     void search_directives(const std::string& symbol) {
-        const SourceFile& file = code_.file();
+        const SourceFile& file = code_.whole;
         if (std::ranges::any_of(file.tokens(),
                                 [&](const Token& each) { return decimal_in(each.text) == macro_.per_major; })) {
             return;

@@ -36,7 +36,7 @@ public:
                 std::ranges::for_each(macros_around(symbol), [this](const Loader& loader) { match_loader(loader); });
             } else if (rule_.pattern == BehaviourPattern::mentioned) {
                 for (const std::size_t at : code_.mentions(symbol)) {
-                    warn(code_.token(at), symbol, "this uses " + symbol);
+                    warn(code_.tokens()[at], symbol, "this uses " + symbol);
                 }
             } else {
                 match_calls(symbol);
@@ -48,7 +48,7 @@ public:
 private:
     Finding& warn(const Token& token, std::string_view symbol, std::string_view what) {
         Finding& finding =
-            findings_.emplace_back(context_.finding_at(code_.file().path(), token.offset, FindingKind::behaviour));
+            findings_.emplace_back(context_.finding_at(code_.path(), token.offset, FindingKind::behaviour));
         finding.rule = rule_.id;
         finding.severity = Severity::warning;
         finding.symbol = symbol;
@@ -61,11 +61,11 @@ private:
     /// The position of `v` in an argument such as `(void**)&v`, or `no_index`.
     std::size_t addressed(TokenRange argument) const {
         std::size_t last = argument.end - 1;
-        while (last > argument.first && code_.word(last) == ")") {
+        while (last > argument.first && code_.spelling(last) == ")") {
             --last;
         }
-        return code_.is(last, TokenKind::identifier) && code_.word(code_.operand(last).first - 1) == "&" ? last
-                                                                                                         : no_index;
+        return code_.is(last, TokenKind::identifier) && code_.spelling(code_.operand(last).first - 1) == "&" ? last
+                                                                                                             : no_index;
     }
 
     bool is_compared(TokenRange operand) const {
@@ -76,16 +76,17 @@ private:
         if (is_compared({call, rest.first})) {
             return true;
         }
-        return code_.word(call - 1) == "=" &&
+        return code_.spelling(call - 1) == "=" &&
                (code_.is(rest.first + 1, {"==", "!="}) ||
-                std::ranges::any_of(code_.mentions(code_.word(call - 2), rest),
+                std::ranges::any_of(code_.mentions(code_.spelling(call - 2), rest),
                                     [&](std::size_t at) { return is_compared({at, at + 1}); }));
     }
 
     bool is_called(std::size_t at) const {
         const TokenRange operand = code_.operand(at);
-        return code_.word(operand.end) == "(" || (code_.word(operand.first - 1) == "*" &&
-                                                  code_.word(operand.end) == ")" && code_.word(operand.end + 1) == "(");
+        return code_.spelling(operand.end) == "(" ||
+               (code_.spelling(operand.first - 1) == "*" && code_.spelling(operand.end) == ")" &&
+                code_.spelling(operand.end + 1) == "(");
     }
 
     /// Anything but a call may be a test, or may hand the pointer to code that tests it.
@@ -93,26 +94,28 @@ private:
         const std::vector<TokenRange> arguments = code_.arguments(call);
         for (std::size_t i = rule_.argument; i < arguments.size(); ++i) {
             const std::size_t other = addressed(arguments[i]);
-            if (other != no_index && !code_.mentions(code_.word(other), rest).empty()) {
+            if (other != no_index && !code_.mentions(code_.spelling(other), rest).empty()) {
                 return false;
             }
         }
-        const std::vector<std::size_t> later = code_.mentions(code_.word(result), rest);
+        const std::vector<std::size_t> later = code_.mentions(code_.spelling(result), rest);
         return !later.empty() && is_called(later.front());
     }
 
     bool ignores_result(std::size_t call, std::size_t result, TokenRange rest) const {
         const auto is_mentioned = [&](const std::string& name) { return !code_.mentions(name, rest).empty(); };
-        const auto escapes = [&](std::size_t at) { return code_.word(at + 1) != "." || code_.is(at + 3, {"<", ">="}); };
-        return is_status_compared(call, rest) && code_.word(result - 1) == "&" && is_local(result, call) &&
+        const auto escapes = [&](std::size_t at) {
+            return code_.spelling(at + 1) != "." || code_.is(at + 3, {"<", ">="});
+        };
+        return is_status_compared(call, rest) && code_.spelling(result - 1) == "&" && is_local(result, call) &&
                std::ranges::none_of(rule_.names, is_mentioned) &&
-               std::ranges::none_of(code_.mentions(code_.word(result), rest), escapes);
+               std::ranges::none_of(code_.mentions(code_.spelling(result), rest), escapes);
     }
 
     /// Whether the variable belongs to the function that holds `at`, so that no other code reads it.
     bool is_local(std::size_t variable, std::size_t at) const {
-        const std::vector<std::size_t> earlier = code_.mentions(code_.word(variable), {0, at});
-        return !earlier.empty() && code_.word(earlier.back() - 1) != "&" &&
+        const std::vector<std::size_t> earlier = code_.mentions(code_.spelling(variable), {0, at});
+        return !earlier.empty() && code_.spelling(earlier.back() - 1) != "&" &&
                code_.rest_of_function(earlier.back()).end == code_.rest_of_function(at).end;
     }
 
@@ -126,21 +129,23 @@ private:
             }
             const TokenRange rest = code_.rest_of_function(arguments.back().end + 1);
             if (rule_.pattern == BehaviourPattern::null_result && trusts_pointer(call, result, rest)) {
-                warn(code_.token(call), symbol, fmt::format("`{}` is called without a test", code_.word(result)));
+                warn(code_.tokens()[call], symbol,
+                     fmt::format("`{}` is called without a test", code_.spelling(result)));
             } else if (rule_.pattern == BehaviourPattern::status_only && ignores_result(call, result, rest)) {
-                warn(code_.token(call), symbol, "this code goes by the status alone");
+                warn(code_.tokens()[call], symbol, "this code goes by the status alone");
             }
         }
     }
 
     /// An array that no enumerator indexes, so that its order was fixed by the numbers.
     bool is_table_by_number(std::size_t at) const {
-        const std::vector<std::size_t> all = code_.mentions(code_.word(at));
-        const bool is_array = code_.word(all.front() + 1) == "[" && all.front() != at &&
-                              (code_.is(all.front() - 1, TokenKind::identifier) || code_.word(all.front() - 1) == "*");
+        const std::vector<std::size_t> all = code_.mentions(code_.spelling(at));
+        const bool is_array =
+            code_.spelling(all.front() + 1) == "[" && all.front() != at &&
+            (code_.is(all.front() - 1, TokenKind::identifier) || code_.spelling(all.front() - 1) == "*");
         return is_array && std::ranges::none_of(rule_.names, [&](const std::string& name) {
                    return std::ranges::any_of(code_.mentions(name),
-                                              [&](std::size_t one) { return code_.word(one - 1) == "["; });
+                                              [&](std::size_t one) { return code_.spelling(one - 1) == "["; });
                });
     }
 
@@ -148,7 +153,7 @@ private:
     bool is_old_number(std::size_t at) const {
         return code_.is(at, TokenKind::number) && std::ranges::any_of(rule_.names, [&](const std::string& name) {
                    return std::ranges::any_of(context_.rules.history.declarations(name), [&](const Declaration& form) {
-                       return form.value == code_.word(at) &&
+                       return form.value == code_.spelling(at) &&
                               std::ranges::find_first_of(form.releases, rule_.releases) == form.releases.end();
                    });
                });
@@ -158,15 +163,16 @@ private:
     std::string use_as_number(std::size_t at) const {
         const TokenRange operand = code_.operand(at);
         const std::size_t before = operand.first - 1;
-        if (code_.word(before) == "[" && code_.word(operand.end) == "]" && is_table_by_number(before - 1)) {
-            return fmt::format("here it indexes `{}`", code_.word(before - 1));
+        if (code_.spelling(before) == "[" && code_.spelling(operand.end) == "]" && is_table_by_number(before - 1)) {
+            return fmt::format("here it indexes `{}`", code_.spelling(before - 1));
         }
         for (const auto& [op, number] : {std::pair(before, before - 1), std::pair(operand.end, operand.end + 1)}) {
             if (code_.is(op, {"==", "!="}) && is_old_number(number)) {
-                return fmt::format("here it is compared with {}", code_.word(number));
+                return fmt::format("here it is compared with {}", code_.spelling(number));
             }
         }
-        const std::size_t body_end = code_.word(before - 1) == "switch" ? code_.partner(operand.end + 1) : no_index;
+        const std::size_t body_end =
+            code_.spelling(before - 1) == "switch" ? code_.matching_bracket(operand.end + 1) : no_index;
         if (body_end != no_index) {
             const std::vector<std::size_t> cases = code_.mentions("case", {operand.end, body_end});
             if (std::ranges::any_of(cases, [this](std::size_t one) { return is_old_number(one + 1); })) {
@@ -188,7 +194,7 @@ private:
     void check_value(std::size_t at, const std::string& symbol) {
         const std::string use = use_as_number(at);
         if (!use.empty() && !code_.is_under_version_test(at) && reported_.insert(at).second) {
-            Finding& finding = warn(code_.token(at), symbol, use);
+            Finding& finding = warn(code_.tokens()[at], symbol, use);
             if (!rule_.names.empty()) {
                 finding.details.insert(finding.details.begin(), numbers_of(rule_.names.front()));
             }
@@ -199,12 +205,13 @@ private:
         TokenRange rest = code_.rest_of_function(declared + 1);
         if (code_.is(declared + 1, {",", ")"})) { // A parameter, whose function starts at the next brace.
             std::size_t brace = declared;
-            while (brace < code_.size() && !code_.is(brace, {"{", ";"})) {
+            while (brace < code_.tokens().size() && !code_.is(brace, {"{", ";"})) {
                 ++brace;
             }
-            rest.end = code_.word(brace) == "{" ? std::min(code_.partner(brace), code_.size()) : brace;
+            rest.end =
+                code_.spelling(brace) == "{" ? std::min(code_.matching_bracket(brace), code_.tokens().size()) : brace;
         }
-        for (const std::size_t at : code_.mentions(code_.word(declared), rest)) {
+        for (const std::size_t at : code_.mentions(code_.spelling(declared), rest)) {
             if (!code_.is(at - 1, {".", "->"})) {
                 check_value(at, symbol);
             }
@@ -214,19 +221,19 @@ private:
     void match_enumeration(const std::string& symbol) {
         for (const Use& use : context_.facts.uses) {
             const std::size_t at =
-                use.name == symbol && use.at.file == code_.file().path() ? code_.position_of(use.at.offset) : no_index;
-            if (code_.word(at) != unqualified(symbol)) {
+                use.name == symbol && use.at.file == code_.path() ? code_.token_at(use.at.offset) : no_index;
+            if (code_.spelling(at) != unqualified(symbol)) {
                 continue;
             }
             if (!contains(symbol, "::")) {
-                if (code_.is(at + 1, TokenKind::identifier) && code_.word(at + 2) != "(") {
+                if (code_.is(at + 1, TokenKind::identifier) && code_.spelling(at + 2) != "(") {
                     check_variable(at + 1, symbol);
                 }
                 continue;
             }
             check_value(at, symbol);
             const TokenRange operand = code_.operand(at);
-            if (code_.word(operand.first - 1) == "=" && code_.word(operand.end) == ";" &&
+            if (code_.spelling(operand.first - 1) == "=" && code_.spelling(operand.end) == ";" &&
                 !code_.is(operand.first - 3, {".", "->"}) && !code_.is_under_version_test(at)) {
                 check_variable(operand.first - 2, symbol);
             }
@@ -274,7 +281,7 @@ private:
             if (argument.end != argument.first + 1 || !code_.is(argument.first, loader.kind)) {
                 continue;
             }
-            const std::string name = replaced(std::string(code_.word(argument.first)), "\"", "");
+            const std::string name = replaced(std::string(code_.spelling(argument.first)), "\"", "");
             const std::vector<Declaration> forms = context_.rules.history.declarations(name);
             std::map<std::string, ReleaseSet> symbols;
             for (const Declaration& form : forms) {
@@ -286,13 +293,13 @@ private:
             }
             // A file that also names the newer symbol knows of it, and the plain name is its fallback.
             const bool is_aware = std::ranges::any_of(
-                symbols, [&](const auto& entry) { return contains(code_.file().text(), entry.first); });
+                symbols, [&](const auto& entry) { return contains(code_.whole.text(), entry.first); });
             if (is_aware || symbols.empty() || code_.is_under_version_test(call)) {
                 continue;
             }
             for (const auto& [symbol, releases] : symbols) {
                 Finding& finding =
-                    warn(code_.token(argument.first), name, fmt::format("they make {} mean {}", name, symbol));
+                    warn(code_.tokens()[argument.first], name, fmt::format("they make {} mean {}", name, symbol));
                 std::erase_if(finding.targets, [&](Release release) { return !releases.contains(release); });
             }
         }

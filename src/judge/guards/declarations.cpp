@@ -2,7 +2,10 @@
 
 #include "base/syntax/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <ranges>
 
 namespace gpucompat {
 namespace {
@@ -12,11 +15,11 @@ enum class Scope { open, record, enumeration, initialiser, body, parameters, arg
 /// A name among tokens that hold no directive.
 class Mention {
 public:
-    Mention(const MacroTokens& tokens, std::size_t at) : tokens_(tokens), at_(at), opener_(opener_of(at)) {}
+    Mention(const SourceFile& code, std::size_t at) : code_(code), at_(at), opener_(enclosing_bracket(code, at)) {}
 
     Scope scope() const {
         if (word(opener_) == "(" || word(opener_) == "[") {
-            const Scope outer = Mention(tokens_, opener_).brace_scope();
+            const Scope outer = Mention(code_, opener_).brace_scope();
             return outer == Scope::open || outer == Scope::record ? Scope::parameters : Scope::arguments;
         }
         return brace_scope();
@@ -24,12 +27,8 @@ public:
 
     /// Whether the record around it has that name, or gets it from a typedef.
     bool is_in_record(std::string_view name) const {
-        std::size_t closer = at_;
-        for (std::size_t depth = 1; depth > 0 && ++closer < tokens_.size();) {
-            depth += word(closer) == "{" ? 1U : 0U;
-            depth -= word(closer) == "}" ? 1U : 0U;
-        }
-        return brace_scope() == Scope::record && (head_has(opener_, {name}) || word(closer + 1) == name);
+        return brace_scope() == Scope::record &&
+               (head_has(opener_, {name}) || word(code_.matching_bracket(opener_) + 1) == name);
     }
 
     bool is_declaration() const {
@@ -56,29 +55,10 @@ public:
     }
 
 private:
-    std::string_view word(std::size_t index) const { return index < tokens_.size() ? tokens_[index].text : ""; }
-
-    std::size_t opener_of(std::size_t index) const {
-        for (std::size_t depth = 0; index-- > 0;) {
-            if (is_one_of(word(index), {")", "]", "}"})) {
-                ++depth;
-            } else if (is_one_of(word(index), {"(", "[", "{"}) && depth-- == 0) {
-                return index;
-            }
-        }
-        return no_index;
-    }
-
-    std::size_t statement_start(std::size_t index) const {
-        while (index > 0 && !is_one_of(word(index - 1), {";", "{", "}"})) {
-            --index;
-        }
-        return index;
-    }
+    std::string_view word(std::size_t index) const { return code_.spelling(index); }
 
     bool head_has(std::size_t end, std::initializer_list<std::string_view> words) const {
-        return std::ranges::any_of(std::span(tokens_).first(end).subspan(statement_start(end)),
-                                   [&](const MacroToken& token) { return is_one_of(token.text, words); });
+        return code_.has({statement_around(code_, end).first, end}, words);
     }
 
     Scope brace_scope() const {
@@ -112,12 +92,12 @@ private:
             return (where == Scope::parameters || head_has(at_, {"template"}) || !head_has(at_, {"="})) &&
                    (where != Scope::body || !head_has(at_, {"return", "(", "<<", "+=", "-="}));
         }
-        return at_ > 0 && tokens_[at_ - 1].kind == TokenKind::identifier &&
+        return at_ > 0 && code_.tokens()[at_ - 1].kind == TokenKind::identifier &&
                !is_one_of(before, {"return", "else", "case", "new", "delete", "throw", "goto", "sizeof", "do", "and",
                                    "or", "not", "public", "private", "protected"});
     }
 
-    const MacroTokens& tokens_;
+    const SourceFile& code_;
     std::size_t at_;
     std::size_t opener_;
 };
@@ -164,28 +144,23 @@ private:
     }
 
     void search_code(TokenRef site) {
-        MacroTokens code;
-        std::size_t at = 0;
-        for (std::size_t i = 0; i < site.file->tokens().size(); ++i) {
-            const Token& token = site.file->tokens()[i];
-            at = i == site.token ? code.size() : at;
-            if (token.directive == no_index && replay_.is_active({site.file, i})) {
-                code.push_back({.kind = token.kind, .text = token.text});
-            }
-        }
+        const SourceFile code("",
+                              live_text(*site.file, [&](std::size_t i) { return replay_.is_active({site.file, i}); }));
+        const std::size_t at = code.token_at(site.offset());
         const Mention mention(code, at);
         const Scope scope = mention.scope();
-        const bool is_local = scope == Scope::body || (scope == Scope::parameters && code[at - 1].text != "*") ||
-                              (scope == Scope::parameters && code[at - 2].text != "(");
+        const bool is_local = scope == Scope::body || (scope == Scope::parameters &&
+                                                       (code.spelling(at - 1) != "*" || code.spelling(at - 2) != "("));
         if (mention.is_declaration() && (!is_local || is_visible(site, scope))) {
             (!record_.empty() && mention.is_in_record(record_) ? in_record_ : found_).push_back(site);
         }
     }
 
     bool declares_name(const MacroTokens& tokens) const {
-        for (std::size_t i = 0; i < tokens.size(); ++i) {
-            if (tokens[i].text == name_ && Mention(tokens, i).is_declaration() &&
-                Mention(tokens, i).scope() != Scope::body) {
+        const SourceFile code("", fmt::format("{}", fmt::join(std::views::transform(tokens, &MacroToken::text), " ")));
+        for (std::size_t i = 0; i < code.tokens().size(); ++i) {
+            if (code.spelling(i) == name_ && Mention(code, i).is_declaration() &&
+                Mention(code, i).scope() != Scope::body) {
                 return true;
             }
         }

@@ -96,7 +96,7 @@ private:
     }
 
     bool is_in_scope(Family family) const {
-        return !context_.facts.reaches_sdk || platform_of(family) == platform_of(context_.release.family);
+        return context_.facts.sdk_headers.empty() || platform_of(family) == platform_of(context_.release.family);
     }
 
     bool is_gpu_code(const CodeRange& range) const {

@@ -223,7 +223,7 @@ private:
 } // namespace
 
 std::vector<Finding> Guards::check_guards(FlagSource flags) const {
-    if (!scenarios_->context().facts.reaches_sdk || !scenarios_->tests_release()) {
+    if (scenarios_->context().facts.sdk_headers.empty() || !scenarios_->tests_release()) {
         return {};
     }
     return Checker(*scenarios_, flags).run();

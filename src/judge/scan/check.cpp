@@ -20,11 +20,12 @@ bool has_error(const Judgement& judgement) {
 
 /// Whether the branches that this parse took lead to another platform's headers, and not to the target's.
 bool is_for_other_platform(const Pass& pass) {
-    return !pass.facts.reaches_sdk && std::ranges::any_of(pass.facts.inclusions, [&](const Inclusion& inclusion) {
-        const std::optional<Family> family = pass.context.rules.history.family_of_header(inclusion.spelled);
-        return inclusion.owner != Owner::project && family &&
-               platform_of(*family) != platform_of(pass.context.release.family);
-    });
+    return pass.facts.sdk_headers.empty() &&
+           std::ranges::any_of(pass.facts.inclusions, [&](const Inclusion& inclusion) {
+               const std::optional<Family> family = pass.context.rules.history.family_of_header(inclusion.spelled);
+               return inclusion.owner != Owner::project && family &&
+                      platform_of(*family) != platform_of(pass.context.release.family);
+           });
 }
 
 /// Whether the code that was parsed spells a name like the SDK's.
@@ -192,7 +193,7 @@ private:
         Judgement judgement = judge(pass.parsed);
         const bool may_use_sdk =
             judgement.trust == Trust::partial && (!judgement.unchecked.empty() || names_sdk(pass.context));
-        if (!pass.facts.reaches_sdk && judgement.findings.empty() && !may_use_sdk && !workspace_.unit.pytorch) {
+        if (pass.facts.sdk_headers.empty() && judgement.findings.empty() && !may_use_sdk && !workspace_.unit.pytorch) {
             return;
         }
         report.checked_files.insert(file_);

@@ -184,12 +184,6 @@ void add_recorded_findings(Report& report, const RecordedBuild& build, const Tar
             report.unchecked.push_back(
                 {".", {target}, "the build was not followed in full: " + gap, UncheckedKind::failed_build});
         }
-        if (!recording.adopted_package.empty()) {
-            report.assumptions.push_back({AssumptionKind::library,
-                                          recording.adopted_package,
-                                          "this environment, as if it were built for each target's CUDA",
-                                          {target}});
-        }
         if (const std::optional<std::string> shortfall = harmless_shortfall(build, recording)) {
             report.findings.push_back({.rule = "scan/build-not-finished",
                                        .kind = FindingKind::advisory,

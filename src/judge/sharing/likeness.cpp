@@ -34,12 +34,10 @@ Likeness::Likeness(const UnitParse& parsed, const Footprint& footprint)
 const std::vector<std::string>& Likeness::words_of(const HistoryEntry& entry) {
     const auto [slot, is_new] = words_.try_emplace(&entry);
     if (is_new) {
-        const bool has_any_value = entry.kind == EntryKind::enumerator && mentions_.only_compared.contains(entry.name);
         // The compiler's own calls pass every argument.
         const Defaults defaults = mentions_.implicit.contains(entry.name) ? Defaults::ignored : Defaults::marked;
-        const std::string text = entry.kind == EntryKind::function ? types_of(describe_entry(entry), defaults)
-                                 : has_any_value                   ? entry.name
-                                                                   : entry.text;
+        const std::string text =
+            entry.kind == EntryKind::function ? types_of(describe_entry(entry), defaults) : entry.text;
         // What decides whether a use compiles, beyond the types.
         const std::string all = fmt::format("{} {} {}{}", text, entry.assertion, entry.attribute,
                                             entry.text.ends_with("= delete") ? " delete" : "");

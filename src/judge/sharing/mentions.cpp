@@ -1,7 +1,6 @@
 #include "judge/sharing/mentions.h"
 
 #include "base/syntax/text.h"
-#include "judge/sharing/constants.h"
 #include "knowledge/rules/differences.h"
 
 #include <algorithm>
@@ -25,21 +24,13 @@ bool changes_macro(const SourceFile& file, const Directive& line, std::size_t to
     return line.first_token == token && (line.name == "undef" || (line.name == "define" && !is_idle));
 }
 
-void read_name(const SourceFile& file, std::size_t i, const Context& context, const ConstantExpressions& constants,
-               Mentions& mentions) {
+void read_name(const SourceFile& file, std::size_t i, const Context& context, Mentions& mentions) {
     const Token& token = file.tokens()[i];
     const std::string_view before = file.spelling(i - 1);
     const bool is_new = !mentions.names.contains(token.text) && mentions.names.emplace(token.text).second;
     if (before == "." || before == "->" || before == "::" ||
         (is_new && !context.facts.declared_names.contains(token.text))) {
         mentions.members.emplace(token.text);
-    }
-    const bool is_compared =
-        token.directive == no_index && (before == "==" || before == "!=") && !constants.may_hold(file, i);
-    if (is_new && is_compared) {
-        mentions.only_compared.insert(token.text);
-    } else if (!is_compared) {
-        mentions.only_compared.erase(token.text);
     }
     mentions.opens_std = mentions.opens_std || (token.text == "std" && before == "namespace");
     // A structured binding takes every member, in order.
@@ -56,8 +47,7 @@ void read_name(const SourceFile& file, std::size_t i, const Context& context, co
     }
 }
 
-void read_mentions(const SourceFile& file, const Context& context, const ConstantExpressions& constants,
-                   Mentions& mentions) {
+void read_mentions(const SourceFile& file, const Context& context, Mentions& mentions) {
     for (std::size_t i = 0; i < file.tokens().size(); ++i) {
         const Token& token = file.tokens()[i];
         if (token.kind == TokenKind::header_name && token.text.size() > 2 && file.spelling(i - 1) == "(") {
@@ -78,24 +68,31 @@ void read_mentions(const SourceFile& file, const Context& context, const Constan
             mentions.touched_macros.insert(token.text);
         }
         if (context.rules.catalog.version_macro(token.text) == nullptr) {
-            read_name(file, i, context, constants, mentions);
+            read_name(file, i, context, mentions);
         }
     }
 }
 
-/// Whether the token asks for a size, an alignment or an offset, of anything but a number or a pointer.
-bool measures_record(TokenRef at) {
-    if (!is_one_of(at.spelling(),
-                   {"sizeof", "alignof", "_Alignof", "__alignof__", "__alignof", "offsetof", "__builtin_offsetof"})) {
-        return false;
+/// Whether code, and not just an #if, has a version macro's value: directly, or through other macros.
+bool has_version_in_code(const Context& context) {
+    std::set<std::string_view> holders;
+    for (std::size_t known = no_index; known != holders.size();) {
+        known = holders.size();
+        for (const SourceFile* const file : context.sources.find_all(context.facts.project_files)) {
+            for (std::size_t i = 0; i < file->tokens().size(); ++i) {
+                const TokenRef at = {file, i};
+                if ((context.rules.catalog.version_macro(at.spelling()) != nullptr ||
+                     holders.contains(at.spelling())) &&
+                    (!at.directive_ref() || at.is_in("define")) && context.is_active(file->path(), at.offset())) {
+                    if (!at.directive_ref()) {
+                        return true;
+                    }
+                    holders.insert(at.directive_ref().subject());
+                }
+            }
+        }
     }
-    const SourceFile& file = *at.file;
-    const std::size_t close = file.spelling(at.token + 1) == "(" ? file.matching_bracket(at.token + 1) : no_index;
-    const std::string_view last = file.spelling(close - 1);
-    const bool is_number =
-        is_one_of(last, {"char", "short", "int", "long", "unsigned", "float", "double", "bool", "size_t"}) ||
-        ((last.starts_with("int") || last.starts_with("uint")) && last.ends_with("_t"));
-    return file.spelling(at.token + 1) != "..." && (close == no_index || (last != "*" && !is_number));
+    return false;
 }
 
 bool is_at_launch(const Use& use, const Context& context) {
@@ -121,13 +118,10 @@ bool is_only_renamed(const std::string& link, const Context& context, const Ment
 
 Mentions::Mentions(const UnitParse& parsed) {
     const Context& context = parsed.context;
-    const ConstantExpressions constants(context);
     for (const SourceFile* const file : context.sources.find_all(context.facts.project_files)) {
-        read_mentions(*file, context, constants, *this);
+        read_mentions(*file, context, *this);
     }
-    computes_with_version = constants.depend_on(
-        [&](TokenRef token) { return context.rules.catalog.version_macro(token.spelling()) != nullptr; });
-    computes_with_layout |= constants.depend_on(measures_record);
+    computes_with_version = has_version_in_code(context);
     for (const Use& use : context.facts.uses) {
         const std::string_view name = unqualified(use.name);
         if (name.starts_with("__") && !names.contains(name) && is_at_launch(use, context)) {
@@ -152,6 +146,12 @@ Mentions::Mentions(const UnitParse& parsed) {
         }
     }
     names.erase("operator");
+    initialised.insert(context.facts.measured_records.begin(), context.facts.measured_records.end());
+    // An error may have cost the expression that measures one.
+    computes_with_layout |=
+        initialised.contains("") || std::ranges::any_of(context.facts.diagnostics, [](const Diagnostic& each) {
+            return each.is_error && each.at.owner == Owner::project && each.meaning == Meaning::other;
+        });
     if (has_errors) {
         names.insert(context.facts.pasted_names.begin(), context.facts.pasted_names.end());
     }

@@ -16,16 +16,15 @@ struct Mentions {
     std::set<std::string, std::less<>> members;  ///< Those of them that may be a member of the SDK's.
     std::set<std::string, std::less<>> owners;   ///< The records of those members.
     std::set<std::string, std::less<>> reported; ///< Those that an error or a warning names.
-    std::set<std::string_view> initialised;   ///< Types given a list of values, for which the order of members counts.
-    std::set<std::string_view> only_compared; ///< At run time, so that their values are of no account to the build.
+    std::set<std::string_view> initialised;      ///< Types that it measures or gives a list of values.
     std::set<std::string, std::less<>>
         implicit; ///< The reserved functions that the compiler calls for it, as for a launch.
     std::set<std::string_view> touched_macros; ///< By #define or #undef.
     std::set<std::string_view> tested_macros;
     std::vector<const HistoryHeader*> probed; ///< By __has_include.
     std::vector<TokenRef> qualified_names;    ///< Those that the history knows.
-    bool computes_with_version = false;       ///< A constant expression, not just an #if, depends on a version macro.
-    bool computes_with_layout = false;        ///< Or on the size or alignment of what may be a record.
+    bool computes_with_version = false;       ///< Its code, and not just an #if, has the value of a version macro.
+    bool computes_with_layout = false;        ///< All the members of any record may count, in their order.
     bool opens_std = false;                   ///< By `using namespace std`.
     bool has_errors = false;
 

@@ -226,9 +226,11 @@ std::vector<std::string> describe_assumptions(const Report& report, std::size_t 
                         shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : "");
         const auto& [kind, detail] = key;
         lines.push_back(printable(
-            kind == AssumptionKind::switch_on          ? "the build has " + list
-            : kind == AssumptionKind::build            ? "the build is that of " + list
-            : kind == AssumptionKind::library          ? fmt::format("the build uses the {} in {}", list, detail)
+            kind == AssumptionKind::switch_on ? "the build has " + list
+            : kind == AssumptionKind::build   ? "the build is that of " + list
+            : kind == AssumptionKind::library
+                ? fmt::format("the build uses the {} in {}{}", list, detail,
+                              list.starts_with(title_of(Family::torch)) ? ", as if it were built for each target" : "")
             : kind == AssumptionKind::predicted_header ? "the history stands in for " + list
                                                        : fmt::format("these missing headers hide no break: {}{}{}",
                                                                      list, detail.empty() ? "" : "; ", detail)));

@@ -30,26 +30,6 @@ std::string squeezed(const SourceFile& file, TokenRange range) {
     return text;
 }
 
-std::size_t enclosing_bracket(const SourceFile& file, std::size_t token) {
-    const std::size_t directive = file.tokens()[token].directive;
-    // Going back past the first token wraps round, which also ends the loop.
-    for (std::size_t i = token - 1; i < file.tokens().size(); --i) {
-        if (file.tokens()[i].directive != directive) {
-            if (directive != no_index) {
-                break;
-            }
-        } else if (is_one_of(file.spelling(i), {"(", "[", "{"})) {
-            return i;
-        } else if (is_one_of(file.spelling(i), {")", "]", "}"})) {
-            i = file.matching_bracket(i);
-            if (i == no_index) {
-                break;
-            }
-        }
-    }
-    return no_index;
-}
-
 std::optional<TokenRange> object_of(const SourceFile& file, std::size_t member) {
     if (!is_one_of(file.spelling(member - 1), {".", "->"})) {
         return std::nullopt;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/syntax/arguments.h"
+#include "base/syntax/statement.h"
 #include "base/syntax/text.h"
 #include <optional>
 
@@ -20,9 +21,6 @@ std::size_t begin_of(const SourceFile& file, TokenRange range);
 std::size_t end_of(const SourceFile& file, TokenRange range);
 /// With nothing between the tokens, for comparing.
 std::string squeezed(const SourceFile& file, TokenRange range);
-
-/// The innermost bracket that is open at `token`, or `no_index`. It stays inside a directive, or passes over them.
-std::size_t enclosing_bracket(const SourceFile& file, std::size_t token);
 
 /// `a.b[i]` for the member at the end of `a.b[i]->c`. Nothing for a designator or a plain name.
 std::optional<TokenRange> object_of(const SourceFile& file, std::size_t member);

@@ -31,7 +31,6 @@ struct Recording {
     std::string log; ///< Its end.
 
     std::vector<std::filesystem::path> scripts; ///< The build files that it read.
-    std::string adopted_package;                ///< A Python package that was taken to be built for the release.
 
     bool has_passed() const { return status == 0 && !timed_out; }
 };

@@ -174,7 +174,6 @@ Recording BuildRuns::run(const std::string& command, Release target, const Stand
             recording.gaps.insert("it leaves the architecture for you to set; give that command to --build");
         }
     }
-    recording.adopted_package = host_.take_adopted_package();
     if (!recording.has_passed() && !copy_.left_out().empty()) {
         recording.gaps.insert(fmt::format("its copy of the project lacked {} large file(s), such as {}",
                                           copy_.left_out().size(), display_path(copy_.left_out()[0], paths_.root)));

@@ -119,7 +119,6 @@ Environment HostTools::environment(const StandIn& stand_in) const {
     environment.emplace("CMAKE_POLICY_VERSION_MINIMUM", "3.5"); // CMake 4 would refuse older projects.
     environment["GIT_OPTIONAL_LOCKS"] = "0";
     environment["TORCH_DONT_CHECK_COMPILER_ABI"] = "1";
-    environment["GPUCOMPAT_ADOPTED"] = paths_.channel / "adopted";
     return confined_environment(std::move(environment));
 }
 
@@ -131,13 +130,6 @@ Environment HostTools::confined_environment(Environment environment) const {
     environment["OMPI_MCA_if"] = "^posix_ipv4";
     environment["TAR_OPTIONS"] += " --no-same-owner"; // Root can give no file away there.
     return environment;
-}
-
-std::string HostTools::take_adopted_package() const {
-    const fs::path note = paths_.channel / "adopted";
-    std::string name = is_present(note) ? read_file(note) : "";
-    fs::remove(note);
-    return name;
 }
 
 } // namespace gpucompat

@@ -32,9 +32,6 @@ public:
     /// This program's, with the stand-in and these scripts first on PATH, and no compiler cache.
     Environment environment(const StandIn& stand_in) const;
 
-    /// The Python package that was taken to be built for the stand-in's release since the last call, if one was.
-    std::string take_adopted_package() const;
-
 private:
     void add_compiler(const std::filesystem::path& real, const std::filesystem::path& script);
 

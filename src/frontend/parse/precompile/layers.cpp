@@ -139,8 +139,12 @@ private:
             layer_for(arguments_, fmt::format("{} {}", leading_.has_standard, fmt::join(headers, " ")));
         const std::size_t units = source_.demand.units_starting_with(unit_, headers);
         if (!layer.load() && units > served) {
-            layer.build({below(units), Precompiled::Origin::ordered, {headers.begin(), headers.end()}});
+            const Precompiled* const base = below(units);
+            if (!has_failed_) {
+                layer.build({base, Precompiled::Origin::ordered, {headers.begin(), headers.end()}});
+            }
         }
+        has_failed_ |= layer.get() == nullptr && layer.load();
         return layer.get() != nullptr ? layer.get() : below(served);
     }
 
@@ -151,6 +155,7 @@ private:
     const Arguments arguments_;
     const LeadingHeaders& leading_;
     std::deque<StoredLayer> layers_;
+    bool has_failed_ = false; ///< Some headers do not parse, so a layer with more of them would not either.
 };
 
 } // namespace

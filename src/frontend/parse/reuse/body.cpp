@@ -71,6 +71,7 @@ void add_bodies(const std::vector<const Body*>& bodies, Facts& facts) {
         llvm::append_range(facts.uses, body->uses);
         llvm::append_range(facts.resolved_calls, body->resolved_calls);
         llvm::append_range(facts.sdk_variables, body->sdk_variables);
+        facts.measured_records.insert(body->measured_records.begin(), body->measured_records.end());
         facts.called_on_device.insert(body->called_on_device.begin(), body->called_on_device.end());
         facts.declared_names.insert(body->declared_names.begin(), body->declared_names.end());
         for (SideFault fault : body->side_faults) {

@@ -41,6 +41,7 @@ struct Body {
     std::vector<SideFault> side_faults;
     std::vector<std::string> called_on_device;
     std::vector<SdkVariable> sdk_variables;
+    std::vector<std::string> measured_records;
     std::vector<InlinePtx> inline_ptx;
     std::vector<std::string> declared_names;
 
