@@ -104,17 +104,17 @@ TEST_CASE("dropping a GPU waits for --unsafe, names the GPU, and keeps the file'
         return;
     }
     const std::string text = "cmake_minimum_required(VERSION 3.20)\r\nproject(a CUDA)\r\n"
-                             "set(CMAKE_CUDA_ARCHITECTURES \"61;75\")\r\nadd_library(a a.cu)\r\n";
+                             "set(CMAKE_CUDA_ARCHITECTURES \"60;61;75\")\r\nadd_library(a a.cu)\r\n";
     const test::Tree tree{{"a.cu", empty_kernel}, {"CMakeLists.txt", text}};
     CHECK_THAT(fix_build(tree, {}).err,
-               Contains("needs --unsafe") && Contains("CUDA 13.0 builds without Pascal GPUs (sm_61)"));
+               Contains("needs --unsafe") && Contains("CUDA 13.0 builds without Pascal GPUs (sm_60, sm_61)"));
     CHECK(tree.read("CMakeLists.txt") == text);
     CHECK(fix_build(tree).status == 0);
     CHECK_THAT(
         tree.read("CMakeLists.txt"),
         Contains(
             "if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13.0)\r\n  set(CMAKE_CUDA_ARCHITECTURES \"75\")\r\n"
-            "else()\r\n  set(CMAKE_CUDA_ARCHITECTURES \"61;75\")\r\nendif()\r\n"));
+            "else()\r\n  set(CMAKE_CUDA_ARCHITECTURES \"60;61;75\")\r\nendif()\r\n"));
 }
 
 TEST_CASE("CMake asks nvcc for its release where it has yet to look for CUDA", "[fix]") {

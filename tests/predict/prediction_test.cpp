@@ -131,6 +131,17 @@ TEST_CASE("what the history cannot answer is incomplete, never ok") {
                               [](const Unchecked& each) { return contains(each.reason, "add --fetch"); }));
 }
 
+TEST_CASE("C++03 is not predicted to build, as CUDA 13.1's cuda_fp16.h needs C++11") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.cpp", "#include <cuda_fp16.h>\n"}};
+    write_database(tree, {"a.cpp"}, {"-std=c++03"});
+    const Report report = scan(options_for(tree, {"cuda-12.4"}, "cuda@12.4,cuda@13.1"));
+    CHECK(status_on(report, "cuda@12.4") == Status::ok);
+    CHECK(status_on(report, "cuda@13.1") == Status::incomplete);
+}
+
 TEST_CASE("__has_include and a library's releases are predicted") {
     if (!have(sdk("cuda-12.4"))) {
         return;

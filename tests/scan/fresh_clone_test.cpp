@@ -229,6 +229,26 @@ TEST_CASE("a moved header is an error where its old name is gone, and the code b
           Texts{"a.cpp:2:10 rocblas.h", "a.cpp:3:43 hipPointerAttribute_t::memoryType"});
 }
 
+TEST_CASE("a macro may stand for a #pragma, as nvcc allows") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.cu", "#define UNROLL #pragma unroll\n__global__ void k(int* p) {\nUNROLL\nfor (int i = 0; i < "
+                             "4; ++i) p[i] = 0;\n}\n"}};
+    CHECK(statuses(scan_clone(tree)) == "ok ok ok");
+}
+
+TEST_CASE("a .hip.cpp is no CUDA source, though it launches kernels and its header has both platforms") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{
+        {"gpu.h", "#ifdef USE_HIP\n#include <hip/hip_runtime.h>\n#else\n#include <cuda_runtime.h>\n#endif\n"},
+        {"a.cu", "#include \"gpu.h\"\n__global__ void k() {}\n"},
+        {"a.hip.cpp", "#include \"gpu.h\"\n__global__ void k() {}\nvoid f() { HIP_KERNEL_NAME(k)<<<1, 1>>>(); }\n"}};
+    CHECK(statuses(scan_clone(tree)) == "ok ok ok");
+}
+
 TEST_CASE("a launch with spaces in its brackets is one, and its line is shown as written") {
     if (!have(sdk("cuda-12.4"))) {
         return;
@@ -275,6 +295,21 @@ TEST_CASE("PyTorch's headers and flags come from the active environment") {
     CHECK_THAT(with.out, Contains("src/a.cu:3:32: error: cudaDeviceProp::clockRate") &&
                              Contains("uses the PyTorch 2.5 in") && !Contains("missing headers"));
     CHECK_THAT(run_with_store(tree, {}).out, Contains("activate an environment that has PyTorch"));
+}
+
+TEST_CASE("PyTorch's headers are not the project's where conda has them behind links") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree environment{torch_version,
+                           {"include/c10/log.h", "#include <cuda.h>\nCUresult (*old)(CUcontext) = cuCtxDetach;\n"}};
+    const std::filesystem::path include = environment.path() / ".venv/lib/python3.11/site-packages/torch/include";
+    std::filesystem::create_directory_symlink(environment.path() / "include/c10", include / "c10");
+    const Tree tree{{"a.cu", "#include <c10/log.h>\n"}};
+    write_database(tree, {"a.cu"}, {"-I" + include.string()});
+    const Report report = scan(options_for(tree, {"cuda-12.4"}));
+    CHECK(report.project_files == std::set<std::string>{"a.cu"});
+    CHECK(report.findings.empty());
 }
 
 TEST_CASE("a standard that is too old for PyTorch is an error at the flag, and is raised for every release") {

@@ -245,7 +245,8 @@ Reach IncludeGraph::reach(const Unit& unit, HeaderIndex* index) {
                     needed[place->second].by_angle_brackets |= !is_quoted;
                 }
             }
-            reach.uses_pytorch |= name.is_pytorch && (target == nullptr || contains(target->path, "torch/include/"));
+            reach.uses_pytorch |= name.is_pytorch && (target == nullptr || !is_within(target->path, root_) ||
+                                                      contains(target->path, "torch/include/"));
             if (target == nullptr && !name.family && !name.is_standard) {
                 has_gap = include.is_missing = true;
                 for (const std::string& subdirectory : unit.toolkit_subdirectories) {

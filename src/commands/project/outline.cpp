@@ -146,6 +146,11 @@ private:
             }
         } else if (directive.name == "define") {
             outline_.defines_hip_platform |= first.starts_with("__HIP_PLATFORM_");
+            // nvcc reads its preprocessor's output again, so a macro can stand for a #pragma.
+            if (const std::size_t hash = directive.first_token + 1;
+                file_.joined(hash, std::min(hash + 2, directive.end_token)) == "#pragma") {
+                parser_text().replace(file_.tokens()[hash].offset, 2, "//");
+            }
             emulates_keywords_ |= first == "__global__" || first == "__device__";
         } else if (tree_.opens_branch(index)) {
             // An #else is as much a question about the compiler as its #if.

@@ -418,12 +418,9 @@ fs::path project_root(const std::vector<fs::path>& paths) {
     return is_within(first, here) || !is_folder(start) ? here : start;
 }
 
-Project load_project(const ScanOptions& options, const HeaderFamily& family_of) {
-    return Loader(options, family_of).run();
-}
-
-Project load_project(const ScanOptions& options, const HeaderFamily& family_of, const RecordedCommands& recorded) {
-    return Loader(options, family_of).load(&recorded);
+Project load_project(const ScanOptions& options, const HeaderFamily& family_of, const RecordedCommands* recorded) {
+    Loader loader(options, family_of);
+    return recorded != nullptr ? loader.load(recorded) : loader.run();
 }
 
 Project infer_project(const ScanOptions& options, const HeaderFamily& family_of) {

@@ -45,7 +45,11 @@ using HeaderFamily = std::function<std::optional<Family>(std::string_view spelle
 /// The git root around the first path; else the current folder if it holds that path; else the path's folder.
 std::filesystem::path project_root(const std::vector<std::filesystem::path>& paths);
 
-/// Uses `paths`, `build_directory`, `flags`, `exclude`, `affected_by` and `overlay`. It runs nothing. Throws `Error`.
-Project load_project(const ScanOptions& options, const HeaderFamily& family_of);
+struct RecordedCommands;
+
+/// Uses `paths`, `build_directory`, `flags`, `exclude`, `affected_by` and `overlay`. It runs nothing. With `recorded`
+/// commands no other source is a unit, no database is read, and `overlay` has the generated files. Throws `Error`.
+Project load_project(const ScanOptions& options, const HeaderFamily& family_of,
+                     const RecordedCommands* recorded = nullptr);
 
 } // namespace gpucompat

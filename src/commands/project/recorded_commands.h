@@ -24,10 +24,6 @@ struct RecordedCommands {
     friend bool operator==(const RecordedCommands&, const RecordedCommands&) = default;
 };
 
-/// The project as the build compiles it: no other source is a unit, and no compile database is read. `options.overlay`
-/// holds the generated files. Throws `Error`.
-Project load_project(const ScanOptions& options, const HeaderFamily& family_of, const RecordedCommands& recorded);
-
 /// The project with all its flags inferred, whatever compile database it has.
 Project infer_project(const ScanOptions& options, const HeaderFamily& family_of);
 

@@ -1,6 +1,5 @@
 #include "frontend/parse/references.h"
 
-#include "frontend/parse/side_faults.h"
 #include "knowledge/rules/device_limits.h"
 
 #include <clang/AST/ASTLambda.h>

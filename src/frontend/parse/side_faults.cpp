@@ -1,4 +1,4 @@
-#include "frontend/parse/side_faults.h"
+#include "frontend/parse/sides.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
@@ -60,7 +60,7 @@ public:
 private:
     /// A function for both sides may call the host's, and only a warning says so.
     void check_call(clang::SourceLocation location, const clang::FunctionDecl* callee, bool is_dependent = false) {
-        if (callee == nullptr || callee->isDependentContext()) {
+        if (callee == nullptr || callee->isDependentContext() || callee->isTrivial()) {
             return;
         }
         const clang::FunctionDecl* definition = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/parse/identities.h"
 #include "frontend/parse/locator.h"
 #include "frontend/parse/names.h"
 
@@ -29,6 +30,20 @@ private:
     Locator& locator_;
     std::set<const Locator::File*> files_;
 };
+
+struct SideContext {
+    Locator& locator;
+    Identities& identities;
+    const UncheckedSides& unchecked;
+};
+
+/// Adds what one function's definition uses and its side lacks, without the functions that are defined inside it.
+void add_side_faults(const clang::FunctionDecl& function, const SideContext& context, std::vector<SideFault>& faults);
+
+/// The fault of naming `callee` in `caller`, which is null outside functions. For the host, nvcc takes a deduced return
+/// type away from a __device__ function, so not even `decltype` may.
+std::optional<SideFault> fault_of_naming(const clang::FunctionDecl& callee, clang::SourceLocation location,
+                                         const clang::FunctionDecl* caller, Locator& locator);
 
 std::size_t parameter_bytes(const clang::FunctionDecl& kernel);
 

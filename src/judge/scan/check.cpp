@@ -119,18 +119,16 @@ private:
                                !first.footprint().limits_on(own, Footprint::Scope::described).empty())) {
             return alike;
         }
-        std::vector<HeaderImage> images(passes.size());
+        std::vector<std::uint64_t> images(passes.size());
         std::ranges::transform(passes, images.begin(),
                                [own](const std::unique_ptr<Pass>& pass) { return pass->image_on(own); });
         std::erase_if(pending, [&](Release release) {
-            bool is_alike = !is_parsed(release) &&
-                            !(first.footprint().borrows_headers() && workspace_.targets.has_fetched_library(release));
-            for (std::size_t i = 0; i < passes.size() && is_alike; ++i) {
-                const HeaderImage there = passes[i]->image_on(release);
-                is_alike =
-                    there.key == images[i].key && std::ranges::includes(there.spare_headers, images[i].spare_headers);
-            }
-            return is_alike && alike.insert(release).second;
+            return !is_parsed(release) &&
+                   !(first.footprint().borrows_headers() && workspace_.targets.has_fetched_library(release)) &&
+                   std::ranges::equal(
+                       passes, images, {},
+                       [release](const std::unique_ptr<Pass>& pass) { return pass->image_on(release); }) &&
+                   alike.insert(release).second;
         });
         return alike;
     }

@@ -198,7 +198,7 @@ DeviceTarget Pass::device_target(Release release) const {
     return target;
 }
 
-HeaderImage Pass::image_on(Release release) const {
+std::uint64_t Pass::image_on(Release release) const {
     const std::string architecture = architecture_on(release);
     MacroChanges changes =
         workspace_.unit.language == Language::cuda ? architecture_change(architecture) : MacroChanges();
@@ -216,7 +216,7 @@ HeaderImage Pass::image_on(Release release) const {
         workspace_.unit.language == Language::hip && release.family == Family::rocm
             ? compiler_macros({release, true, architecture})
             : std::vector<std::string>();
-    HeaderImage image =
+    const std::uint64_t image =
         (likeness_ ? *likeness_ : likeness_.emplace(parsed, footprint())).image_on(release, architecture);
     // With -arch=all, another release has other passes, which matters if the code tests the architecture.
     std::vector<std::string> several;
@@ -230,9 +230,8 @@ HeaderImage Pass::image_on(Release release) const {
             return !layout.moved_to(inclusion.spelled).empty();
         });
     // Equal headers are not enough: the project's own version tests must come out alike too.
-    image.key = hash_of(fmt::format("{:x} {} {} {} {}", image.key, fmt::join(several, " "), fmt::join(hip_macros, " "),
-                                    lacks_old_name, guards.outcomes(changes)));
-    return image;
+    return hash_of(fmt::format("{:x} {} {} {} {}", image, fmt::join(several, " "), fmt::join(hip_macros, " "),
+                               lacks_old_name, guards.outcomes(changes)));
 }
 
 Passes run_passes(const Workspace& workspace, const HeaderSet& headers) {

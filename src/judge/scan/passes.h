@@ -48,7 +48,7 @@ public:
     const Footprint& footprint() const;
 
     /// Two releases with equal images get the same verdict from this pass.
-    HeaderImage image_on(Release release) const;
+    std::uint64_t image_on(Release release) const;
 
     /// The architecture of this pass on another release, whose compiler may have another default.
     std::string architecture_on(Release release) const;

@@ -42,18 +42,13 @@ Overlay overlay_for(const ScanOptions& options, const Project& project) {
     return overlay;
 }
 
-Project project_for(const ScanOptions& options, const History& history, const RecordedCommands* recorded) {
-    const HeaderFamily family_of = [&history](std::string_view spelled) { return history.family_of_header(spelled); };
-    return recorded != nullptr ? load_project(options, family_of, *recorded) : load_project(options, family_of);
-}
-
 class Scan {
 public:
     /// With `recorded` commands, only `judged` get a verdict. The other targets still decide which errors count.
     explicit Scan(const ScanOptions& options, const RecordedCommands* recorded = nullptr, const ReleaseSet& judged = {})
         : options_(options), rules_(options.rule_directories), migrations_(rules_.catalog, options.rule_directories),
           behaviour_(rules_), builds_(options, project_root(options.paths), rules_.catalog),
-          project_(project_for(options, rules_.history, recorded)),
+          project_(load_project(options, std::bind_front(&History::family_of_header, &rules_.history), recorded)),
           planner_(options, project_, recorded == nullptr ? &builds_ : nullptr, rules_),
           targets_(options, project_, rules_), pytorch_(targets_, rules_.catalog),
           sources_(overlay_for(options, project_)), parser_overlay_(project_.parser_text),
@@ -327,11 +322,12 @@ private:
                                     (is_whole && report_.checked_files.empty() && report_.unchecked.empty());
             // A file that could not be read may be that code, and leaves every release unchecked already.
             if (!releases.empty() && found_none && project_.skipped.empty()) {
-                report_.unchecked.push_back(
-                    {".", releases,
-                     fmt::format("no code that uses {} was {}", title_of(family),
-                                 has_code || recorded_ != nullptr ? "compiled by the build" : "found"),
-                     UncheckedKind::no_code});
+                report_.unchecked.push_back({".", releases,
+                                             fmt::format("no code that uses {} was {}", title_of(family),
+                                                         has_code || recorded_ != nullptr
+                                                             ? "compiled by the build; give --build a command that does"
+                                                             : "found"),
+                                             UncheckedKind::no_code});
             }
         }
         std::set<fs::path> unjudged;

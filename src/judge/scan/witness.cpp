@@ -20,10 +20,10 @@ std::vector<Release> candidates(const Workspace& workspace, const Pass& pass) {
     std::rotate(order.begin() + 1, order.end() - 1, order.end());
     std::set<std::uint64_t> keys;
     if (own <= order.front()) {
-        keys.insert(pass.image_on(own).key);
+        keys.insert(pass.image_on(own));
     }
     std::erase_if(order,
-                  [&](Release release) { return release == own || !keys.insert(pass.image_on(release).key).second; });
+                  [&](Release release) { return release == own || !keys.insert(pass.image_on(release)).second; });
     order.resize(std::min(order.size(), most_witnesses));
     // Real headers can differ in what the history does not know.
     for (const Release release : workspace.targets.releases_of(own.family)) {

@@ -218,6 +218,10 @@ std::set<std::string> Footprint::limits_on(Release release, Scope scope) const {
         limits.insert(fmt::format("the history does not say what {}{} was like on this release", *undated.begin(),
                                   undated.size() > 1 ? fmt::format(" or {} more", undated.size() - 1) : ""));
     }
+    if (const int year = year_of_standard(parsed_.unit.standard);
+        parsed_.unit.language != Language::c && year > 0 && year < year_of_standard("11") && !included_.empty()) {
+        limits.insert("the history does not say which headers need C++11");
+    }
     for (const std::string& header : borrowed_headers_) {
         const Component* const component = layout_of(family_).component_of(header);
         if (is_predicted(header) && scope != Scope::described) {

@@ -13,19 +13,6 @@
 #include <unordered_set>
 
 namespace gpucompat {
-namespace {
-
-constexpr std::size_t longest_typedef_chain = 8;
-
-/// For `typedef unsigned int name`, the words in between. A pointer or an array does not read the same in its place.
-std::vector<std::string> plain_type_behind(const HistoryEntry& entry, const std::vector<std::string>& words) {
-    const bool is_plain = entry.kind == EntryKind::type_alias && words.size() > 2 && words.front() == "typedef" &&
-                          words.back() == entry.name && entry.alignment == 0 && !entry.deprecated &&
-                          entry.text.find_first_of("*&([<") == std::string::npos;
-    return is_plain ? std::vector(words.begin() + 1, words.end() - 1) : std::vector<std::string>();
-}
-
-} // namespace
 
 Likeness::Likeness(const UnitParse& parsed, const Footprint& footprint)
     : parsed_(parsed), history_(parsed.context.rules.history), footprint_(footprint), mentions_(footprint.mentions()),
@@ -48,13 +35,6 @@ const std::vector<std::string>& Likeness::words_of(const HistoryEntry& entry) {
     return slot->second;
 }
 
-/// Whether the code would build as well if the SDK included this header of the system's. It does if the parse read it
-/// anyway. And the C++ library's keep their names to themselves, unlike the C library's.
-bool Likeness::can_only_help(std::string_view header) const {
-    return !mentions_.has_errors && (parsed_.context.facts.spelled_includes.contains(std::string(header)) ||
-                                     (!contains(header, ".") && !header.starts_with('c') && !mentions_.opens_std));
-}
-
 void Likeness::follow_includes(Release release, std::string_view architecture) {
     for (std::vector<const HistoryHeader*> pending = footprint_.included(); !pending.empty();) {
         const HistoryHeader& header = *pending.back();
@@ -66,19 +46,13 @@ void Likeness::follow_includes(Release release, std::string_view architecture) {
         const HeaderStructure& structure = structure_of(history_, header, reference);
         for (const HeaderStructure::Step& step : structure.steps) {
             const Liveness liveness = conditions_.of_branch(header, reference, step.branch);
-            const std::string& text = step.entry->text;
             if (liveness.is_dead || (step.entry->kind == EntryKind::warning && !footprint_.fails_on_warnings())) {
                 continue;
             }
             if (step.included != nullptr) {
                 pending.push_back(step.included);
             } else if (step.entry->kind == EntryKind::include) {
-                const std::string_view spelled = std::string_view(text).substr(1, text.size() - 2);
-                if (can_only_help(spelled)) {
-                    spare_headers_.insert(spelled);
-                } else {
-                    parts_.insert(hash_of(spelled));
-                }
+                parts_.insert(hash_of(std::string_view(step.entry->text).substr(1, step.entry->text.size() - 2)));
             } else {
                 const bool is_open =
                     liveness.open_conditions != 0 && structure.is_under_test_of(step.entry->line, "__CUDA_ARCH");
@@ -162,31 +136,9 @@ void Likeness::follow_names(Release release, std::string_view architecture) {
             }
             const std::vector<std::string>& words = words_of(*entry);
             pending.insert(pending.end(), words.begin(), words.end());
-            // The message of an error spells out typedefs.
-            std::vector<std::string> type = plain_type_behind(*entry, words);
-            const bool is_alias = !type.empty() && visible->circumstances == 0 && !mentions_.has_errors;
-            if (is_alias) {
-                aliases_.emplace(entry->name, std::move(type));
-            }
-            if (!is_alias || mentions_.names.contains(entry->name)) {
-                visible_.push_back(*visible);
-            }
+            visible_.push_back(*visible);
         }
     }
-}
-
-std::string Likeness::without_aliases(const std::vector<std::string>& words, std::size_t level) const {
-    std::string text;
-    for (std::size_t i = 0; i < words.size(); ++i) {
-        const bool is_tag = i > 0 && is_one_of(words[i - 1], {"struct", "enum", "union"});
-        if (const auto alias = aliases_.find(words[i]);
-            alias != aliases_.end() && !is_tag && level < longest_typedef_chain) {
-            text += without_aliases(alias->second, level + 1);
-        } else {
-            text.append(words[i]).push_back(' ');
-        }
-    }
-    return text;
 }
 
 /// Where layout counts, so do a record's alignment and the order of its members.
@@ -252,7 +204,7 @@ void Likeness::add_visible() {
             hash_of(fmt::format("{}|{}|{}|{}|{}|{}", entry->name, layout_part(*entry), static_cast<int>(entry->kind),
                                 entry->nodiscard, collides, language == Language::hip ? entry->space : ""));
         std::vector<std::string> words = words_of(*entry);
-        const std::uint64_t shape = mix(head, hash_of(without_aliases(words)));
+        const std::uint64_t shape = mix(head, hash_of(join(words, " ")));
         // Code that calls a function only on the host cannot tell whether it has a device side too, unless an error's
         // message names it.
         const bool is_for_host = language == Language::cuda && !mentions_.has_errors && !entry->deprecated &&
@@ -264,7 +216,7 @@ void Likeness::add_visible() {
             // A declaration for the device need not repeat the default arguments.
             on_host.insert(shape);
             if (std::erase(words, "=") > 0) {
-                on_host.insert(mix(head, hash_of(without_aliases(words))));
+                on_host.insert(mix(head, hash_of(join(words, " "))));
             }
         }
         for (const std::string_view side :
@@ -283,12 +235,10 @@ void Likeness::add_visible() {
     }
 }
 
-HeaderImage Likeness::image_on(Release release, std::string_view architecture) {
+std::uint64_t Likeness::image_on(Release release, std::string_view architecture) {
     parts_.clear();
     headers_.clear();
-    spare_headers_.clear();
     visible_.clear();
-    aliases_.clear();
     conditions_.turn_to(release, architecture);
     follow_includes(release, architecture);
     follow_names(release, architecture);
@@ -299,7 +249,7 @@ HeaderImage Likeness::image_on(Release release, std::string_view architecture) {
     for (const std::uint64_t part : parts_) {
         key = mix(key, part);
     }
-    return {key, std::move(spare_headers_)};
+    return key;
 }
 
 } // namespace gpucompat

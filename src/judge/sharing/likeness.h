@@ -5,14 +5,6 @@
 
 namespace gpucompat {
 
-/// What the code of one parse can tell of a release's headers, version tests aside.
-struct HeaderImage {
-    std::uint64_t key = 0;
-    /// Headers of the system's that they include and that the key leaves out. Code that builds without one builds with
-    /// it.
-    std::set<std::string_view> spare_headers;
-};
-
 /// Tells which releases' headers the code of one parse cannot tell apart, so that they may share that parse.
 ///
 /// Code meets a release's headers only through the declarations that it names, those that these name in turn, the
@@ -23,8 +15,9 @@ class Likeness {
 public:
     Likeness(const UnitParse& parsed, const Footprint& footprint);
 
-    /// `architecture` is the device pass's on that release.
-    HeaderImage image_on(Release release, std::string_view architecture);
+    /// A hash of what the code can tell of the release's headers, version tests aside. `architecture` is the device
+    /// pass's there.
+    std::uint64_t image_on(Release release, std::string_view architecture);
 
 private:
     /// An entry that the code can see on the release.
@@ -40,9 +33,7 @@ private:
     void follow_nesting(Release release);
     void add_visible();
     std::string layout_part(const HistoryEntry& entry) const;
-    bool can_only_help(std::string_view header) const;
     bool only_renames(const HistoryEntry& macro) const;
-    std::string without_aliases(const std::vector<std::string>& words, std::size_t level = 0) const;
     const std::vector<std::string>& words_of(const HistoryEntry& entry);
 
     const UnitParse& parsed_;
@@ -55,9 +46,7 @@ private:
     // Of the release in hand.
     std::set<std::uint64_t> parts_;
     std::set<const HistoryHeader*> headers_;
-    std::set<std::string_view> spare_headers_;
     std::vector<VisibleEntry> visible_;
-    std::unordered_map<std::string_view, std::vector<std::string>> aliases_; ///< Typedefs of plain types.
 };
 
 } // namespace gpucompat

@@ -32,7 +32,6 @@ void read_name(const SourceFile& file, std::size_t i, const Context& context, Me
         (is_new && !context.facts.declared_names.contains(token.text))) {
         mentions.members.emplace(token.text);
     }
-    mentions.opens_std = mentions.opens_std || (token.text == "std" && before == "namespace");
     // A structured binding takes every member, in order.
     std::size_t next = i + 1;
     while (token.text == "auto" && is_one_of(file.spelling(next), {"&", "&&", "const"})) {

@@ -25,7 +25,6 @@ struct Mentions {
     std::vector<TokenRef> qualified_names;    ///< Those that the history knows.
     bool computes_with_version = false;       ///< Its code, and not just an #if, has the value of a version macro.
     bool computes_with_layout = false;        ///< All the members of any record may count, in their order.
-    bool opens_std = false;                   ///< By `using namespace std`.
     bool has_errors = false;
 
     bool depends_on_layout() const { return computes_with_layout || !initialised.empty(); }

@@ -71,7 +71,6 @@ Command command_of(const CompileCommand& entry) {
         } else if (among(word, {"-xhip", "-xcuda", "-xcu"})) {
             flag = {"-x", word.substr(2)};
         }
-
         command.flags.push_back(flag);
     }
     return command;

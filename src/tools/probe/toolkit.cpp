@@ -9,7 +9,6 @@
 #include "tools/probe/cuda_api.h"
 #include "tools/probe/hip_api.h"
 
-#include <cstring>
 #include <dlfcn.h>
 #include <sys/utsname.h>
 
@@ -24,7 +23,6 @@ struct Layout {
     std::string compiler;
     std::string rtc;
     std::string runtime;
-
     std::string usual_root;
     Words loader_suffixes;
 };
@@ -33,13 +31,9 @@ Layout layout_of(Platform platform) {
     if (platform == Platform::cuda) {
         return {Family::cuda,      "nvcc",
                 "libnvrtc",        "libcudart",
-
                 "/usr/local/cuda", {".so", ".so.13", ".so.12", ".so.11.2", ".so.11.0"}};
     }
-    return {Family::rocm, "hipcc",
-            "libhiprtc",  "libamdhip64",
-
-            "/opt/rocm",  {".so", ".so.7", ".so.6", ".so.5"}};
+    return {Family::rocm, "hipcc", "libhiprtc", "libamdhip64", "/opt/rocm", {".so", ".so.7", ".so.6", ".so.5"}};
 }
 
 fs::path library_under(const fs::path& root, const std::string& stem) {
@@ -111,17 +105,10 @@ void survey_cuda(Toolkit& toolkit) {
 } // namespace
 
 fs::path library_in(const fs::path& folder, const std::string& stem) {
-    std::error_code ignored;
-    if (fs::is_regular_file(folder / (stem + ".so"), ignored)) {
-        return folder / (stem + ".so");
-    }
-    fs::path newest;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-        if (entry.path().filename().string().starts_with(stem + ".so.") && entry.is_regular_file(ignored)) {
-            newest = ::strverscmp(entry.path().c_str(), newest.c_str()) > 0 ? entry.path() : newest;
-        }
-    }
-    return newest;
+    std::vector<fs::path> files = matches_under(folder, stem + ".so.*");
+    files.insert(files.begin(), folder / (stem + ".so"));
+    const auto found = std::ranges::find_if(files, is_present);
+    return found != files.end() ? *found : fs::path();
 }
 
 Toolkit toolkit_at(const fs::path& root, Platform platform) {

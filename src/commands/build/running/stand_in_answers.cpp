@@ -64,12 +64,13 @@ std::string verbose_lines(const CompilerCall& call, const StandIn& stand_in) {
 }
 
 std::string refusal_message(const Refusal& refusal) {
-    if (refusal.kind == ValueKind::option) {
-        return fmt::format("nvcc fatal   : Unknown option '{}'\n", refusal.value);
-    }
-    return refusal.kind == ValueKind::architecture
-               ? fmt::format("nvcc fatal   : Unsupported gpu architecture '{}'\n", refusal.value)
-               : fmt::format("nvcc fatal   : Value '{}' is not defined for option 'std'\n", refusal.value);
+    return fmt::format(fmt::runtime(refusal.kind == ValueKind::option ? "nvcc fatal   : Unknown option '{}'\n"
+                                    : refusal.kind != ValueKind::architecture
+                                        ? "nvcc fatal   : Value '{}' is not defined for option 'std'\n"
+                                    : refusal.value.starts_with("gfx")
+                                        ? "clang++: error: unsupported HIP gpu architecture: {}\n"
+                                        : "nvcc fatal   : Unsupported gpu architecture '{}'\n"),
+                       refusal.value);
 }
 
 } // namespace gpucompat
