@@ -37,7 +37,7 @@ public:
           sides_(function.isDefaulted() ? Marks{.device = true} : sides_of_body(function)),
           is_on_device_(sides_.device && !function.isDependentContext()),
           is_read_for_host_(sides_.host && is_checked_as_read(function) &&
-                            !(sides_.device && !function.isTemplated() && context.unchecked.may_hold(function))) {
+                            (!sides_.device || function.isTemplated() || !context.unchecked.may_hold(function))) {
         ShouldVisitImplicitCode = true;
         ShouldWalkTypesOfTypeLocs = false;
     }
