@@ -229,6 +229,15 @@ TEST_CASE("a moved header is an error where its old name is gone, and the code b
           Texts{"a.cpp:2:10 rocblas.h", "a.cpp:3:43 hipPointerAttribute_t::memoryType"});
 }
 
+TEST_CASE("an SDK name that nothing declares under a version test is not ok past a missing header") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    const Tree tree{{"a.cpp", "#include <absent.h>\n#include <cuda_runtime.h>\n#if CUDART_VERSION >= 12040\nint n = "
+                              "sizeof(cudaOccResult);\n#endif\n"}};
+    CHECK(statuses(scan_clone(tree)) == "ok incomplete incomplete");
+}
+
 TEST_CASE("a macro may stand for a #pragma, as nvcc allows") {
     if (!have(sdk("cuda-12.4"))) {
         return;

@@ -37,10 +37,12 @@ std::optional<std::string> reason_unchecked(const UnitParse& parsed, const Judge
 
 void judge_guarded_errors(const UnitParse& parsed, Judgement& judgement) {
     if (judgement.trust == Trust::partial) {
-        // Any name may be the missing header's, but another error is seldom its doing.
+        // Any name but the SDK's may be the missing header's. Another error is seldom its doing.
         for (OpenError& error : judgement.open_errors) {
             Finding finding = error.finding;
-            error.is_about_sdk |= !error.is_about_name() && parsed.guards.blame_guard(finding);
+            const bool may_be_supplied =
+                error.is_about_name() && parsed.context.rules.history.declarations(finding.symbol).empty();
+            error.is_about_sdk |= !may_be_supplied && parsed.guards.blame_guard(finding);
         }
         return;
     }
