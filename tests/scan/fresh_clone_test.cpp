@@ -1,6 +1,7 @@
 // Trees with no compile database, no flags and none of their dependencies.
 #include "base/model/report_json.h"
 #include "base/model/report_names.h"
+#include "base/syntax/text.h"
 #include "support/scanning.h"
 
 #include <catch2/catch.hpp>
