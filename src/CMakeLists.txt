@@ -18,9 +18,9 @@ target_precompile_headers(gpucompat_common_headers PRIVATE ${common_headers})
 
 # The folders, lowest first. docs/architecture.md says what each is for.
 gpucompat_folder(base/io)
-gpucompat_folder(base/model USES io)
 gpucompat_folder(base/syntax USES io)
-gpucompat_folder(knowledge/rules USES model syntax)
+gpucompat_folder(base/model USES syntax)
+gpucompat_folder(knowledge/rules USES model)
 gpucompat_folder(machine/sdk USES rules)
 gpucompat_folder(commands/compdb USES sdk)
 gpucompat_folder(tools/probe USES compdb EXCLUDE main.cpp)

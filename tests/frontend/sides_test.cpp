@@ -114,6 +114,23 @@ const std::vector<std::pair<std::string, bool>> calls = {
     {"__managed__ int x; __global__ void f() { x = 1; }", true},
     {"constexpr int c() { return 2; } struct A { int n = c(); }; __global__ void f() { A a{}; }", true},
     {"struct S { S() {} }; struct U { S s; }; __global__ void f() { __shared__ U u; }", true},
+    {"__device__ inline void f() { throw 1; }", false},
+    {"int x; __host__ __device__ inline int f() { return x; } int g() { return f(); }", false},
+    {"int x; __host__ __device__ inline int f() { return x; }", true},
+    {"const int x[2] = {1, 2}; __global__ void f(int* p) { *p = x[*p]; }", false},
+    {"constexpr int x[2] = {1, 2}; __global__ void f(int* p) { constexpr int y = x[1]; *p = y; }", true},
+    {"__global__ void f() { __shared__ int x = 1; }", false},
+    {"struct S { __device__ S() {} }; __global__ void f() { __shared__ S s; __shared__ S t[2]; }", true},
+    {"void f() { __shared__ int x; }", false},
+    {"void f() { extern __shared__ int x[]; }", true},
+    {"__constant__ int c; __global__ void f() { ++c; }", false},
+    {"__constant__ int c; void f() { c = 1; }", false},
+    {"__constant__ int c[2]; __global__ void f() { c[0] = 1; }", true},
+    {"__global__ void f(int, ...) {}", false},
+    {"__device__ void f(int, ...) {}", true},
+    {"__global__ void f() {} __device__ inline void g() { f<<<1, 1>>>(); }", false},
+    {"void f() { auto l = [] __device__ { return 1; }; l(); }", false},
+    {"template <class F> void g(F f) { f(); } void f() { g([] __device__ { return 1; }); }", true},
 };
 
 } // namespace
@@ -135,6 +152,21 @@ TEST_CASE("a use across sides is an error just where nvcc makes it one") {
         CHECK(std::ranges::none_of(report.findings, [&](const Finding& finding) {
                   return finding.severity == Severity::error && finding.place.file == files[i];
               }) == calls[i].second);
+    }
+}
+
+TEST_CASE("a launch from device code is ok only with relocatable device code") {
+    if (!have(sdk("cuda-12.4"))) {
+        return;
+    }
+    for (const std::string mark : {"__global__", "__device__"}) {
+        for (const std::string flag : {"-rdc=true", "-rdc=false"}) {
+            CAPTURE(mark, flag);
+            const Tree tree{{"a.cu", "__global__ void f() {}\n" + mark + " void g() { f<<<1, 1>>>(); }\n"}};
+            write_database(tree, {"a.cu"}, {"-arch=sm_80", flag});
+            const Report report = scan(options_for(tree, {"cuda-12.4"}));
+            CHECK((report.findings.empty() && report.unchecked.empty()) == (flag == "-rdc=true"));
+        }
     }
 }
 

@@ -136,3 +136,24 @@ TEST_CASE("an added overload is a difference, unless it takes a pointer to anoth
     ApiDifferences cuda(rules.history, rules.catalog, rules.catalog.parse_targets("cuda@11.8,cuda@13.0"));
     CHECK_FALSE(cuda.changes_form("atomicAdd", 2));
 }
+
+TEST_CASE("a header that only the GPU's compiler may take is not ok in a host file") {
+    const auto [file, header, standard, target, is_ok] =
+        GENERATE(table<std::string, std::string, std::string, std::string, bool>({
+            {"a.cpp", "hip_ext.h", "17", "rocm@6.4", false},
+            {"a.cpp", "hip_ext.h", "20", "rocm@6.4", true},
+            {"a.hip", "hip_ext.h", "17", "rocm@6.4", true},
+            {"a.cpp", "device_functions.h", "17", "rocm@7.2", false},
+            {"a.cpp", "hip_bf16.h", "17", "rocm@5.7", false},
+            {"a.cpp", "hip_fp16.h", "17", "rocm@7.2", true},
+        }));
+    if (!have(sdk("rocm-6.4"))) {
+        return;
+    }
+    CAPTURE(file, header, standard, target);
+    const Tree tree{{file, "#include <hip/" + header + ">\n"}};
+    write_database(tree, {file}, {"-D__HIP_PLATFORM_AMD__", "-std=c++" + standard});
+    const Report report = scan(options_for(tree, {"rocm-6.4"}, target));
+    CHECK(report.findings.empty());
+    CHECK(report.unchecked.empty() == is_ok);
+}

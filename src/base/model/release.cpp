@@ -1,23 +1,13 @@
 #include "gpucompat/release.h"
+#include "base/syntax/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <fmt/ranges.h>
 #include <vector>
 
 namespace gpucompat {
-namespace {
-
-std::optional<int> whole_number(std::string_view text) {
-    int value = 0;
-    const char* const end = std::to_address(text.end());
-    const std::from_chars_result result = std::from_chars(std::to_address(text.begin()), end, value);
-    return result.ec == std::errc() && result.ptr == end && value >= 0 ? std::optional(value) : std::nullopt;
-}
-
-} // namespace
 
 std::string id_of(Family family) {
     static constexpr const char* ids[] = {"cuda", "rocm", "cudnn", "nccl", "torch"};
@@ -59,8 +49,8 @@ std::optional<Release> parse_version(Family family, std::string_view version) {
     if (dot == std::string_view::npos) {
         return std::nullopt;
     }
-    const std::optional<int> major = whole_number(version.substr(0, dot));
-    const std::optional<int> minor = whole_number(version.substr(dot + 1));
+    const std::optional<int> major = number_in<int>(version.substr(0, dot));
+    const std::optional<int> minor = number_in<int>(version.substr(dot + 1));
     return major && minor ? std::optional(Release{family, *major, *minor}) : std::nullopt;
 }
 

@@ -1,4 +1,5 @@
 #include "base/syntax/lexer.h"
+#include "base/syntax/text.h"
 
 #include <algorithm>
 
@@ -10,13 +11,8 @@ constexpr std::string_view operators[] = {"<<=", ">>=", "...", "->*", "<=>", "::
                                           "<<",  ">>",  "<=",  ">=",  "==",  "!=", "&&", "||", "+=",
                                           "-=",  "*=",  "/=",  "%=",  "&=",  "|=", "^=", "##", ".*"};
 
-bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 bool is_word_part(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$' ||
-           static_cast<unsigned char>(c) >= 0x80;
+    return is_name_character(c) || c == '$' || static_cast<unsigned char>(c) >= 0x80;
 }
 
 class Lexer {

@@ -63,11 +63,9 @@ std::size_t enclosing_bracket(const SourceFile& file, std::size_t token) {
 
 std::vector<std::size_t> enclosing_callees(const SourceFile& file, std::size_t index) {
     std::vector<std::size_t> callees;
-    if (index >= file.tokens().size()) {
-        return callees;
-    }
     int depth = 0;
-    for (std::size_t i = index - 1; i > 0 && i < index && index - i < farthest && file.spelling(i) != ";"; --i) {
+    for (std::size_t i = index - 1;
+         i > 0 && i < file.tokens().size() && index - i < farthest && file.spelling(i) != ";"; --i) {
         depth += file.spelling(i) == ")" ? 1 : file.spelling(i) == "(" ? -1 : 0;
         if (depth < 0) {
             depth = 0;

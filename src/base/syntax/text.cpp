@@ -56,10 +56,31 @@ std::string lowercase(std::string_view text) {
 }
 
 std::size_t end_of_name(std::string_view text, std::size_t start) {
-    while (start < text.size() && (std::isalnum(static_cast<unsigned char>(text[start])) != 0 || text[start] == '_')) {
+    while (start < text.size() && is_name_character(text[start])) {
         ++start;
     }
     return start;
+}
+
+std::vector<std::string_view> identifiers_in(std::string_view text) {
+    std::vector<std::string_view> names;
+    for (auto first = std::ranges::find_if(text, is_name_character); first != text.end();) {
+        const auto last = std::find_if_not(first, text.end(), is_name_character);
+        if (!is_digit(*first)) {
+            names.emplace_back(first, last);
+        }
+        first = std::find_if(last, text.end(), is_name_character);
+    }
+    return names;
+}
+
+std::string first_error(const std::string& output) {
+    const std::vector<std::string_view> lines = split(output, '\n');
+    const auto line = std::ranges::find_if(
+        lines, [](std::string_view text) { return contains(text, "error") || contains(text, "fatal"); });
+    const std::string_view text = line != lines.end() ? *line : lines.empty() ? "it gave no reason" : lines.back();
+    constexpr std::size_t longest = 300;
+    return text.size() <= longest ? std::string(text) : std::string(text.substr(0, text.rfind(' ', longest))) + " ...";
 }
 
 std::string_view unqualified(std::string_view name) {

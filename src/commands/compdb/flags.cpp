@@ -23,8 +23,7 @@ bool starts_with_name(std::string_view text) {
 }
 
 bool is_plain(std::string_view text) {
-    return std::ranges::all_of(
-        text, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("-_+=.#", {&c, 1}); });
+    return std::ranges::all_of(text, [](char c) { return is_name_character(c) || contains("-+=.#", {&c, 1}); });
 }
 
 /// clang will not parse at all for a processor of another kind than this machine's.
@@ -34,12 +33,6 @@ bool is_foreign_processor(std::string_view word) {
 #else
     return word.starts_with("-march=") && !word.starts_with("-march=arm") && word != "-march=native";
 #endif
-}
-
-void add_once(std::vector<std::string>& list, std::string_view item) {
-    if (std::ranges::find(list, item) == list.end()) {
-        list.emplace_back(item);
-    }
 }
 
 /// Takes the names out of `arch=compute_75,code=[sm_75,compute_75]`, `gfx90a:xnack-` and the like.

@@ -90,7 +90,7 @@ struct Diagnostic {
     /// For one outside the project: the project's template instantiation, or else #include, that led to it.
     std::optional<SourceOffset> reached_from;
     bool is_instantiated = false;
-    bool is_on_device = false; ///< In a function that the device runs, if only as one of its sides.
+    bool is_on_device = false; ///< In the pass for the device, and in a function that it runs.
     std::string header;        ///< The SDK's header that it lies in, if it does.
     std::vector<DiagnosticNote> notes;
 };
@@ -111,8 +111,8 @@ struct Use {
 
 enum class Side { host, device };
 
-/// `relaxed_constexpr_macro` allows a `constexpr_call`. A `construct` is one of the language's, such as throw.
-enum class Crossing { call, constexpr_call, variable, construct };
+/// Flags can allow a `constexpr_call` and a `launch`. A `construct` is one of the language's, such as throw.
+enum class Crossing { call, constexpr_call, variable, construct, launch };
 
 /// A use of something that does not exist on the caller's side. One of the project's own has no header.
 struct SideFault {
@@ -165,6 +165,7 @@ struct Facts {
     MacroDefinitions command_macros;          ///< All that the compiler and the command define.
     std::vector<std::uint64_t> system_macros; ///< The sorted hashes of the names that other libraries' headers define.
     std::vector<SourceOffset> macro_expansions; ///< Those written in the project's files, tests in conditions included.
+    std::set<std::string> macros_in_code;       ///< Those that its code expands, directly or through others.
     std::vector<Diagnostic> diagnostics;
     std::vector<Use> uses;
     std::vector<Use> resolved_calls; ///< The calls to the SDK whose arguments clang held against a declaration.

@@ -48,6 +48,7 @@ protected:
 
     clang::Preprocessor& preprocessor_;
     Locator& locator_;
+    bool is_in_code_ = false; ///< The use that `on_use` hears of is no test.
 
 private:
     void LexedFileChanged(clang::FileID id, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind /*kind*/,
@@ -62,7 +63,8 @@ private:
         on_include(hash, spelled, found);
     }
 
-    void note(const clang::Token& name, const clang::MacroDefinition& definition) {
+    void note(const clang::Token& name, const clang::MacroDefinition& definition, bool expands = false) {
+        is_in_code_ = expands && !preprocessor_.isParsingIfOrElifDirective();
         if (const clang::MacroInfo* const macro = definition.getMacroInfo()) {
             on_use(name, *macro);
         }
@@ -70,7 +72,7 @@ private:
 
     void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange /*range*/,
                       const clang::MacroArgs* /*arguments*/) override {
-        note(name, definition);
+        note(name, definition, /*expands=*/true);
     }
     void Defined(const clang::Token& name, const clang::MacroDefinition& definition,
                  clang::SourceRange /*range*/) override {

@@ -6,6 +6,7 @@
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/AllDiagnostics.h>
+#include <clang/Lex/Preprocessor.h>
 
 namespace gpucompat {
 namespace {
@@ -105,7 +106,7 @@ Reading reading_of(const clang::Diagnostic& diagnostic) {
 }
 
 RealSeverity real_severity(const clang::Diagnostic& diagnostic, RealSeverity severity, Owner owner,
-                           RealCompiler real_compiler) {
+                           RealCompiler real_compiler, clang::CompilerInstance* parser) {
     if (real_compiler == RealCompiler::clang) {
         return severity;
     }
@@ -114,7 +115,11 @@ RealSeverity real_severity(const clang::Diagnostic& diagnostic, RealSeverity sev
         return std::find(list.begin(), list.end(), word) != list.end();
     };
     const auto applies = [&](const Json* rule) {
-        return lists(rule->at("compilers"), compiler) && (!rule->contains("in") || owner == Owner::sdk);
+        return lists(rule->at("compilers"), compiler) && (!rule->contains("in") || owner == Owner::sdk) &&
+               (!rule->contains("with") || owner != Owner::project ||
+                llvm::any_of(rule->at("with"), [&](const Json& macro) {
+                    return parser->getPreprocessor().isMacroDefined(macro.get<std::string>());
+                }));
     };
     const std::string option =
         diagnostic.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(diagnostic.getID()).str();

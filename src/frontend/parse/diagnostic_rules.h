@@ -3,7 +3,7 @@
 #include "frontend/parse/parse.h"
 
 #include <clang/AST/Type.h>
-#include <clang/Basic/Diagnostic.h>
+#include <clang/Frontend/CompilerInstance.h>
 
 #include <bit>
 
@@ -24,7 +24,7 @@ enum class RealSeverity { none, warning, error };
 
 /// What the real compiler makes of what clang gives as `severity` in a file of `owner`'s.
 RealSeverity real_severity(const clang::Diagnostic& diagnostic, RealSeverity severity, Owner owner,
-                           RealCompiler real_compiler);
+                           RealCompiler real_compiler, clang::CompilerInstance* parser);
 
 /// The name, number or text that an argument holds. A type goes by the name that it was written with.
 std::string argument_of(const clang::Diagnostic& diagnostic, unsigned index);

@@ -128,7 +128,9 @@ void Diagnostics::locate(clang::SourceLocation at, Kept& entry) {
         const clang::Sema& sema = compiler_->getSema();
         entry.scope = sema.CurContext;
         const auto* const function = llvm::dyn_cast_or_null<clang::FunctionDecl>(sema.CurContext);
-        fact.is_on_device = function != nullptr && sides_of_body(*function).device;
+        fact.is_on_device =
+            function != nullptr && sides_of_body(*function).device &&
+            (compiler_->getLangOpts().CUDAIsDevice || compiler_->getPreprocessor().isMacroDefined("__CUDA_ARCH__"));
         entry.is_in_instance = !sema.CodeSynthesisContexts.empty();
         for (const clang::Sema::CodeSynthesisContext& step : sema.CodeSynthesisContexts) {
             entry.in_project = is_own(step.PointOfInstantiation) ? step.PointOfInstantiation : entry.in_project;
@@ -157,7 +159,7 @@ void Diagnostics::add(clang::DiagnosticsEngine::Level level, const clang::Diagno
     const SourceOffset at = is_located ? locator_->spot(diagnostic.getLocation()) : SourceOffset();
     const RealSeverity severity = real_severity(
         diagnostic, level >= clang::DiagnosticsEngine::Error ? RealSeverity::error : RealSeverity::warning, at.owner,
-        real_compiler_);
+        real_compiler_, compiler_);
     const Reading reading = severity == RealSeverity::none ? Reading() : reading_of(diagnostic);
     takes_notes_ = severity == RealSeverity::error || reading.meaning == Meaning::deprecated;
     if (!takes_notes_) {

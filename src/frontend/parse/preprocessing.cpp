@@ -61,8 +61,12 @@ void Preprocessing::MacroDefined(const clang::Token& name, const clang::MacroDir
 }
 
 void Preprocessing::on_use(const clang::Token& name, const clang::MacroInfo& /*macro*/) {
-    if (name.getLocation().isFileID() && locator_.file(name.getLocation()).owner == Owner::project) {
+    const bool is_projects = locator_.file(name.getLocation()).owner == Owner::project;
+    if (is_projects && name.getLocation().isFileID()) {
         facts_.macro_expansions.push_back(locator_.spot(name.getLocation()));
+    }
+    if (is_projects && is_in_code_) {
+        facts_.macros_in_code.insert(name.getIdentifierInfo()->getName().str());
     }
 }
 

@@ -28,6 +28,17 @@ SideFault fault_of_call(const clang::FunctionDecl& callee, clang::SourceLocation
             callee.isConstexpr() ? Crossing::constexpr_call : Crossing::call};
 }
 
+const clang::VarDecl* variable_named(const clang::Expr* expression) {
+    const auto* const name = llvm::dyn_cast<clang::DeclRefExpr>(expression->IgnoreParenImpCasts());
+    return name != nullptr ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+}
+
+bool is_placed(const clang::VarDecl* variable, llvm::StringRef memory) {
+    return variable != nullptr &&
+           llvm::any_of(variable->specific_attrs<clang::AnnotateAttr>(),
+                        [memory](const clang::AnnotateAttr* each) { return each->getAnnotation() == memory; });
+}
+
 using Visitor = clang::DynamicRecursiveASTVisitor;
 
 class SideWalker : public Visitor {
@@ -53,6 +64,9 @@ public:
         }
         for (const clang::QualType part : parts_destroyed_by(function_)) {
             check_unwritten(function_.getLocation(), part);
+        }
+        if (function_.isVariadic() && marks_of(function_).global) {
+            refuse_on_device(function_.getLocation(), "an ellipsis among a kernel's parameters");
         }
         TraverseStmt(function_.getBody());
     }
@@ -85,11 +99,15 @@ private:
         check_call(location, sides_.host ? nullptr : destructor_of(destroyed));
     }
 
-    bool refuse_on_device(clang::SourceLocation location, std::string name, Crossing crossing = Crossing::construct) {
-        if (is_on_device_ && locator_.spot(location).owner == Owner::project) {
-            faults_.push_back({{locator_.spot(location), std::move(name)}, Side::device, crossing});
+    bool refuse(clang::SourceLocation location, std::string name, Side side, Crossing crossing = Crossing::construct) {
+        if (locator_.spot(location).owner == Owner::project) {
+            faults_.push_back({{locator_.spot(location), std::move(name)}, side, crossing});
         }
         return true;
+    }
+
+    bool refuse_on_device(clang::SourceLocation location, std::string name, Crossing crossing = Crossing::construct) {
+        return !is_on_device_ || refuse(location, std::move(name), Side::device, crossing);
     }
 
     /// What is __shared__ is not constructed.
@@ -99,6 +117,12 @@ private:
             return true;
         }
         const auto* const variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+        if (is_placed(variable, "shared") && is_read_for_host_ && !variable->hasExternalStorage()) {
+            refuse(variable->getLocation(), "a __shared__ variable", Side::host);
+        } else if (is_placed(variable, "shared") && variable->hasInit() &&
+                   variable->getInit()->getEndLoc() != variable->getLocation()) {
+            refuse_on_device(variable->getLocation(), "an initialiser of a __shared__ variable");
+        }
         return variable != nullptr && variable->hasAttr<clang::AnnotateAttr>()
                    ? TraverseTypeLoc(variable->getTypeSourceInfo()->getTypeLoc(), true)
                    : Visitor::TraverseDecl(declaration);
@@ -190,18 +214,45 @@ private:
         return refuse_on_device(array.getLBracketLoc(), "an array whose size is no constant");
     }
 
-    /// nvcc puts in a constant's value where it can, and a texture is the device's by its type.
-    bool VisitDeclRefExpr(clang::DeclRefExpr* reference) override {
-        const auto* const variable = llvm::dyn_cast<clang::VarDecl>(reference->getDecl());
+    /// A texture is the device's by its type.
+    bool check_variable(clang::SourceLocation location, const clang::VarDecl* variable) {
         const auto is_marked = [](const clang::VarDecl* each) { return each->hasAttr<clang::AnnotateAttr>(); };
         if (variable == nullptr || !variable->isFileVarDecl() || variable->isInvalidDecl() ||
-            variable->getType().getNonReferenceType().isConstant(variable->getASTContext()) ||
             locator_.file(*variable).owner != Owner::project || std::ranges::any_of(variable->redecls(), is_marked)) {
             return true;
         }
         const clang::CXXRecordDecl* const record = variable->getType()->getAsCXXRecordDecl();
         return (record != nullptr && (record->isEmpty() || locator_.sdk_entity(*record))) ||
-               refuse_on_device(reference->getLocation(), variable->getNameAsString(), Crossing::variable);
+               refuse_on_device(location, variable->getNameAsString(), Crossing::variable);
+    }
+
+    /// nvcc puts in a constant's value.
+    bool VisitDeclRefExpr(clang::DeclRefExpr* at) override {
+        return at->getType().isConstant(function_.getASTContext()) ||
+               check_variable(at->getLocation(), variable_named(at));
+    }
+
+    /// It cannot do that for an element that is chosen at run time.
+    bool VisitArraySubscriptExpr(clang::ArraySubscriptExpr* at) override {
+        const clang::Expr* const array = at->getBase()->IgnoreParenImpCasts();
+        return !is_on_device_ || function_.isConstexpr() || !array->getType()->isArrayType() ||
+               at->getIdx()->isValueDependent() || at->getIdx()->isEvaluatable(function_.getASTContext()) ||
+               check_variable(array->getExprLoc(), variable_named(array));
+    }
+
+    /// nvcc lets an element or a member of what is __constant__ be written.
+    bool VisitExpr(clang::Expr* at) override {
+        const auto* const binary = llvm::dyn_cast<clang::BinaryOperator>(at);
+        const auto* const unary = llvm::dyn_cast<clang::UnaryOperator>(at);
+        const bool writes =
+            binary != nullptr ? binary->isAssignmentOp() : unary != nullptr && unary->isIncrementDecrementOp();
+        return !writes || !is_placed(variable_named(llvm::cast<clang::Expr>(*at->child_begin())), "constant") ||
+               refuse(at->getExprLoc(), "a write to a __constant__ variable",
+                      is_on_device_ ? Side::device : Side::host);
+    }
+
+    bool VisitCUDAKernelCallExpr(clang::CUDAKernelCallExpr* at) override {
+        return refuse_on_device(at->getBeginLoc(), "a kernel launch", Crossing::launch);
     }
 
     bool VisitCXXThrowExpr(clang::CXXThrowExpr* at) override { return refuse_on_device(at->getBeginLoc(), "throw"); }

@@ -50,8 +50,11 @@ Marks sides_of_body(const clang::FunctionDecl& function) {
 std::optional<Side> only_side_of(const clang::FunctionDecl& callee, Locator& locator) {
     const Owner owner = locator.file(*callee.getCanonicalDecl()).owner;
     const Marks marks = marks_anywhere(callee);
+    if (clang::isLambdaCallOperator(&callee)) {
+        return marks.device && !marks.host ? std::optional(Side::device) : std::nullopt;
+    }
     if (callee.isDefaulted() || callee.isImplicit() || marks.global || callee.isDeleted() ||
-        callee.getParentFunctionOrMethod() != nullptr || clang::isLambdaCallOperator(&callee)) {
+        callee.getParentFunctionOrMethod() != nullptr) {
         return std::nullopt;
     }
     if (!marks.device) {

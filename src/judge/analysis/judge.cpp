@@ -34,7 +34,7 @@ public:
                 const std::size_t known = judgement_.findings.size();
                 judge_error(diagnostic);
                 for (Finding& finding : std::span(judgement_.findings).subspan(known)) {
-                    finding.is_on_device = diagnostic.is_on_device && !parsed_.architecture.empty();
+                    finding.is_on_device = diagnostic.is_on_device;
                 }
             }
         }

@@ -33,7 +33,7 @@ std::optional<Finding> deprecation(const UnitParse& parsed, const Diagnostic& di
     if (parsed.evidence == Evidence::predicted && !deprecated.contains(context.release)) {
         return std::nullopt;
     }
-    finding.is_on_device = diagnostic.is_on_device && !parsed.architecture.empty();
+    finding.is_on_device = diagnostic.is_on_device;
     finding.severity = diagnostic.is_error ? Severity::error : Severity::warning;
     finding.message = finding.symbol + " is deprecated" +
                       (deprecated.empty() ? "" : " since " + title_of(*deprecated.begin())) +
@@ -62,12 +62,15 @@ void judge_own_call(const UnitParse& parsed, const SideFault& call, TokenRef sit
 } // namespace
 
 std::string describe_side_fault(const SideFault& call) {
-    const std::string_view what = call.crossing == Crossing::variable    ? "device code uses the host variable "
-                                  : call.crossing == Crossing::construct ? "device code cannot use "
-                                  : call.caller == Side::device          ? "device code calls the host function "
-                                                                         : "host code calls the __device__ function ";
-    return fmt::format("{}{}{}", what, call.use.name,
-                       call.crossing == Crossing::constexpr_call ? ", which needs --expt-relaxed-constexpr" : "");
+    const bool is_device = call.caller == Side::device;
+    const std::string_view what = call.crossing == Crossing::variable    ? "uses the host variable"
+                                  : call.crossing >= Crossing::construct ? "cannot use"
+                                  : is_device                            ? "calls the host function"
+                                                                         : "calls the __device__ function";
+    return fmt::format("{} code {} {}{}", is_device ? "device" : "host", what, call.use.name,
+                       call.crossing == Crossing::constexpr_call ? ", which needs --expt-relaxed-constexpr"
+                       : call.crossing == Crossing::launch       ? " without -rdc=true"
+                                                                 : "");
 }
 
 void judge_deprecations(const UnitParse& parsed, Judgement& judgement) {

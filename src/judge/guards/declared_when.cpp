@@ -10,16 +10,8 @@
 namespace gpucompat {
 namespace {
 
-std::string condition_text(DirectiveRef branch) {
-    const Directive& directive = branch.directive();
-    if (directive.name.ends_with("def")) {
-        return fmt::format("{}defined({})", directive.name.ends_with("ndef") ? "!" : "", branch.subject());
-    }
-    return branch.file->joined(directive.first_token, directive.end_token);
-}
-
 std::string negated_text(DirectiveRef branch) {
-    const std::string text = condition_text(branch);
+    const std::string text = condition_text(*branch.file, branch.directive());
     if (!branch.directive().name.ends_with("def")) {
         return fmt::format("!({})", text);
     }
@@ -43,7 +35,7 @@ std::string condition_for(Scenarios& scenarios, const Replay& replay, TokenRef d
             own.push_back(negated_text({line.file, i}));
         }
         if (line.directive().name != "else") {
-            own.push_back(condition_text(line));
+            own.push_back(condition_text(*line.file, line.directive()));
         }
         terms.insert(terms.begin(), own.begin(), own.end());
     }

@@ -1,5 +1,6 @@
 #include "base/model/report_names.h"
 #include "base/syntax/text.h"
+#include "commands/compdb/file_kind.h"
 #include "judge/guards/chain.h"
 #include "judge/guards/declarations.h"
 #include "judge/guards/macro_fault.h"
@@ -11,11 +12,6 @@
 
 namespace gpucompat {
 namespace {
-
-bool is_header(std::string_view path) {
-    const std::string_view extension = path.substr(path.rfind('.') + 1);
-    return (extension.starts_with('h') && extension != "hip") || extension == "cuh" || extension == "inl";
-}
 
 class Checker {
 public:
@@ -55,7 +51,7 @@ private:
     bool is_undefined_by_mistake(const MacroFault& fault) {
         // What is missing may be what would define it: a header, the build's flags, or the file that includes this one.
         const bool is_unit_whole =
-            !is_header(context_.facts.main_file) &&
+            source_language(context_.facts.main_file) &&
             std::ranges::none_of(context_.facts.inclusions, [](const Inclusion& one) { return one.resolved.empty(); });
         if (!is_unit_whole || fault.source == MacroSource::compiler ||
             (fault.source == MacroSource::build && flags_ != FlagSource::database) ||

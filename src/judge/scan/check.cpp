@@ -2,9 +2,11 @@
 
 #include "judge/analysis/findings.h"
 #include "knowledge/predict/generated_headers.h"
+#include "knowledge/rules/compilers.h"
 #include "knowledge/rules/conventions.h"
 #include "knowledge/rules/differences.h"
 #include "knowledge/rules/pytorch.h"
+#include "machine/toolchain/host_gcc.h"
 
 #include <fmt/format.h>
 
@@ -328,7 +330,17 @@ private:
     }
 
     void add_limits(const Pass& pass, const ReleaseSet& releases) {
+        const Unit& unit = workspace_.unit;
         for (const Release release : releases) {
+            for (const std::string& header : pass.facts.sdk_headers) {
+                if (unit.language < Language::cuda &&
+                    host_may_refuse(header, release, !is_parsed(release),
+                                    unit.compiler == Compiler::gcc ? host_gcc().major : 0,
+                                    year_of_standard(unit.standard))) {
+                    add_unchecked(header + " is written for the GPU's compiler, and the host's may refuse it",
+                                  {release});
+                }
+            }
             const bool is_own = release == pass.context.release;
             if (is_own && pass.parsed.evidence != Evidence::predicted && predicted_headers_of(pass).empty()) {
                 continue;

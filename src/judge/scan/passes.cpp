@@ -20,8 +20,7 @@ std::vector<std::string> all_architectures(std::string_view request, Release rel
     std::vector<std::string> names = catalog.architectures_on(release);
     const std::string oldest = names.front();
     std::erase_if(names, [&](const std::string& name) {
-        return std::isdigit(static_cast<unsigned char>(name.back())) == 0 ||
-               (request == "all-major" && name != oldest && !name.ends_with('0'));
+        return !is_digit(name.back()) || (request == "all-major" && name != oldest && !name.ends_with('0'));
     });
     return names;
 }
@@ -68,10 +67,13 @@ bool follows_toolkit(const std::string& argument, const VersionMacro& macro, con
 }
 
 Facts as_built(Facts facts, const Unit& unit) {
-    if (unit.flag_source == FlagSource::inferred || sets_macro(unit, relaxed_constexpr_macro)) {
-        std::erase_if(facts.side_faults,
-                      [](const SideFault& call) { return call.crossing == Crossing::constexpr_call; });
-    }
+    std::erase_if(facts.side_faults, [&](const SideFault& fault) {
+        const auto is_allowed = [&](Crossing crossing, std::string_view macro) {
+            return fault.crossing == crossing && (unit.flag_source == FlagSource::inferred || sets_macro(unit, macro));
+        };
+        return is_allowed(Crossing::constexpr_call, relaxed_constexpr_macro) ||
+               is_allowed(Crossing::launch, "__CUDACC_RDC__") || is_allowed(Crossing::launch, "__CUDACC_EWP__");
+    });
     // The guards read the project's own text, which names the macros and not their aliases.
     for (const auto& [name, ignored] : gcc_identity(0)) {
         facts.predefined.erase(name);
@@ -109,9 +111,13 @@ Facts parse_pass(const Workspace& workspace, const HeaderSet& headers, const std
     if (workspace.shortcuts == nullptr) {
         return parse(request);
     }
-    const LayerSource source = {
-        workspace.unit,          workspace.shortcuts->demand, leading_headers(workspace.unit, workspace.includes),
-        workspace.rules.history, workspace.shortcuts->store,  unit.language == Language::cuda && architecture.empty()};
+    const LayerSource source = {workspace.unit,
+                                workspace.shortcuts->demand,
+                                leading_headers(workspace.unit, workspace.includes),
+                                workspace.rules.history,
+                                workspace.shortcuts->store,
+                                workspace.shortcuts->misled,
+                                unit.language == Language::cuda && architecture.empty()};
     return parse_sharing_headers(source, headers, request);
 }
 

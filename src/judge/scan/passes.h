@@ -15,6 +15,7 @@ struct Shortcuts {
     HeaderDemand demand;
     LayerStore store;
     BodyMemory memory;
+    std::string misled;
 };
 
 /// What a worker needs to parse one unit.

@@ -72,28 +72,6 @@ void read_mentions(const SourceFile& file, const Context& context, Mentions& men
     }
 }
 
-/// Whether code, and not just an #if, has a version macro's value: directly, or through other macros.
-bool has_version_in_code(const Context& context) {
-    std::set<std::string_view> holders;
-    for (std::size_t known = no_index; known != holders.size();) {
-        known = holders.size();
-        for (const SourceFile* const file : context.sources.find_all(context.facts.project_files)) {
-            for (std::size_t i = 0; i < file->tokens().size(); ++i) {
-                const TokenRef at = {file, i};
-                if ((context.rules.catalog.version_macro(at.spelling()) != nullptr ||
-                     holders.contains(at.spelling())) &&
-                    (!at.directive_ref() || at.is_in("define")) && context.is_active(file->path(), at.offset())) {
-                    if (!at.directive_ref()) {
-                        return true;
-                    }
-                    holders.insert(at.directive_ref().subject());
-                }
-            }
-        }
-    }
-    return false;
-}
-
 bool is_at_launch(const Use& use, const Context& context) {
     const std::optional<TokenRef> site = site_at(context, use.at);
     return site && site->spelling().starts_with('<');
@@ -120,7 +98,6 @@ Mentions::Mentions(const UnitParse& parsed) {
     for (const SourceFile* const file : context.sources.find_all(context.facts.project_files)) {
         read_mentions(*file, context, *this);
     }
-    computes_with_version = has_version_in_code(context);
     for (const Use& use : context.facts.uses) {
         const std::string_view name = unqualified(use.name);
         if (name.starts_with("__") && !names.contains(name) && is_at_launch(use, context)) {
@@ -144,6 +121,11 @@ Mentions::Mentions(const UnitParse& parsed) {
             reported.emplace(unqualified(name));
         }
     }
+    const auto is_version = [&](const std::string& name) {
+        return context.rules.catalog.version_macro(name) != nullptr;
+    };
+    computes_with_version =
+        std::ranges::any_of(context.facts.macros_in_code, is_version) || std::ranges::any_of(reported, is_version);
     names.erase("operator");
     initialised.insert(context.facts.measured_records.begin(), context.facts.measured_records.end());
     // An error may have cost the expression that measures one.

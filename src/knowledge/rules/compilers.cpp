@@ -42,6 +42,16 @@ std::vector<std::string> compiler_macros(const CompilerPass& pass) {
     return macros;
 }
 
+bool host_may_refuse(std::string_view header, Release release, bool is_predicted, int gcc, int standard_year) {
+    return std::ranges::any_of(compiler_of(platform_of(release.family)).at("host_doubts"), [&](const Json& doubt) {
+        return matches_any(header, doubt.at("headers")) &&
+               !select_releases(doubt.at("releases").get<std::string>(), {release}).value().empty() &&
+               (doubt.contains("gcc") || doubt.contains("standard")
+                    ? gcc != 0 && (gcc < doubt.value("gcc", 0) || standard_year < doubt.value("standard", 0))
+                    : is_predicted);
+    });
+}
+
 std::string parsed_architecture(std::string_view architecture) {
     return compiler_of(Family::rocm).at("parsed_as").value(architecture, std::string(architecture));
 }

@@ -20,6 +20,9 @@ struct CompilerPass {
 /// What the compiler defines unasked, as -D takes it, by rules/compilers.json.
 std::vector<std::string> compiler_macros(const CompilerPass& pass);
 
+/// Whether a host compiler may refuse an SDK header that the parse took. `gcc` is its version, or 0 for another.
+bool host_may_refuse(std::string_view header, Release release, bool is_predicted, int gcc, int standard_year);
+
 /// For an AMD architecture that clang has dropped, the one to parse as. Any other is returned as it is.
 std::string parsed_architecture(std::string_view architecture);
 

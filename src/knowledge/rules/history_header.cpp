@@ -23,17 +23,6 @@ std::string_view take_string(std::string_view& line, std::string_view key) {
     return value;
 }
 
-std::vector<std::string_view> words_of_line(std::string_view text) {
-    const auto is_letter = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
-    std::vector<std::string_view> words;
-    for (std::string_view::iterator start = text.begin(); start != text.end();) {
-        const std::string_view::iterator end = std::find_if_not(start, text.end(), is_letter);
-        words.emplace_back(start, end);
-        start = std::find_if(end, text.end(), is_letter);
-    }
-    return words;
-}
-
 bool is_directive(std::string_view line) {
     constexpr std::string_view starts[] = {R"({"kind":"if")",      R"({"kind":"else")",  R"({"kind":"endif")",
                                            R"({"kind":"include")", R"({"kind":"error")", R"({"kind":"warning")"};
@@ -124,7 +113,7 @@ std::vector<const HistoryEntry*> HistoryHeader::members_of(const HistoryEntry& r
 std::vector<const HistoryEntry*> HistoryHeader::entries_spelling(const std::set<std::string_view>& words) const {
     if (words_.empty()) {
         for (std::size_t line = 0; line < size(); ++line) {
-            for (const std::string_view word : words_of_line(lines_[line])) {
+            for (const std::string_view word : identifiers_in(lines_[line])) {
                 words_.emplace_back(hash_of(word), line);
             }
         }
@@ -134,7 +123,7 @@ std::vector<const HistoryEntry*> HistoryHeader::entries_spelling(const std::set<
     for (const std::string_view word : words) {
         for (const auto& [hash, line] :
              std::ranges::equal_range(words_, hash_of(word), {}, &std::pair<std::uint64_t, std::size_t>::first)) {
-            if (std::ranges::count(words_of_line(entry(line).text), word) > 0) {
+            if (std::ranges::count(identifiers_in(entry(line).text), word) > 0) {
                 lines.insert(line);
             }
         }

@@ -57,12 +57,6 @@ std::vector<int> version_in(const fs::path& header, const Json& component) {
     return parts;
 }
 
-void add_new(std::vector<fs::path>& paths, const fs::path& path) {
-    if (std::ranges::find(paths, path) == paths.end()) {
-        paths.push_back(path);
-    }
-}
-
 /// `toolkit.release` is as yet the runtime's number. Past the known ones, the component named after the family says.
 Release release_of(const Toolkit& toolkit) {
     const Release number = toolkit.release;
@@ -93,7 +87,7 @@ std::optional<Toolkit> read_toolkit(Family family, const std::vector<fs::path>& 
                 }
                 if (toolkit && !version.empty()) {
                     toolkit->components[name] = fmt::format("{}", fmt::join(version, "."));
-                    add_new(toolkit->include_directories, folder);
+                    add_once(toolkit->include_directories, folder);
                 }
             }
         }
@@ -108,7 +102,7 @@ std::vector<fs::path> existing(const fs::path& root, std::initializer_list<std::
     std::vector<fs::path> folders;
     for (const std::string_view pattern : patterns) {
         for (const fs::path& folder : matches_under(root, pattern)) {
-            add_new(folders, resolved(folder));
+            add_once(folders, resolved(folder));
         }
     }
     return folders;
@@ -143,7 +137,7 @@ std::vector<Toolkit> toolkits_under(const fs::path& root, const std::string& ori
             // Some wheels, such as the one with crt/, hold no version. cuDNN and NCCL are toolkits of their own.
             for (const fs::path& wheel : wheels) {
                 if (toolkit && family == Family::cuda && !parse_family(wheel.parent_path().filename().native())) {
-                    add_new(toolkit->include_directories, wheel);
+                    add_once(toolkit->include_directories, wheel);
                 }
             }
         }

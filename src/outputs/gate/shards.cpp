@@ -2,20 +2,13 @@
 
 #include "base/model/report_json.h"
 #include "base/model/report_names.h"
+#include "base/syntax/text.h"
 #include "outputs/gate/settings.h"
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 namespace gpucompat {
 namespace {
-
-unsigned number_or_zero(std::string_view text) {
-    unsigned value = 0;
-    const char* const end = std::to_address(text.end());
-    return std::from_chars(std::to_address(text.begin()), end, value).ptr == end ? value : 0;
-}
 
 Case read_shard(const std::filesystem::path& path) {
     const Json json = read_json(path);
@@ -72,8 +65,8 @@ void keep_first_toolchain_notes(std::vector<Finding>& settled) {
 
 Shard parse_shard(std::string_view text) {
     const std::size_t slash = std::min(text.find('/'), text.size());
-    const Shard shard{number_or_zero(text.substr(0, slash)),
-                      number_or_zero(text.substr(std::min(slash + 1, text.size())))};
+    const Shard shard{number_in<unsigned>(text.substr(0, slash)).value_or(0),
+                      number_in<unsigned>(text.substr(std::min(slash + 1, text.size()))).value_or(0)};
     if (shard.index == 0 || shard.index > shard.count) {
         throw Error(fmt::format("--shard is '{}', and needs I/N with I from 1 to N, such as 2/8", text));
     }

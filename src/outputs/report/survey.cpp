@@ -1,6 +1,6 @@
 #include "outputs/report/survey.h"
 
-#include <algorithm>
+#include "base/syntax/text.h"
 
 namespace gpucompat {
 
@@ -27,10 +27,7 @@ Survey survey_of(std::vector<SurveyedProject> projects) {
                 causes.try_emplace({finding.targets.begin()->family, title}, SharedCause{title, finding.message})
                     .first->second;
             cause.targets.insert(finding.targets.begin(), finding.targets.end());
-            std::vector<Place>& places = cause.places[index];
-            if (std::ranges::count(places, finding.place) == 0) {
-                places.push_back(finding.place);
-            }
+            add_once(cause.places[index], finding.place);
         }
     }
     for (auto& [key, cause] : causes) {

@@ -27,17 +27,6 @@ __global__ void kernel(float* out) { *out = sqrtf(*out); }
 void launch(float* out) { kernel<<<1, 1>>>(out); }
 )";
 
-std::string first_error(const std::string& output) {
-    const std::vector<std::string_view> lines = split(output, '\n');
-    const auto line = std::ranges::find_if(
-        lines, [](std::string_view text) { return contains(text, "error") || contains(text, "fatal"); });
-    const std::string_view text = line != lines.end() ? *line
-                                  : lines.empty()     ? "it wrote no object file"
-                                                      : lines.back();
-    constexpr std::size_t longest = 300;
-    return text.size() <= longest ? std::string(text) : std::string(text.substr(0, text.rfind(' ', longest))) + " ...";
-}
-
 std::string advice_for(const std::string& output) {
     for (const Json& fault : toolchain_facts()["faults"]) {
         for (const Words& parts : fault["signs"].get<std::vector<Words>>()) {

@@ -56,9 +56,7 @@ std::optional<Cause> explain_place(const Inquiry& inquiry, LogMessage message) {
 
 void add_new(std::vector<std::string>& to, const std::vector<std::string>& lines) {
     for (const std::string& line : lines) {
-        if (std::ranges::count(to, line) == 0) {
-            to.push_back(line);
-        }
+        add_once(to, line);
     }
 }
 

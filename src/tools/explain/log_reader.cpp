@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 namespace gpucompat {
@@ -22,12 +21,6 @@ constexpr std::size_t most_defines = 100;
 constexpr std::size_t most_versions = 16;
 /// One message in a million places must not crowd out the next.
 constexpr std::size_t most_places_of_one_message = 20;
-
-std::optional<std::size_t> number_in(const std::string& digits) {
-    std::size_t number = 0;
-    const bool fits = std::from_chars(digits.data(), digits.data() + digits.size(), number).ec == std::errc();
-    return fits ? std::optional(number) : std::nullopt;
-}
 
 /// "f" for "CUresult f(int)" and for "f".
 std::string function_in(std::string_view signature) {

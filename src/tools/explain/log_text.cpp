@@ -1,7 +1,7 @@
 #include "tools/explain/log_text.h"
+#include "base/syntax/text.h"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 namespace gpucompat {
@@ -10,10 +10,6 @@ namespace {
 constexpr std::size_t longest_path = 400;
 constexpr std::size_t longest_code = 12;
 constexpr std::size_t npos = std::string_view::npos;
-
-bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
 
 /// The length of the first of `prefixes` that starts `text`, or 0.
 std::size_t prefix_length(std::string_view text, std::initializer_list<std::string_view> prefixes) {
@@ -61,12 +57,8 @@ void keep_real_types(std::string& line) {
 /// Takes the number off the end of `text`.
 std::optional<unsigned> take_number(std::string_view& text) {
     const std::size_t first = text.find_last_not_of("0123456789") + 1;
-    unsigned number = 0;
-    const char* const end = std::to_address(text.end());
-    if (std::from_chars(std::to_address(text.begin()) + first, end, number).ec != std::errc()) {
-        return std::nullopt;
-    }
-    text.remove_suffix(text.size() - first);
+    const std::optional<unsigned> number = number_in<unsigned>(text.substr(first));
+    text.remove_suffix(number ? text.size() - first : 0);
     return number;
 }
 
@@ -114,10 +106,6 @@ std::size_t severity_end_length(std::string_view text) {
 }
 
 } // namespace
-
-bool is_name_character(char c) {
-    return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
 
 std::string clean_log_line(std::string_view line) {
     std::string clean(line.size(), ' ');
@@ -174,18 +162,6 @@ bool is_quoted_source(std::string_view line) {
     const std::size_t bar = line.rfind(" | ", 80);
     std::string_view before = line.substr(0, bar == npos ? 0 : bar);
     return take_number(before) && (before.empty() || before.ends_with(' '));
-}
-
-std::vector<std::string_view> identifiers_in(std::string_view text) {
-    std::vector<std::string_view> names;
-    for (auto first = std::ranges::find_if(text, is_name_character); first != text.end();) {
-        const auto last = std::find_if_not(first, text.end(), is_name_character);
-        if (!is_digit(*first)) {
-            names.emplace_back(first, last);
-        }
-        first = std::find_if(last, text.end(), is_name_character);
-    }
-    return names;
 }
 
 std::string as_sentence(std::string clause) {

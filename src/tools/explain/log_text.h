@@ -26,11 +26,6 @@ std::vector<MessageStart> find_message_starts(std::string_view line);
 /// Whether a cleaned line is source code that GCC or clang quotes, as in "12 | f(x);".
 bool is_quoted_source(std::string_view line);
 
-bool is_name_character(char c);
-
-/// The identifiers in `text`, in order.
-std::vector<std::string_view> identifiers_in(std::string_view text);
-
 /// A clause with a full stop, and with a capital unless it starts with a name such as "nvcc" or "cuInit".
 std::string as_sentence(std::string clause);
 

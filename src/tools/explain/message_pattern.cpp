@@ -1,5 +1,6 @@
 #include "tools/explain/message_pattern.h"
 
+#include "base/syntax/text.h"
 #include "gpucompat/error.h"
 #include "tools/explain/log_text.h"
 

@@ -18,7 +18,6 @@
 #include <fstream>
 #include <optional>
 #include <span>
-#include <sstream>
 #include <stdexcept>
 
 namespace gpucompat {
@@ -30,19 +29,6 @@ namespace {
 
 bool mentions(const std::string& text, const Words& phrases) {
     return std::ranges::any_of(phrases, [&](const std::string& phrase) { return contains(text, phrase); });
-}
-
-/// The first line that tells of an error, else the first line.
-std::string first_error(const std::string& log) {
-    std::istringstream lines(log);
-    std::string first;
-    for (std::string line; std::getline(lines, line);) {
-        if (mentions(line, {"error", "fatal"})) {
-            return line;
-        }
-        first = first.empty() ? line : first;
-    }
-    return first.empty() ? "it gave no reason" : first;
 }
 
 [[noreturn]] void refuse(const Compilation& compilation, const std::string& log) {

@@ -15,16 +15,12 @@ namespace gpucompat::reading {
 namespace fs = std::filesystem;
 namespace {
 
-bool is_digit_letter(const Letter& letter) {
-    return letter.c >= '0' && letter.c <= '9';
-}
-
 /// The first byte and the length of the stretch of a file in which the letter at `anchor` is written.
 std::pair<Origin, unsigned> written_stretch(TextView text, std::size_t anchor) {
     constexpr Origin longest_gap = 2; // The dot of 7.5 may have been taken out.
     const auto follows = [&](std::size_t i) {
         return text[i - 1].origin != 0 && text[i].origin > text[i - 1].origin &&
-               text[i].origin - text[i - 1].origin <= (is_digit_letter(text[i - 1]) ? longest_gap : 1);
+               text[i].origin - text[i - 1].origin <= (is_digit(text[i - 1].c) ? longest_gap : 1);
     };
     std::size_t first = anchor;
     std::size_t last = anchor;
@@ -157,7 +153,7 @@ private:
             const std::size_t start = plain(word).find(value.name, from);
             from = start + value.name.size();
             const TextView name = start != std::string::npos ? TextView(word).subspan(start, value.name.size()) : word;
-            const auto digit = std::ranges::find_if(name, is_digit_letter);
+            const auto digit = std::ranges::find_if(name, is_digit, &Letter::c);
             const bool is_numbered = value.kind <= ValueKind::standard && digit != name.end();
             const auto [origin, length] =
                 written_stretch(name, is_numbered ? static_cast<std::size_t>(digit - name.begin()) : name.size() - 1);

@@ -36,12 +36,6 @@ bool has_only(const std::map<char, std::string>& options, std::string_view lette
     return std::ranges::all_of(options, [&](const auto& option) { return contains(letters, {&option.first, 1}); });
 }
 
-std::optional<std::size_t> number_in(const std::string& text) {
-    const bool is_number =
-        !text.empty() && text.size() < 9 && text.find_first_not_of("0123456789") == std::string::npos;
-    return is_number ? std::optional(std::stoul(text)) : std::nullopt;
-}
-
 Printed grep(Arguments arguments, std::string line) {
     const std::map<char, std::string> options = take_options(arguments, "");
     if (arguments.size() != 1 || !has_only(options, "oEP")) {

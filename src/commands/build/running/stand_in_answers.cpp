@@ -1,3 +1,4 @@
+#include "base/syntax/text.h"
 #include "commands/build/running/stand_in_compiler.h"
 
 #include <fmt/ranges.h>
@@ -11,7 +12,7 @@ std::optional<ProcessResult> answer_of_nvcc(const CompilerCall& call, const Stan
     std::vector<std::string> reals;
     std::vector<std::string> virtuals;
     for (const std::string& name : stand_in.catalog.architectures_on(stand_in.order.release)) {
-        if (std::isdigit(static_cast<unsigned char>(name.back())) != 0) {
+        if (is_digit(name.back())) {
             reals.push_back(name);
             virtuals.push_back("compute" + name.substr(name.find('_')));
         }

@@ -41,9 +41,11 @@ public:
     /// A parse that the layers may have changed is done again with fewer of them. Nothing means that it must be a plain
     /// one, so precompiling can cost time but never a verdict.
     std::optional<Facts> parse() {
-        const Precompiled* const most = with_ordered_headers(leading_.ordered.size(), source_.is_extra_pass ? 2 : 1);
+        const Precompiled* const most = with_ordered_headers(
+            source_.misled == request_.file ? 0 : leading_.ordered.size(), source_.is_extra_pass ? 2 : 1);
         std::optional<Facts> facts = parse_from(most);
         if (!facts && most != nullptr && !most->headers.empty()) {
+            source_.misled = request_.file;
             facts = parse_from(with_ordered_headers(0, 1));
         }
         return facts && !may_hide_missing_include(*facts) ? std::move(facts) : std::nullopt;

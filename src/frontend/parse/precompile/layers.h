@@ -13,6 +13,7 @@ struct LayerSource {
     LeadingHeaders leading;
     const History& history;
     LayerStore& store;
+    std::string& misled; ///< The last file that a layer misled, which it would on the other sides and releases too.
     bool is_extra_pass = false; ///< One that few units need.
 };
 

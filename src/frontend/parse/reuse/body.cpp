@@ -3,7 +3,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <ranges>
 
 namespace gpucompat {
 namespace {
@@ -14,59 +13,53 @@ void settle(std::vector<Item>& all) {
     all.erase(llvm::unique(all), all.end());
 }
 
-/// The project's bodies that the roots lead to, by no weaker way than `weakest`.
-std::unordered_set<const Body*> reached_from(const std::unordered_map<Digest, const Body*>& bodies,
-                                             bool (*is_root)(const Body&), CallKind weakest) {
-    std::unordered_set<const Body*> reached;
+using BodyTest = bool (*)(const Body&);
+
+/// The functions that are roots, and those of the `eligible` that they lead to by no weaker way than `weakest`.
+std::unordered_set<Digest> reached_from(
+    const std::vector<const Body*>& bodies, BodyTest is_root, CallKind weakest,
+    BodyTest eligible = [](const Body& body) { return body.is_projects; }) {
+    std::unordered_map<Digest, const Body*> unreached;
     std::vector<const Body*> pending;
-    for (const auto& [function, body] : bodies) {
+    for (const Body* const body : bodies) {
         if (is_root(*body)) {
             pending.push_back(body);
+        } else if (eligible(*body) && body->function != 0) {
+            unreached.emplace(body->function, body);
         }
     }
-    while (!pending.empty()) {
-        const Body* const body = pending.back();
-        pending.pop_back();
-        if (!reached.insert(body).second) {
-            continue;
-        }
-        for (const auto& [callee, reach] : body->callees) {
-            if (const auto found = bodies.find(callee); reach <= weakest && found != bodies.end()) {
-                pending.push_back(found->second);
+    std::unordered_set<Digest> reached;
+    for (std::size_t i = 0; i < pending.size(); ++i) {
+        reached.insert(pending[i]->function);
+        for (const auto& [callee, reach] : pending[i]->callees) {
+            if (reach <= weakest && unreached.contains(callee)) {
+                pending.push_back(unreached.extract(callee).mapped());
             }
         }
     }
+    reached.erase(0);
     return reached;
 }
 
 } // namespace
 
 void add_bodies(const std::vector<const Body*>& bodies, Facts& facts) {
-    std::unordered_map<Digest, const Body*> own;
     std::unordered_set<Digest> named;
     for (const Body* const body : bodies) {
-        if (body->is_projects && body->function != 0) {
-            own.emplace(body->function, body);
-        }
         for (std::size_t i = 0; body->is_projects && i < body->callees.size(); ++i) {
             named.insert(body->callees[i].first);
         }
     }
-    const std::unordered_set<const Body*> assembled =
-        reached_from(own, [](const Body& body) { return body.kernel.has_value(); }, CallKind::runs);
-    const std::unordered_set<const Body*> compiled = reached_from(
-        own, [](const Body& body) { return body.kernel || (body.is_for_device && body.is_always_emitted); },
+    const std::unordered_set<Digest> assembled =
+        reached_from(bodies, [](const Body& body) { return body.kernel.has_value(); }, CallKind::runs);
+    const std::unordered_set<Digest> compiled = reached_from(
+        bodies, [](const Body& body) { return body.kernel || (body.is_for_device && body.is_always_emitted); },
         CallKind::optimised_away);
-    std::unordered_set<Digest> used_by_host;
-    for (std::size_t known = 1; known != used_by_host.size();) {
-        known = used_by_host.size();
-        for (const Body* const body : bodies) {
-            if (body->takes_callers_sides ? used_by_host.contains(body->function) : !body->is_for_device_alone) {
-                const auto callees = std::views::keys(body->callees);
-                used_by_host.insert(callees.begin(), callees.end());
-            }
-        }
-    }
+    const std::unordered_set<Digest> used = reached_from(
+        bodies, [](const Body& body) { return body.kernel || body.is_always_emitted; }, CallKind::optimised_away);
+    const std::unordered_set<Digest> used_by_host = reached_from(
+        bodies, [](const Body& body) { return !body.takes_callers_sides && !body.is_for_device_alone; }, CallKind::held,
+        [](const Body& body) { return body.takes_callers_sides; });
     for (const Body* const body : bodies) {
         llvm::append_range(facts.uses, body->uses);
         llvm::append_range(facts.resolved_calls, body->resolved_calls);
@@ -75,8 +68,10 @@ void add_bodies(const std::vector<const Body*>& bodies, Facts& facts) {
         facts.called_on_device.insert(body->called_on_device.begin(), body->called_on_device.end());
         facts.declared_names.insert(body->declared_names.begin(), body->declared_names.end());
         for (SideFault fault : body->side_faults) {
-            fault.is_compiled =
-                compiled.contains(body) || fault.caller == Side::host || fault.crossing == Crossing::constexpr_call;
+            fault.is_compiled = fault.crossing == Crossing::variable
+                                    ? used.contains(body->function)
+                                    : fault.crossing != Crossing::call || fault.caller == Side::host ||
+                                          compiled.contains(body->function);
             if (!used_by_host.contains(fault.through)) {
                 facts.side_faults.push_back(std::move(fault));
             }
@@ -84,7 +79,7 @@ void add_bodies(const std::vector<const Body*>& bodies, Facts& facts) {
         if (body->kernel) {
             facts.kernels.push_back(*body->kernel);
         }
-        if (assembled.contains(body)) {
+        if (assembled.contains(body->function)) {
             llvm::append_range(facts.inline_ptx, body->inline_ptx);
         }
         if (body->function == 0 || body->is_always_emitted || named.contains(body->function)) {

@@ -76,7 +76,7 @@ private:
 
     bool mend_architecture(const RefusedValue& value) {
         const std::string number = value.name.substr(value.name.find('_') + 1);
-        if (number.empty() || std::isdigit(static_cast<unsigned char>(number[0])) == 0) {
+        if (number.empty() || !is_digit(number[0])) {
             return false;
         }
         const bool is_too_new = !value.accepted.empty() && release_ < *value.accepted.begin();
@@ -127,9 +127,7 @@ private:
     static std::string dotted(std::string number) { return number.insert(number.find_last_of("0123456789"), "."); }
 
     bool stands_alone(std::size_t begin, std::size_t end) const {
-        const auto joins = [](char c) {
-            return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.';
-        };
+        const auto joins = [](char c) { return is_name_character(c) || c == '.'; };
         const std::string_view head = text_.substr(0, begin);
         return (end == text_.size() || !joins(text_[end])) &&
                (head.empty() || !joins(head.back()) || head.ends_with("sm_") || head.ends_with("compute_") ||
