@@ -37,11 +37,9 @@ TEST_CASE("each group of instructions is refused exactly where the real ptxas re
             return run_process({ptxas, "-O0", "-arch", architecture, "a.ptx", "-o", "a.cubin"}, tree.path());
         };
         INFO(id << ' ' << architecture);
-        // The table does not know the widths of operands, which ptxas checks after all its lines.
         const ProcessResult of_taken = assemble(taken);
         INFO(of_taken.err);
-        CHECK((of_taken.status == 0 ||
-               (contains(of_taken.err, "fatal   :  32-Bit") && !contains(of_taken.err, "; error"))));
+        CHECK(of_taken.status == 0);
         // ptxas names every line that it refuses, unless one does not even parse.
         const std::string errors = assemble(refused).err;
         const std::vector<std::string_view> lines = split(refused, '\n');
