@@ -112,8 +112,8 @@ TEST_CASE("standard headers that a file never included do not hide that it needs
         "own_names.cpp",
         start + "#define EOF 1\nint FILE_, printf, time;\nusing namespace std;\nint vector = 1, n = vector;\n");
     const auto report = project.report();
-    // The standard headers, and cuda.h.
-    CHECK(project.stored(".pch").size() >= 2);
+    // The standard headers and cuda.h. A file that cuda.h's layer has misled builds it for no further release.
+    CHECK(project.stored(".pch").size() == 3);
     for (const auto& [name, text] : lacking) {
         INFO(name);
         CHECK(contains(report.substr(report.find("ignored_errors")), name));
